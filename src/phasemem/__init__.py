@@ -1,0 +1,31 @@
+"""Local memory for GSD-style planning loops. `Palace` is the way in."""
+
+__version__ = "0.1.0"
+__all__ = [
+    "Capture",
+    "Fact",
+    "Item",
+    "Palace",
+    "PalaceUnavailable",
+    "PhasememError",
+    "Recall",
+    "Refused",
+    "UsageError",
+]
+
+# Hooks import this package, so even `typing` is too slow to load here.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from phasemem.errors import PalaceUnavailable, PhasememError, Refused, UsageError
+    from phasemem.model import Capture, Fact, Item, Recall
+    from phasemem.palace import Palace
+
+
+def __getattr__(name: str) -> object:
+    if name in __all__:
+        from importlib import import_module
+
+        for home in ("errors", "model", "palace"):
+            if found := vars(import_module(f"phasemem.{home}")).get(name):
+                return found
+    raise AttributeError(f"module 'phasemem' has no attribute {name!r}")

@@ -1,0 +1,35 @@
+"""The `phasemem` program: `hook` takes the light path, all else goes to the command line."""
+
+import io
+import sys
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = sys.argv[1:]
+    at = _command_position(arguments)
+    if arguments[at : at + 1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        try:
+            from phasemem import hook
+        except Exception as error:  # noqa: BLE001 - a broken install must not fail a phase
+            print(f"phasemem: hook skipped: the install is broken ({error})", file=sys.stderr)
+            return 0
+        return hook.main(arguments[:at] + arguments[at + 1 :])
+    from phasemem import cli
+
+    return cli.main(arguments[at : at + 1] + arguments[:at] + arguments[at + 1 :])
+
+
+def _command_position(arguments: list[str]) -> int:
+    """Where the command's name is, so that `--json` and `--project DIR` may come before it."""
+    at = 0
+    while at < len(arguments) and arguments[at].startswith("--"):
+        takes_value = "=" not in arguments[at] and arguments[at] not in ("--json", "--help", "--version")
+        at += 2 if takes_value else 1
+    return at
+
+
+if __name__ == "__main__":
+    sys.exit(main())

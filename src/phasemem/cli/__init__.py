@@ -1,0 +1,98 @@
+"""The commands that a person types. Each module parses, calls the palace, and prints."""
+
+import argparse
+import contextlib
+import os
+import sys
+import traceback
+from importlib import import_module
+from typing import NoReturn
+
+from phasemem import __version__, config, guard, log
+from phasemem.cli.call import Call, print_json
+from phasemem.errors import PhasememError, UsageError, one_line
+
+COMMANDS = {
+    "recall": "write MEMORY-RECALL.md for a phase, or print a brief on a topic",
+    "search": "search the project's memory",
+    "show": "print a drawer byte for byte, or one item",
+    "save": "file a note",
+    "capture": "file a phase's artifacts, or named files",
+    "sync": "file and embed everything",
+    "forget": "erase a drawer or an item from the palace",
+    "diary": "read or write the diary",
+    "wake-up": "print what a new conversation should know",
+    "status": "show what is and is not in the palace",
+    "doctor": "check the installation and say how to mend it",
+    "init": "switch hooks on for this project, and sync",
+    "hook": "run one of the loop's hooks; always exits 0",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see {self.prog} --help")
+
+
+def parser_for(command: str) -> argparse.ArgumentParser:
+    parser = _Parser(prog=f"phasemem {command}", description=COMMANDS[command], allow_abbrev=False)
+    import_module(f"phasemem.cli.{_module(command)}").configure(parser)
+    shared = parser.add_argument_group("for every command")
+    shared.add_argument("--json", action="store_true", help="print one JSON object")
+    shared.add_argument("--project", metavar="DIR", help="the project; by default found upward from here")
+    shared.add_argument("--ws", metavar="NAME", help="the GSD workstream")
+    for flag, key in config.SETTING_FLAGS.items():
+        shared.add_argument(flag, dest=key, metavar="VALUE", help=f"the setting {key}")
+    shared.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="any other setting")
+    return parser
+
+
+def _module(command: str) -> str:
+    return command.replace("-", "_")
+
+
+def _overview() -> str:
+    listed = "\n".join(f"  {name:<11}{purpose}" for name, purpose in COMMANDS.items())
+    return f"usage: phasemem COMMAND [options]\n\n{listed}\n\nphasemem COMMAND --help says more."
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        code = _run(arguments)
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        print("phasemem: interrupted; what was filed so far is kept", file=sys.stderr)
+        return 130
+    except Exception as error:  # noqa: BLE001 - the boundary of a command
+        message = guard.printable(one_line(error))
+        if not isinstance(error, PhasememError):
+            log.write("error", "crash", command=arguments[0], traceback=traceback.format_exc())
+            message += f"; this is a fault in phasemem, and {log.path()} has the details"
+        if "--json" in arguments:
+            print_json({"error": message})
+        print(f"phasemem: {message}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+
+
+def _run(arguments: list[str]) -> int:
+    command = arguments[0] if arguments else ""
+    if command in ("-h", "--help", "help", "--version"):
+        print(f"phasemem {__version__}" if command == "--version" else _overview())
+        return 0
+    if not command:
+        print(_overview(), file=sys.stderr)
+        return 2
+    if command not in COMMANDS:
+        raise UsageError(f"there is no command {command}; see phasemem --help")
+    options = (
+        parser_for(command).parse_intermixed_args(arguments[1:])
+        if "--" not in arguments
+        else parser_for(command).parse_args(arguments[1:])
+    )
+    with contextlib.closing(Call(options)) as call:
+        return int(import_module(f"phasemem.cli.{_module(command)}").run(call, options) or 0)

@@ -1,0 +1,103 @@
+"""What every command needs: the palace that its flags mean, progress on a terminal, and printing."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from phasemem import config
+from phasemem.errors import UsageError
+from phasemem.files import decode
+from phasemem.model import Capture, as_json
+from phasemem.project import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+    from phasemem.palace import Palace
+
+_WORTH_A_BAR = 40
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(as_json(value), ensure_ascii=False))
+
+
+class Call:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        self._bars: Progress | None = None
+        self._tasks: dict[str, TaskID] = {}
+
+    @cached_property
+    def palace(self) -> "Palace":
+        from phasemem.palace import Palace
+
+        options = self._options
+        settings = {key: getattr(options, key) for key in config.SETTING_FLAGS.values()}
+        settings.update(map(config.assignment, options.set))
+        if taken := {"project", "workstream", "progress", "self"} & set(settings):
+            raise UsageError(f"there is no setting {taken.pop()}; see CONFIGURATION.md")
+        return Palace(options.project, workstream=options.ws, progress=self._progress, **settings)
+
+    def close(self) -> None:
+        self._clear()
+        if "palace" in vars(self):
+            self.palace.close()
+
+    def answer(self, value: object, lines: Iterable[str], notes: Iterable[str] = ()) -> None:
+        """Print `value` for `--json`, else `lines` for a person. Notes go to standard error."""
+        self._clear()
+        if self._options.json:
+            print_json(value)
+            return
+        for line in lines:
+            print(line)
+        sys.stdout.flush()
+        for note in notes:
+            print(f"phasemem: {note}", file=sys.stderr)
+
+    def answer_write(self, result: Capture) -> int:
+        """Report the saving of one text. A refusal is a failure."""
+        self.answer(result, [f"{result.outcome} {result.id} in {result.room}"] if result.id else [])
+        return fail_if_refused([result])
+
+    def _progress(self, step: str, done: int, total: int) -> None:
+        if not sys.stderr.isatty() or 0 < total < _WORTH_A_BAR:
+            return
+        if self._bars is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bars = Progress(console=Console(stderr=True), transient=True)
+            self._bars.start()
+        if step not in self._tasks:
+            self._tasks[step] = self._bars.add_task(step, total=total or None)
+        self._bars.update(self._tasks[step], completed=done)
+
+    def _clear(self) -> None:
+        if self._bars:
+            self._bars.stop()
+        self._bars, self._tasks = None, {}
+
+
+def fail_if_refused(results: Iterable[Capture]) -> int:
+    refused = [result for result in results if result.outcome == "refused"]
+    for result in refused:
+        print(f"phasemem: refused {result.source or 'the text'}: {result.reason}", file=sys.stderr)
+    return int(bool(refused))
+
+
+def text_argument(words: list[str]) -> str:
+    """The text that a command was given; a lone `-` stands for standard input."""
+    if words == ["-"]:
+        return decode(sys.stdin.buffer.read(4 * MAX_FILE_BYTES + 8))
+    return words_argument(words)
+
+
+def words_argument(words: list[str]) -> str:
+    """Arguments as UTF-8, even where the locale made Python read them as something else."""
+    text = " ".join(words)
+    return decode(text.encode("utf-8", "surrogateescape")) if any("\udc80" <= c <= "\udcff" for c in text) else text

@@ -1,0 +1,11 @@
+"""`phasemem hook`."""
+
+import argparse
+
+from phasemem.wire import POINTS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """For `--help` alone: a hook itself runs in `phasemem.hook`, which never loads argparse."""
+    parser.add_argument("point", metavar="POINT", help=f"{', '.join(POINTS)}; hyphens may stand for colons")
+    parser.add_argument("--phase", help="a number, a folder's name or a path; by default the phase in hand")

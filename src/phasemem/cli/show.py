@@ -1,0 +1,24 @@
+"""`phasemem show`."""
+
+import argparse
+import sys
+
+from phasemem.cli.call import Call, words_argument
+from phasemem.model import as_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="+", metavar="ID|PATH", help="an id, a path, a citation, or `3 D-02`")
+    parser.add_argument("--version", metavar="HASH", help="an earlier version; --json lists them")
+
+
+def run(call: Call, options: argparse.Namespace) -> None:
+    shown = call.palace.show(words_argument(options.name), version=options.version)
+    item = shown.item
+    if options.json:
+        call.answer({**as_json(item or {}), **as_json(shown)}, [])
+    elif item and item.id != shown.drawer and not options.version:
+        ended = f", ended {item.valid_to}" if item.valid_to else ""
+        call.answer(shown, [item.text, f"\n[{item.citation}{ended}] {item.source}:{item.line}"])
+    else:
+        sys.stdout.buffer.write(shown.content)

@@ -1,0 +1,177 @@
+"""Collect raw settings from flags, the environment and files. `settings.py` validates them.
+
+The hook path decides from these alone whether memory is on, so this module loads nothing slow.
+"""
+
+import json
+import os
+
+from phasemem import home
+from phasemem.errors import SettingsError, UsageError
+from phasemem.files import child, decode, read_bytes
+from phasemem.project import MAX_FILE_BYTES, Project
+
+DEFAULT_DEADLINE_S = 10.0
+DEFAULT_RECALL_BUDGET = 8000
+ENVIRONMENT_ALIASES = {
+    "read_only": "MEMPALACE_READ_ONLY",
+    "disabled": "MEMPALACE_BRIDGE_DISABLE",
+    "palace": "MEMPALACE_PALACE",
+}
+#: Flags that every command takes, and the setting that each one gives.
+SETTING_FLAGS = {
+    "--wing": "wing",
+    "--palace": "palace",
+    "--memory-mode": "memory_mode",
+    "--recall-budget": "recall_budget",
+    "--deadline-s": "deadline_s",
+}
+_ON, _OFF = ("1", "true", "yes", "on", "y", "t"), ("0", "false", "no", "off", "n", "f")
+
+
+class Layer:
+    """The values from one place. `trusted` means that the user, not a repository, wrote them."""
+
+    __slots__ = ("error", "origin", "trusted", "values")
+
+    def __init__(self, origin: str, values: dict[str, object], trusted: bool, error: str = "") -> None:
+        self.origin, self.trusted, self.error = origin, trusted, error
+        self.values = {
+            key.strip().lower().replace("-", "_"): value.strip() if isinstance(value, str) else value
+            for key, value in values.items()
+            if value is not None and str(value).strip()
+        }
+
+
+def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
+    """Every layer of settings, highest first. A file that cannot be read is a layer with an `error`."""
+    prefixed = {key[9:]: value for key, value in os.environ.items() if key.upper().startswith("PHASEMEM_")}
+    aliased = {key: os.environ.get(name) for key, name in ENVIRONMENT_ALIASES.items()}
+    layers = [
+        _anchored(Layer("flags", flags, True), None),
+        _anchored(Layer("the environment", {**prefixed, "HOME": None}, True), project.root),
+        _anchored(Layer("the environment (MEMPALACE_*)", dict(aliased), True), project.root),
+    ]
+    for folder in dict.fromkeys((project.active_folder, project.planning)):
+        path = child(folder, "config.json")
+        layers += [_anchored(layer, project.root) for layer in _project_layers(path, project.relative(path))]
+    path = home.settings_file()
+    try:
+        document = read_json(path, path)
+        layer = Layer(path, _section(document, "phasemem", path) or document, True)
+    except SettingsError as error:
+        layer = Layer(path, {}, True, str(error))
+    return [*layers, _anchored(layer, os.path.dirname(path))]
+
+
+def _project_layers(path: str, shown: str) -> list[Layer]:
+    try:
+        document = read_json(path, shown)
+        ours, theirs = (_section(document, name, shown) for name in ("phasemem", "mempalace"))
+    except SettingsError as error:
+        return [Layer(shown, {}, False, str(error))]
+    code = {key: value for key, value in document.items() if key.lower() == "project_code"}
+    return [Layer(shown, {**code, **ours}, False), Layer(f"{shown} (mempalace.*)", theirs, False)]
+
+
+def read_json(path: str, shown: str) -> dict[str, object]:
+    """A settings file's object; empty when there is no such file."""
+    try:
+        text = decode(read_bytes(path, MAX_FILE_BYTES))
+        document = json.loads(text) if text.strip() else {}
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise SettingsError(f"cannot read {shown}: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        raise SettingsError(f"{shown} is not valid JSON (line {error.lineno}: {error.msg}); mend it") from None
+    except (RecursionError, ValueError):
+        raise SettingsError(f"{shown} is too deeply nested or holds too long a number; mend it") from None
+    if not isinstance(document, dict):
+        raise SettingsError(f"{shown} must hold a JSON object; mend it")
+    return document
+
+
+def _section(document: dict[str, object], name: str, shown: str) -> dict[str, object]:
+    values = {key[len(name) + 1 :]: v for key, v in document.items() if key.lower().startswith(name + ".")}
+    for key, section in document.items():
+        if key.strip().lower() == name and section is not None:
+            if not isinstance(section, dict):
+                raise SettingsError(f'"{name}" in {shown} must be an object, such as {{"enabled": true}}')
+            values.update(section)
+    return values
+
+
+def _anchored(layer: Layer, base: str | None) -> Layer:
+    """Make a layer's palace folder absolute, so that it means the same from any working folder."""
+    palace = layer.values.get("palace")
+    if isinstance(palace, str) and "://" not in palace:
+        layer.values["palace"] = os.path.abspath(os.path.join(base or "", os.path.expanduser(palace)))
+    return layer
+
+
+def assignment(text: str) -> tuple[str, str]:
+    """The two halves of a `--set KEY=VALUE`."""
+    key, equals, value = text.partition("=")
+    if not (equals and key.strip()):
+        raise UsageError("--set takes KEY=VALUE, such as --set recall_budget=4000")
+    return key, value
+
+
+def winner(layers: list[Layer], key: str) -> Layer | None:
+    """The layer that decides `key`. Raises when an unreadable file might have."""
+    for layer in layers:
+        if layer.error:
+            raise SettingsError(layer.error)
+        if key in layer.values:
+            return layer
+    return None
+
+
+def switch(layers: list[Layer], key: str, default: bool = False) -> bool:
+    layer = winner(layers, key)
+    if layer is None:
+        return default
+    word = str(layer.values[key]).lower().removesuffix(".0")
+    if word not in _ON + _OFF:
+        raise SettingsError(f"{key} in {layer.origin} must be true or false")
+    return word in _ON
+
+
+def is_on(layers: list[Layer]) -> bool:
+    """Whether hooks run. Being switched off by either key wins over a fault in the other."""
+    fault = None
+    for key, stops in (("disabled", True), ("enabled", False)):
+        try:
+            if switch(layers, key) == stops:
+                return False
+        except SettingsError as error:
+            fault = error
+    if fault:
+        raise fault
+    return True
+
+
+def deadline_s(layers: list[Layer]) -> float:
+    layer = winner(layers, "deadline_s")
+    if layer is None:
+        return DEFAULT_DEADLINE_S
+    try:
+        seconds = float(str(layer.values["deadline_s"]))
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= 86400:
+        raise SettingsError(f"deadline_s in {layer.origin} must be a number of seconds above 0, up to 86400")
+    return seconds
+
+
+def palace(layers: list[Layer]) -> str:
+    layer = winner(layers, "palace")
+    if layer is None:
+        return os.path.join(home.data_folder(), "palace")
+    value = layer.values["palace"]
+    if not isinstance(value, str):
+        raise SettingsError(f"palace in {layer.origin} must be a folder's path")
+    if "://" in value and not layer.trusted:
+        raise SettingsError(f"palace in {layer.origin} may not be a remote address; set PHASEMEM_PALACE instead")
+    return value

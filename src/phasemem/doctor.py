@@ -1,0 +1,114 @@
+"""`doctor`: check each thing that memory depends on, and say how to mend it."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from phasemem import log, settings
+from phasemem.errors import ModelUnavailable, PhasememError
+from phasemem.ledger.database import FILE_NAME, FORMAT_VERSION
+from phasemem.memory import meaning
+from phasemem.memory.status import Status
+from phasemem.opening import Opening
+from phasemem.planning import native
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+
+
+def examine(opening: Opening, status: Status) -> list[Check]:
+    parts = (_project, _settings, _palace, _model, _artifacts, _hooks)
+    return [check for part in parts for check in part(opening, status)]
+
+
+def _project(opening: Opening, status: Status) -> Iterator[Check]:
+    project = opening.project
+    if os.path.isdir(project.planning):
+        yield Check("project", "ok", f"{project.root}, in the wing {status.wing}")
+    else:
+        yield Check(
+            "project",
+            "warn",
+            f"there is no {project.relative(project.planning)} in {project.root}; give --project",
+        )
+    yield from (Check("wing", "warn", note) for note in status.notes)
+    if os.path.lexists(os.path.join(project.root, ".git")) and not shutil.which("git"):
+        yield Check("git", "warn", "git is not on PATH, so other clones will not share this wing; install git")
+    try:
+        native.graph_items(project)
+    except PhasememError as error:
+        yield Check("graph", "warn", str(error))
+
+
+def _settings(opening: Opening, status: Status) -> Iterator[Check]:
+    yield from (Check("settings", "warn", note) for note in settings.ignored(opening.layers))
+    if opening.settings.disabled:
+        yield Check("hooks", "warn", "hooks are off, because disabled is set; unset it")
+    elif not opening.settings.enabled:
+        yield Check("hooks", "warn", "hooks are off; run phasemem init")
+    else:
+        yield Check("hooks", "ok", f"on, in {opening.settings.memory_mode} mode")
+
+
+def _palace(opening: Opening, status: Status) -> Iterator[Check]:
+    folder = status.palace
+    try:
+        damage = status.problem or (opening.exists and opening.database.damage())
+    except PhasememError as error:
+        damage = str(error)
+    if damage:
+        is_damage = not status.problem or "damaged" in damage
+        remedy = f"move {FILE_NAME} out of that folder, keep it for its notes, and run phasemem sync"
+        cause = (
+            damage.removesuffix("; run phasemem doctor")
+            if status.problem
+            else f"the palace in {folder} is damaged ({damage})"
+        )
+        yield Check("palace", "fail", f"{cause}; {remedy}" if is_damage else damage)
+        return
+    nearest = folder
+    while not os.path.lexists(nearest):
+        nearest = os.path.dirname(nearest)
+    if not opening.settings.read_only and not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
+        yield Check("palace", "fail", f"{nearest} is not a writable folder; mend that, or set palace to another")
+    elif not opening.exists:
+        yield Check("palace", "ok", f"none yet; the first capture creates {folder}")
+    elif os.name == "posix" and all(
+        os.stat(p).st_mode & (stat.S_IRWXG | stat.S_IRWXO) for p in (folder, opening.database.path)
+    ):
+        yield Check("palace", "warn", f"other users can read {folder}; run chmod 700 on it")
+    else:
+        yield Check("palace", "ok", f"{folder}, format {FORMAT_VERSION}, {status.drawers} drawers in this wing")
+
+
+def _model(opening: Opening, status: Status) -> Iterator[Check]:
+    try:
+        embedder = meaning.open_embedder(opening.settings.model, 0)
+        size = embedder.embed(["a check"]).shape[1] if embedder else 0
+    except ModelUnavailable as error:
+        yield Check("model", "warn", f"{error}. Until then, recall uses keywords and structure")
+        return
+    yield Check("model", "ok", f"{opening.settings.model}, {size} dimensions" if size else "none: keywords alone")
+    if status.unembedded:
+        yield Check("vectors", "warn", f"{status.unembedded} items are not embedded; run phasemem sync")
+
+
+def _artifacts(opening: Opening, status: Status) -> Iterator[Check]:
+    if status.uncaptured and not status.problem:
+        yield Check("artifacts", "warn", f"{len(status.uncaptured)} not filed yet; run phasemem sync")
+    yield from (Check("refused", "warn", f"{each.source}: {each.reason}") for each in status.refused)
+    if status.unread:
+        yield Check("unread", "warn", f"{len(status.unread)} places could not be read; phasemem status lists them")
+
+
+def _hooks(opening: Opening, status: Status) -> Iterator[Check]:
+    for skip in status.skips[:5]:
+        yield Check("skipped", "warn", f"{skip.at} {skip.point}: {skip.reason}")
+    yield Check("log", "ok", log.path())

@@ -1,0 +1,97 @@
+"""Reading and writing text files as people's editors and systems really save them."""
+
+import codecs
+import os
+import stat
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(content: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` line ends."""
+    encoding = next((name for bom, name in _BOMS if content.startswith(bom)), None) or _bare_utf16(content)
+    if encoding:
+        text = content.decode(encoding, "replace")
+    else:
+        try:
+            text = content.decode("utf-8")
+        except UnicodeDecodeError:
+            # Byte by byte, so that one stray byte does not garble a file that is otherwise UTF-8.
+            strays = {0xDC00 + b: bytes([b]).decode("cp1252", "replace") for b in range(128, 256)}
+            text = content.decode("utf-8", "surrogateescape").translate(strays)
+    return text.replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _bare_utf16(content: bytes) -> str | None:
+    head = content[:400]
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) * 5 <= len(head) or min(even, odd) * 4 > max(even, odd):
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def read_bytes(path: str, limit: int) -> bytes:
+    """A regular file's bytes. A pipe or device raises OSError instead of blocking."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(0, "it is not a regular file")
+        if status.st_size > limit:
+            raise OSError(0, f"it is over {limit // 2**20} MB")
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read()
+    finally:
+        os.close(descriptor)
+
+
+def child(folder: str, name: str) -> str:
+    """The path of `name` in `folder`, in whatever letter case it exists there."""
+    exact = os.path.join(folder, name)
+    if os.path.lexists(exact):
+        return exact
+    try:
+        names = sorted(entry for entry in os.listdir(folder) if entry.casefold() == name.casefold())
+    except OSError:
+        return exact
+    return os.path.join(folder, names[0]) if names else exact
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path`, with its links resolved, lies in the real folder `folder`."""
+    real = os.path.realpath(path)
+    return real == folder or real.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def make_private_folder(folder: str) -> None:
+    """Create a folder, and any missing parent, for its owner alone."""
+    if not os.path.isdir(folder):
+        if (parent := os.path.dirname(folder)) != folder and not os.path.lexists(parent):
+            make_private_folder(parent)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def write_atomically(path: str, text: str, mode: int = 0o666) -> None:
+    """Replace a file in one step, so that no reader sees half of it. Equal content is left alone."""
+    content = text.encode("utf-8", "replace")
+    try:
+        if not os.path.islink(path):
+            mode = stat.S_IMODE(os.stat(path).st_mode)
+            if read_bytes(path, len(content)) == content:
+                return
+    except OSError:
+        pass
+    folder, name = os.path.split(path)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda target, flags: os.open(target, flags, mode)) as file:
+            file.write(content)
+        os.replace(draft, path)
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)

@@ -1,0 +1,121 @@
+"""Prepare text for the keyword index, which by itself knows neither identifiers nor scripts without spaces."""
+
+import re
+import unicodedata
+
+#: Han, kana, hangul and Thai.
+_UNSPACED = re.compile("[\u0e01-\u0e5b\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+")
+_JOINED = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{1,40}+(?:[-_.][A-Za-z\d]{1,40}+){1,6}")
+_HUMPED = re.compile(
+    r"(?<![A-Za-z\d])[A-Za-z][A-Z\d]{0,20}+[a-z\d]{0,40}+(?:(?<=[a-z\d])[A-Z]|(?<=[A-Z]{2}[a-z]{2})|(?<=[A-Z]{2}[a-z]{3}))[A-Za-z\d]{0,60}"
+)
+_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_LANGUAGE = re.compile(r"\b([CcFf])(\+\+|#)")
+_FUNCTION_WORDS = frozenset(
+    [
+        "a",
+        "about",
+        "after",
+        "all",
+        "also",
+        "an",
+        "and",
+        "any",
+        "are",
+        "as",
+        "at",
+        "be",
+        "because",
+        "been",
+        "before",
+        "being",
+        "but",
+        "by",
+        "can",
+        "could",
+        "did",
+        "do",
+        "does",
+        "for",
+        "from",
+        "had",
+        "has",
+        "have",
+        "how",
+        "i",
+        "if",
+        "in",
+        "into",
+        "is",
+        "it",
+        "its",
+        "may",
+        "more",
+        "must",
+        "no",
+        "not",
+        "of",
+        "on",
+        "only",
+        "or",
+        "our",
+        "s",
+        "shall",
+        "should",
+        "so",
+        "such",
+        "t",
+        "than",
+        "that",
+        "the",
+        "their",
+        "them",
+        "then",
+        "there",
+        "these",
+        "they",
+        "this",
+        "those",
+        "to",
+        "up",
+        "us",
+        "was",
+        "we",
+        "were",
+        "what",
+        "when",
+        "where",
+        "which",
+        "while",
+        "who",
+        "why",
+        "will",
+        "with",
+        "would",
+        "you",
+    ]
+)
+
+
+def for_index(text: str) -> str:
+    """`text`, then each identifier again: `userToken` in parts, `user_token` and `D-04` in one piece."""
+    return _expand(text, with_singles=True)
+
+
+def for_query(text: str) -> str:
+    """As `for_index`, without function words unless there is nothing else."""
+    words = re.findall(r"[^\W_]+", _expand(text, with_singles=False))
+    return " ".join([word for word in words if word.lower() not in _FUNCTION_WORDS] or words)
+
+
+def _expand(text: str, with_singles: bool) -> str:
+    def pairs(match: re.Match[str]) -> str:
+        run = match[0]
+        singles = list(run) if with_singles or len(run) == 1 else []
+        return f" {' '.join([*(run[at : at + 2] for at in range(len(run) - 1)), *singles])} "
+
+    if not text.isascii():
+        text = _UNSPACED.sub(pairs, unicodedata.normalize("NFKC", text.encode("utf-8", "replace").decode()))
+    text = _LANGUAGE.sub(lambda match: match[1] + ("sharp" if match[2] == "#" else "plusplus"), text)
+    joined = " ".join(_JOINED.findall(text)).replace("-", "").replace("_", "").replace(".", "")
+    return f"{text} {joined} {' '.join(_HUMP.findall(' '.join(_HUMPED.findall(text))))}"

@@ -1,0 +1,198 @@
+"""The SQLite file: opening it safely, migrating it, and transactions that give up in time."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
+
+from phasemem.errors import PalaceUnavailable, PalaceUnwritable, Refused
+from phasemem.files import make_private_folder
+
+FILE_NAME = "ledger.sqlite3"
+#: "PHSM": tells our file from any other SQLite database.
+APPLICATION_ID = 0x5048534D
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
+FORMAT_VERSION = len(MIGRATIONS)
+T = TypeVar("T")
+
+
+class Database:
+    def __init__(self, folder: str, read_only: bool, wait_s: Callable[[], float]) -> None:
+        """`wait_s` says how long a lock may be waited for at the moment that it is met."""
+        self.folder, self.read_only, self._wait_s = folder, read_only, wait_s
+        self.path = os.path.join(folder, FILE_NAME)
+        with self._translated():
+            self._connection = self._connect()
+        try:
+            with self._translated():
+                self._patiently(self._prepare)
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def blank(cls) -> "Database":
+        """An empty ledger in memory, for looking at a project without creating a palace for it."""
+        return cls("", False, lambda: 0)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        with self._translated():
+            return self._connection.execute(sql, values).fetchall()
+
+    def value(self, sql: str, *values: object) -> Any:
+        found = self.rows(sql, *values)
+        return found[0][0] if found else None
+
+    def run(self, sql: str, *values: object) -> int:
+        """Execute a write; the result is the serial number of the row that it inserted, if any."""
+        with self._translated():
+            return self._connection.execute(sql, values).lastrowid or 0
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._translated():
+            self._connection.executemany(sql, rows)
+
+    def transaction(self) -> contextlib.AbstractContextManager[None]:
+        """A write. Inside another write, it is part of that one."""
+        if self.read_only:
+            raise Refused("the palace is read-only; turn read_only off to write to it")
+        return self._between("BEGIN IMMEDIATE")
+
+    def snapshot(self) -> contextlib.AbstractContextManager[None]:
+        """Several reads that see one state, whatever other processes write meanwhile."""
+        return self._between("BEGIN")
+
+    def scrub(self) -> bool:
+        """Drop deleted text from the write-ahead log. False when a reader kept that from finishing."""
+        self.rows(f"PRAGMA busy_timeout = {int(self._wait_s() * 1000)}")
+        try:
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            self.rows("PRAGMA busy_timeout = 50")
+
+    def damage(self) -> str | None:
+        verdict = self.value("PRAGMA quick_check(1)")
+        return None if verdict == "ok" else str(verdict)
+
+    @contextlib.contextmanager
+    def _between(self, begin: str) -> Iterator[None]:
+        if self._connection.in_transaction:
+            yield
+            return
+        with self._translated():
+            self._patiently(lambda: self._connection.execute(begin))
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self._connection.in_transaction:
+                self._connection.rollback()
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self.folder:
+            return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        if "://" in self.folder:
+            raise PalaceUnavailable("this version keeps a palace in a folder only; set palace to a folder's path")
+        if os.path.lexists(self.folder) and not os.path.isdir(self.folder):
+            raise PalaceUnavailable(f"the palace {self.folder} is not a folder; set palace to a folder's path")
+        if not os.path.lexists(self.path):
+            self._create()
+        elif not os.path.isfile(self.path):
+            raise PalaceUnavailable(f"{self.path} is not a regular file; move it away")
+        options = "mode=ro" if self.read_only else "mode=rw"
+        if not os.access(self.folder, os.W_OK) and not os.path.exists(f"{self.path}-wal"):
+            # Reading a WAL database takes a scratch file beside it, unless nothing can change it.
+            options = "mode=ro&immutable=1"
+        address = f"{Path(self.path).absolute().as_uri()}?{options}"
+        return sqlite3.connect(address, timeout=0.05, isolation_level=None, uri=True, check_same_thread=False)
+
+    def _create(self) -> None:
+        if self.read_only:
+            raise PalaceUnavailable(f"there is no palace in {self.folder} yet, and read_only is on")
+        if any(os.path.exists(os.path.join(self.folder, n)) for n in ("chroma.sqlite3", "knowledge_graph.sqlite3")):
+            raise PalaceUnavailable(f"{self.folder} belongs to MemPalace; set palace to a folder of phasemem's own")
+        make_private_folder(self.folder)
+        if not os.listdir(self.folder):
+            with contextlib.suppress(PermissionError):
+                os.chmod(self.folder, 0o700)
+        os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+    def _prepare(self) -> None:
+        connection = self._connection
+        version = self._checked_version()
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")
+        if version == FORMAT_VERSION:
+            return
+        if self.read_only:
+            raise PalaceUnavailable(f"the palace in {self.folder} needs an upgrade; run once with read_only off")
+        connection.execute("PRAGMA journal_mode = WAL")
+        with self.transaction():
+            # Another process may have migrated it while this one waited for the lock.
+            for migration in MIGRATIONS[self._checked_version() :]:
+                for statement in _statements(migration.read_text(encoding="utf-8")):
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _checked_version(self) -> int:
+        version, owner, tables = self._connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
+        ).fetchone()
+        if owner != APPLICATION_ID and (owner or tables):
+            raise PalaceUnavailable(f"{self.path} is not a phasemem ledger; set palace to another folder")
+        if version > FORMAT_VERSION:
+            raise PalaceUnavailable(
+                f"the palace in {self.folder} has the newer format {version}, and this phasemem reads up to "
+                f"{FORMAT_VERSION}; upgrade phasemem"
+            )
+        return int(version)
+
+    def _patiently(self, attempt: Callable[[], T]) -> T:
+        retrying = Retrying(
+            retry=retry_if_exception(lambda error: _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)),
+            stop=stop_after_delay(self._wait_s()),
+            wait=wait_random(0, 0.02),
+            reraise=True,
+        )
+        return retrying(attempt)
+
+    @contextlib.contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise PalaceUnavailable(f"cannot open the palace in {self.folder}: {error.strerror}") from error
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except sqlite3.DatabaseError as error:
+            where, code = f"the palace in {self.folder}", _code(error)
+            if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                raise PalaceUnwritable(f"{where} is locked by another process; try again") from error
+            if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_PERM):
+                raise PalaceUnwritable(f"{where} is not writable ({error}); check its disk and rights") from error
+            if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR):
+                raise PalaceUnavailable(f"{where} cannot be used ({error}); check its disk and rights") from error
+            raise PalaceUnavailable(f"{where} is damaged ({error}); run phasemem doctor") from error
+
+
+def _code(error: BaseException) -> int:
+    return (getattr(error, "sqlite_errorcode", 0) or 0) & 0xFF
+
+
+def _statements(script: str) -> Iterator[str]:
+    """A script's statements one by one, since `executescript` would commit the open transaction."""
+    pending = ""
+    for line in script.splitlines(keepends=True):
+        pending += line
+        if sqlite3.complete_statement(pending):
+            yield pending
+            pending = ""

@@ -1,0 +1,121 @@
+"""Phases, drawers, their verbatim versions, and what each checkout was seen to hold."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from phasemem.ledger.database import Database
+from phasemem.model import Phase
+
+
+class Drawer(NamedTuple):
+    id: str
+    #: Its phase's key; empty for a note.
+    phase: str
+    name: str
+    kind: str
+    room: str
+    source: str | None
+    tombstone: str | None = None
+
+
+class StoredVersion(NamedTuple):
+    id: int
+    drawer: str
+    hash: str
+    reading: int
+    size: int
+    captured_at: str
+
+
+class Sighting(NamedTuple):
+    source: str
+    stamp: str
+    drawer: str
+    hash: str
+
+
+_DRAWERS = "SELECT id, phase, name, kind, room, source, tombstone FROM drawers WHERE wing = ?"
+_VERSIONS = "SELECT id, drawer, hash, reading, size, captured_at FROM versions WHERE wing = ?"
+
+
+class Drawers:
+    def __init__(self, database: Database, wing: int) -> None:
+        self._db, self._wing = database, wing
+
+    def phases(self) -> list[Phase]:
+        rows = self._db.rows(
+            "SELECT name, dir, kind, number, workstream, archived, key FROM phases WHERE wing = ? ORDER BY key",
+            self._wing,
+        )
+        return [Phase(n, d, k, number, stream, bool(old), key=key) for n, d, k, number, stream, old, key in rows]
+
+    def put_phase(self, phase: Phase) -> None:
+        # An older branch still has an archived phase in its live place; that does not undo the archiving.
+        self._db.run(
+            "INSERT INTO phases VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (wing, key) DO UPDATE SET"
+            " name = excluded.name, number = excluded.number, workstream = excluded.workstream, dir = excluded.dir,"
+            " archived = excluded.archived WHERE excluded.archived >= phases.archived OR excluded.dir = phases.dir",
+            *(self._wing, phase.key, phase.kind, phase.name, phase.number, phase.workstream, phase.dir),
+            int(phase.archived),
+        )
+
+    def all(self) -> dict[str, Drawer]:
+        return {row[0]: Drawer._make(row) for row in self._db.rows(f"{_DRAWERS} ORDER BY id", self._wing)}
+
+    def get(self, drawer: str) -> Drawer | None:
+        return next(map(Drawer._make, self._db.rows(f"{_DRAWERS} AND id = ?", self._wing, drawer)), None)
+
+    def put(self, drawer: Drawer) -> None:
+        self._db.run(
+            "INSERT INTO drawers VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (wing, id) DO UPDATE SET"
+            " name = excluded.name, room = excluded.room, source = excluded.source, tombstone = excluded.tombstone",
+            self._wing,
+            *drawer,
+        )
+
+    def remove(self, drawer: str) -> None:
+        self._db.run("DELETE FROM drawers WHERE wing = ? AND id = ?", self._wing, drawer)
+
+    def versions(self, drawer: str) -> list[StoredVersion]:
+        """Oldest first."""
+        rows = self._db.rows(f"{_VERSIONS} AND drawer = ? ORDER BY id", self._wing, drawer)
+        return list(map(StoredVersion._make, rows))
+
+    def all_versions(self) -> dict[str, list[StoredVersion]]:
+        versions: dict[str, list[StoredVersion]] = {}
+        for version in map(StoredVersion._make, self._db.rows(f"{_VERSIONS} ORDER BY id", self._wing)):
+            versions.setdefault(version.drawer, []).append(version)
+        return versions
+
+    def add_version(self, drawer: str, content_hash: str, content: bytes, reading: int, at: str) -> None:
+        version = self._db.run(
+            "INSERT INTO versions (wing, drawer, hash, reading, size, captured_at) VALUES (?, ?, ?, ?, ?, ?)",
+            *(self._wing, drawer, content_hash, reading, len(content), at),
+        )
+        self._db.run("INSERT INTO contents VALUES (?, ?)", version, content)
+
+    def content(self, version: int) -> bytes:
+        return bytes(self._db.value("SELECT content FROM contents WHERE version = ?", version) or b"")
+
+    def erase_versions(self, drawer: str) -> None:
+        self._db.run("DELETE FROM versions WHERE wing = ? AND drawer = ?", self._wing, drawer)
+
+    def sightings(self, checkout: str) -> dict[str, Sighting]:
+        rows = self._db.rows(
+            "SELECT source, stamp, drawer, hash FROM sightings WHERE wing = ? AND checkout = ?",
+            *(self._wing, checkout),
+        )
+        return {row[0]: Sighting._make(row) for row in rows}
+
+    def sight(self, checkout: str, sighting: Sighting) -> None:
+        self._db.run(
+            "INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (wing, checkout, source) DO UPDATE SET"
+            " stamp = excluded.stamp, drawer = excluded.drawer, hash = excluded.hash",
+            *(self._wing, checkout, *sighting),
+        )
+
+    def unsight(self, checkout: str, sources: Iterable[str]) -> None:
+        self._db.run_many(
+            "DELETE FROM sightings WHERE wing = ? AND checkout = ? AND source = ?",
+            [(self._wing, checkout, source) for source in sources],
+        )

@@ -1,0 +1,53 @@
+"""The FTS5 index. Each wing has its own tables, so that no other wing slows or sways its searches."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+
+from phasemem.ledger.database import Database
+
+_TOKENIZER = "porter unicode61 remove_diacritics 2"
+_CORPORA = ("items", "passages")
+
+
+class Keywords:
+    def __init__(self, database: Database, wing: int) -> None:
+        self._db, self._wing = database, wing
+
+    def _table(self, corpus: str) -> str:
+        return f"words_{self._wing}_{corpus}"
+
+    def create(self) -> None:
+        for table in map(self._table, _CORPORA):
+            self._db.run(f"CREATE VIRTUAL TABLE {table} USING fts5(words, tokenize = '{_TOKENIZER}', columnsize = 0)")
+            self._db.run(f"CREATE VIRTUAL TABLE {table}_terms USING fts5vocab({table}, instance)")
+
+    def add(self, corpus: str, serial: int, words: str) -> None:
+        self._db.run(f"INSERT INTO {self._table(corpus)} (rowid, words) VALUES (?, ?)", serial, words)
+
+    def remove(self, corpus: str, serials: Iterable[int]) -> None:
+        self._db.run_many(f"DELETE FROM {self._table(corpus)} WHERE rowid = ?", [(serial,) for serial in serials])
+
+    def purge(self) -> None:
+        """Rewrite the index: until then, FTS5 keeps the words of removed rows."""
+        for table in map(self._table, _CORPORA):
+            self._db.run(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
+
+    def occurrences(self, corpus: str, term: str) -> str:
+        """The serials of the rows that hold a stemmed term, once for each time, separated by commas."""
+        sql = f"SELECT group_concat(doc) FROM {self._table(corpus)}_terms WHERE term = ?"
+        return self._db.value(sql, term) or ""
+
+
+def stems(texts: Sequence[str]) -> list[list[str]]:
+    """Each text's terms, exactly as the index would hold them. No text is ever parsed as a query."""
+    terms: list[list[str]] = [[] for _ in texts]
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        scratch.execute(f"CREATE VIRTUAL TABLE texts USING fts5(words, tokenize = '{_TOKENIZER}', content = '')")
+        scratch.execute("CREATE VIRTUAL TABLE terms USING fts5vocab(texts, instance)")
+        scratch.executemany("INSERT INTO texts (rowid, words) VALUES (?, ?)", enumerate(texts))
+        # The stemmer can cut a non-Latin word inside a character; such a term matches nothing.
+        scratch.text_factory = lambda term: term.decode("utf-8", "ignore")
+        for term, at in scratch.execute("SELECT term, doc FROM terms"):
+            terms[at].append(term)
+    return terms

@@ -1,0 +1,158 @@
+"""What the reader made of each text: its outline, items, passages and facts."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from phasemem.ledger.database import Database
+from phasemem.ledger.keywords import Keywords
+from phasemem.model import Excerpt, Outline, Reference
+
+_BATCH = 500
+
+
+class StoredItem(NamedTuple):
+    serial: int
+    reading: int
+    id: str
+    gist: str
+    excerpt: Excerpt
+
+
+class Passage(NamedTuple):
+    line: int
+    end_line: int
+    start: int
+    stop: int
+
+
+class Triple(NamedTuple):
+    item: str | None
+    subject: str
+    predicate: str
+    object: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    """All that is stored of one text. `words` are what the keyword index gets."""
+
+    reader: int
+    outline: Outline
+    #: Each item's id, gist, words and excerpt.
+    items: Sequence[tuple[str, str, str, Excerpt]]
+    passages: Sequence[tuple[Passage, str]]
+    #: None when facts are not being kept.
+    facts: Sequence[Triple] | None
+
+
+class Readings:
+    def __init__(self, database: Database, wing: int, keywords: Keywords) -> None:
+        self._db, self._wing, self._keywords = database, wing, keywords
+
+    def find(self, drawer: str, text_hash: str) -> int | None:
+        found: int | None = self._db.value(
+            "SELECT id FROM readings WHERE wing = ? AND drawer = ? AND text_hash = ?",
+            self._wing,
+            drawer,
+            text_hash,
+        )
+        return found
+
+    def add(self, drawer: str, text_hash: str, digest: Digest, at: str) -> int:
+        reading = self._db.run(
+            "INSERT INTO readings (wing, drawer, text_hash, reader, has_facts, outline, learned_at)"
+            " VALUES (?, ?, ?, 0, 0, '', ?)",
+            *(self._wing, drawer, text_hash, at),
+        )
+        self._fill(reading, digest)
+        return reading
+
+    def replace(self, reading: int, digest: Digest) -> None:
+        if self._db.value("SELECT id FROM readings WHERE id = ?", reading):
+            self._empty(reading)
+            self._fill(reading, digest)
+
+    def stale(self, reader: int, with_facts: bool) -> list[int]:
+        """The readings that an older reader made, or that lack the facts which are now wanted."""
+        sql = "SELECT id FROM readings WHERE wing = ? AND (reader < ? OR has_facts < ?) ORDER BY id DESC"
+        return [row[0] for row in self._db.rows(sql, self._wing, reader, int(with_facts))]
+
+    def erase(self, drawer: str) -> None:
+        sql = "FROM readings WHERE wing = ? AND drawer = ?"
+        for (reading,) in self._db.rows(f"SELECT id {sql}", self._wing, drawer):
+            self._empty(reading)
+        self._db.run(f"DELETE {sql}", self._wing, drawer)
+
+    def forget_item(self, item: str) -> None:
+        self._db.run("INSERT INTO forgotten_items VALUES (?, ?) ON CONFLICT DO NOTHING", self._wing, item)
+
+    def forgotten_items(self) -> set[str]:
+        return {row[0] for row in self._db.rows("SELECT id FROM forgotten_items WHERE wing = ?", self._wing)}
+
+    def outlines(self, readings: Collection[int]) -> dict[int, tuple[Outline, str]]:
+        """Each reading's outline, and when it was learned."""
+        rows = self._among("SELECT id, outline, learned_at FROM readings WHERE id IN ({})", readings)
+        return {reading: (_outline(outline), at) for reading, outline, at in rows}
+
+    def items(self, readings: Collection[int]) -> Iterator[StoredItem]:
+        sql = (
+            "SELECT serial, reading, id, gist, kind, text, line, end_line, label, heading, detail"
+            " FROM items WHERE reading IN ({}) ORDER BY serial"
+        )
+        for serial, reading, name, gist, kind, text, line, end, label, heading, detail in self._among(sql, readings):
+            excerpt = Excerpt(kind, text, line, end, label, heading, json.loads(detail) if detail else {})
+            yield StoredItem(serial, reading, name, gist, excerpt)
+
+    def passages(self, serials: Collection[int]) -> dict[int, tuple[int, Passage]]:
+        rows = self._among(
+            "SELECT serial, reading, line, end_line, start, stop FROM passages WHERE serial IN ({})", serials
+        )
+        return {serial: (reading, Passage(*rest)) for serial, reading, *rest in rows}
+
+    def passage_serials(self, readings: Collection[int]) -> list[int]:
+        return [row[0] for row in self._among("SELECT serial FROM passages WHERE reading IN ({})", readings)]
+
+    def facts(self, readings: Collection[int]) -> Iterator[tuple[int, Triple]]:
+        sql = "SELECT reading, item, subject, predicate, object, line FROM facts WHERE reading IN ({})"
+        return ((row[0], Triple._make(row[1:])) for row in self._among(sql, readings))
+
+    def _among(self, sql: str, keys: Collection[int]) -> Iterator[Any]:
+        ordered = sorted(keys)
+        for at in range(0, len(ordered), _BATCH):
+            batch = ordered[at : at + _BATCH]
+            yield from self._db.rows(sql.format(",".join("?" * len(batch))), *batch)
+
+    def _fill(self, reading: int, digest: Digest) -> None:
+        self._db.run(
+            "UPDATE readings SET reader = ?, has_facts = ?, outline = ? WHERE id = ?",
+            *(digest.reader, int(digest.facts is not None), json.dumps(asdict(digest.outline)), reading),
+        )
+        for name, gist, words, found in digest.items:
+            serial = self._db.run(
+                "INSERT INTO items (wing, reading, id, gist, kind, label, heading, text, line, end_line, detail)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(self._wing, reading, name, gist, found.kind, found.label, found.heading, found.text),
+                *(found.line, found.end_line, json.dumps(dict(found.detail)) if found.detail else ""),
+            )
+            self._keywords.add("items", serial, words)
+        for passage, words in digest.passages:
+            sql = "INSERT INTO passages (reading, line, end_line, start, stop) VALUES (?, ?, ?, ?, ?)"
+            self._keywords.add("passages", self._db.run(sql, reading, *passage), words)
+        self._db.run_many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", [(reading, *f) for f in digest.facts or ()])
+
+    def _empty(self, reading: int) -> None:
+        for table in ("items", "passages"):
+            serials = self._db.rows(f"SELECT serial FROM {table} WHERE reading = ?", reading)
+            self._keywords.remove(table, [row[0] for row in serials])
+            self._db.run(f"DELETE FROM {table} WHERE reading = ?", reading)
+        self._db.run("DELETE FROM facts WHERE reading = ?", reading)
+
+
+def _outline(stored: str) -> Outline:
+    values = json.loads(stored)
+    values["references"] = [Reference(**reference) for reference in values["references"]]
+    values |= {key: tuple(value) for key, value in values.items() if isinstance(value, list)}
+    return Outline(**values)

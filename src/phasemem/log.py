@@ -1,0 +1,61 @@
+"""The log: JSON lines, rotated, shared by every process. Logging never raises."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Iterator
+
+from phasemem import guard, home
+from phasemem.files import make_private_folder
+
+MAX_BYTES = 2**20
+OLD_FILES = 3
+
+
+def path() -> str:
+    return os.path.join(home.data_folder(), "logs", "phasemem.jsonl")
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def write(level: str, event: str, **fields: str | float | None) -> None:
+    safe = {key: guard.printable(value) if isinstance(value, str) else value for key, value in fields.items()}
+    line = json.dumps({"ts": now(), "level": level, "event": event, **safe}).encode() + b"\n"
+    with contextlib.suppress(OSError):
+        make_private_folder(os.path.dirname(path()))
+        _rotate(len(line))
+        # One write to a file opened for appending: lines from several processes do not interleave.
+        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0)
+        descriptor = os.open(path(), flags, 0o600)
+        try:
+            os.write(descriptor, line)
+        finally:
+            os.close(descriptor)
+
+
+def _files() -> list[str]:
+    """Oldest first."""
+    return [*(f"{path()}.{n}" for n in range(OLD_FILES, 0, -1)), path()]
+
+
+def _rotate(incoming: int) -> None:
+    with contextlib.suppress(OSError):
+        if os.path.getsize(path()) + incoming > MAX_BYTES:
+            files = _files()
+            for older, newer in zip(files, files[1:], strict=False):  # noqa: RUF007
+                with contextlib.suppress(FileNotFoundError):
+                    os.replace(newer, older)
+
+
+def read(event: str) -> Iterator[dict[str, object]]:
+    """The records of one event that are still kept, oldest first."""
+    for name in filter(os.path.isfile, _files()):
+        with contextlib.suppress(OSError), open(name, "rb") as file:
+            for line in file:
+                with contextlib.suppress(ValueError):
+                    record = json.loads(line) if event.encode() in line else None
+                    if isinstance(record, dict) and record.get("event") == event:
+                        yield record

@@ -1,0 +1,1 @@
+"""The rules of memory: capture, what stands, search, recall and the diary."""

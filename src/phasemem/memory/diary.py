@@ -1,0 +1,113 @@
+"""The diary: one entry a shipped phase, kept by the curator, and whatever agents write themselves."""
+
+import re
+
+from phasemem import quoting
+from phasemem.deadline import Deadline
+from phasemem.errors import Refused, UsageError
+from phasemem.files import decode
+from phasemem.ledger.drawers import Drawer
+from phasemem.memory import capture, erase
+from phasemem.memory.brief import Entry, entry_for
+from phasemem.memory.repeats import Said
+from phasemem.memory.view import View
+from phasemem.memory.workspace import Workspace
+from phasemem.model import Capture, DiaryEntry, Item, Phase, make_id
+from phasemem.render import Renderer
+
+CURATOR = "phasemem-curator"
+ROOM = "diary"
+_MOST_ENTRIES = 6
+
+
+def agent_name(agent: str) -> str:
+    if not re.fullmatch(r"\w[\w .@/:-]{0,63}", agent.strip()):
+        raise UsageError("an agent's name is up to 64 letters, digits, spaces and . _ - @ / :")
+    return agent.strip()
+
+
+def _drawer(phase: Phase, agent: str) -> Drawer:
+    return Drawer(make_id("diary", agent, phase.key), phase.key, agent, "diary", ROOM, None)
+
+
+def write_for_phase(space: Workspace, phase: Phase, agent: str, text: str) -> Capture:
+    """Set an agent's one entry for a phase, in place of any earlier one."""
+    drawer = _drawer(phase, agent)
+    try:
+        ready = capture.prepare(space, drawer, text.encode("utf-8", "replace"))
+        with space.ledger.transaction():
+            held = [version.hash for version in space.ledger.drawers.versions(drawer.id)]
+            if held == [ready.hash]:
+                return Capture(drawer.id, None, ROOM, "unchanged")
+            erase.remove(space, drawer)
+            space.ledger.drawers.put_phase(phase)
+            capture.store(space, drawer, ready)
+    except Refused as refusal:
+        return Capture(None, None, ROOM, "refused", str(refusal))
+    return Capture(drawer.id, None, ROOM, "updated" if held else "filed")
+
+
+def record(space: Workspace, view: View, phase: Phase) -> Capture:
+    """Write the curator's entry for a phase from that phase's own items."""
+    items = view.items_of(phase)
+
+    def best(*kinds: str) -> list[Entry]:
+        found = [item for item in items if item.kind in kinds]
+        found.sort(key=_weight)
+        said = Said()
+        return [entry_for(item, 160) for item in found[:40] if said.is_new(item)][:_MOST_ENTRIES]
+
+    text = Renderer(space.project, "diary.md.j2")(
+        title=quoting.excerpt(f"{phase.short_name.replace('phase', 'Phase', 1)}: {phase.title}", 120),
+        delivered=best("delivery"),
+        decided=best("decision"),
+        went_wrong=best("problem", "surprise"),
+        deferred=best("deferred"),
+    )
+    return write_for_phase(space, phase, CURATOR, text)
+
+
+def _weight(item: Item) -> tuple[bool, ...]:
+    detail = item.detail
+    return (
+        not detail.get("headline"),
+        item.artifact != "context",
+        bool(detail.get("carried")),
+        not detail.get("issue"),
+    )
+
+
+def catch_up(space: Workspace, view: View, deadline: Deadline) -> list[Capture]:
+    """Write the entries of shipped phases whose hook never fired."""
+    if not space.settings.diary_journal:
+        return []
+    waiting = {entry.phase.key for entry in view.survey.unfiled() if entry.hash and not view.by_phase[entry.phase.key]}
+    written = []
+    for phase in reversed(view.phases):
+        is_due = phase.kind == "phase" and phase.archived and phase.finished and phase.key not in waiting
+        if is_due and _drawer(phase, CURATOR).id not in view.survey.drawers and not deadline.passed:
+            written.append(record(space, view, phase))
+    return written
+
+
+def read(view: View, agent: str | None, phase: Phase | None, last: int) -> list[DiaryEntry]:
+    """Newest first."""
+    found = [
+        each
+        for each in view.shelves.values()
+        if each.drawer.room == ROOM
+        and agent in (None, each.drawer.name)
+        and (not phase or each.drawer.phase == phase.key)
+    ]
+    found.sort(
+        key=lambda each: (view.position.get(each.drawer.phase, len(view.phases)), each.version.id),
+        reverse=True,
+    )
+    entries = []
+    for each in found[:last]:
+        about = view.phase(each.drawer.phase)
+        dates = [other.outline.date for other in view.by_phase[each.drawer.phase] if other.outline.date]
+        text = decode(view.ledger.drawers.content(each.version.id))
+        date = max(dates, default=each.learned_at[:10])
+        entries.append(DiaryEntry(each.drawer.id, each.drawer.name, about.name if about else None, date, text))
+    return entries

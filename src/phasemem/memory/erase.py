@@ -1,0 +1,74 @@
+"""Take things out of the palace for good: from every table, every index and every brief."""
+
+import contextlib
+
+from phasemem.files import child, decode, write_atomically
+from phasemem.ledger.drawers import Drawer, StoredVersion
+from phasemem.memory.digest import digest
+from phasemem.memory.survey import Survey
+from phasemem.memory.workspace import Workspace
+from phasemem.model import BRIEF_NAME
+
+
+def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) -> bool:
+    """Erase every version. A tombstone keeps catch-up from filing it again. See `_sweep` for the result."""
+    ledger = space.ledger
+    with ledger.transaction():
+        drawer, versions = ledger.drawers.get(name), ledger.drawers.versions(name)
+        if drawer is None:
+            return True
+        items = {item.id for item in ledger.readings.items({version.reading for version in versions})}
+        remove(space, drawer)
+        if tombstone and drawer.source:
+            ledger.drawers.put(drawer._replace(tombstone=" ".join(version.hash for version in versions)))
+        _unquote(space, drawer)
+    return _sweep(space, found, items)
+
+
+def erase_item(space: Workspace, found: Survey, drawer: Drawer, item: str) -> bool:
+    """Erase one item of an artifact from search, recall and the graph. The verbatim drawer stays whole."""
+    with space.ledger.transaction():
+        space.ledger.readings.forget_item(item)
+        for version in space.ledger.drawers.versions(drawer.id):
+            read_again(space, drawer, version)
+        _unquote(space, drawer)
+    return _sweep(space, found, {item})
+
+
+def read_again(space: Workspace, drawer: Drawer, version: StoredVersion) -> None:
+    """Rebuild a version's items, passages and facts from its stored bytes."""
+    ledger = space.ledger
+    text = decode(ledger.drawers.content(version.id))
+    fresh = digest(drawer, text, space.settings.mirror_kg, ledger.readings.forgotten_items())
+    with ledger.transaction():
+        ledger.readings.replace(version.reading, fresh)
+        ledger.changed()
+
+
+def remove(space: Workspace, drawer: Drawer) -> None:
+    """Delete a drawer's rows, inside the caller's transaction."""
+    space.ledger.drawers.erase_versions(drawer.id)
+    space.ledger.readings.erase(drawer.id)
+    space.ledger.drawers.remove(drawer.id)
+    space.ledger.changed()
+
+
+def _unquote(space: Workspace, drawer: Drawer) -> None:
+    """Drop what was derived from a drawer. Its phase's diary entry is written again without it."""
+    for other in space.ledger.drawers.all().values():
+        if other.kind == "diary" and other.phase == drawer.phase:
+            remove(space, other)
+    space.ledger.vectors.drop_unused()
+    space.ledger.keywords.purge()
+
+
+def _sweep(space: Workspace, found: Survey, items: set[str]) -> bool:
+    """Clear the briefs and the write-ahead log. False when another process kept the log from being cleared."""
+    for phase in found.phases if items else ():
+        path = child(space.project.absolute(phase.dir), BRIEF_NAME)
+        lines = space.project.text(path).split("\n")
+        kept = [line for line in lines if not (line.startswith("- ") and any(item in line for item in items))]
+        if kept != lines:
+            with contextlib.suppress(OSError):
+                write_atomically(path, "\n".join(kept))
+    return space.ledger.database.scrub()

@@ -1,0 +1,133 @@
+"""Rank what came before a phase by how much it bears on that phase."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phasemem.memory import lexical, meaning
+from phasemem.memory.citations import LIKELY, Citations
+from phasemem.memory.question import Question
+from phasemem.memory.search import LEAST_COSINE
+from phasemem.memory.view import Row, View
+from phasemem.memory.workspace import Workspace
+from phasemem.model import Item, Phase
+from phasemem.planning.names import number_key
+
+Scores = NDArray[np.float64]
+_BRIEF_KINDS = ("decision", "note", "pattern", "problem", "surprise")
+_NOWHERE = Phase("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    #: The earlier decisions that the question cites, best first.
+    cited: list[Item]
+    #: Every other earlier item that may bear on it, best first.
+    items: list[Item]
+    phases: list[Phase]
+    notes: list[str]
+
+
+def earlier_rows(view: View, phase: Phase | None) -> list[Row]:
+    """What was known before `phase`. Work in hand may also draw on every quick task and note."""
+    if phase is None:
+        return view.rows
+    here, is_open = (
+        view.position.get(phase.key, _place_of(view, phase)),
+        not (phase.finished or phase.archived),
+    )
+
+    def came_before(item: Item) -> bool:
+        source = view.phase(item.phase_key)
+        if source is None or source.kind == "file":
+            return is_open or bool(phase.date and (item.valid_from or "") < phase.date)
+        return source.key != phase.key and (view.position[source.key] < here or (is_open and source.kind != "phase"))
+
+    return [row for row in view.rows if came_before(row.item)]
+
+
+def _place_of(view: View, planned: Phase) -> int:
+    """Where a phase that has no folder yet will stand."""
+    later = (
+        at
+        for at, p in enumerate(view.phases)
+        if p.kind == "phase" and not p.archived and p.workstream == planned.workstream
+        if number_key(p.number) > number_key(planned.number)
+    )
+    return next(later, len(view.phases))
+
+
+def rank(space: Workspace, view: View, question: Question) -> Ranking:
+    rows = [row for row in earlier_rows(view, question.phase) if row.item.room != "diary"]
+    if not rows:
+        return Ranking([], [], [], [])
+    speaker = question.phase or _NOWHERE
+    cited = Citations(view).cited(question.outline.references, speaker, question.own_labels)
+    lengths = [len(row.item.text) + 40 for row in rows]
+    by_words = lexical.bm25(view.ledger, "items", [question.text, *question.parts], [r.serial for r in rows], lengths)
+    wanted = [row for row in reversed(rows) if row.item.kind in (*_BRIEF_KINDS, "goal")]
+    cosines, notes = meaning.similarities(space, question.parts, rows, wanted)
+
+    relevance = _standard(by_words[0]) + _standard(_standard(by_words[1:]).max(axis=0))
+    is_related = by_words[0] > 0
+    if cosines is not None and not np.isnan(cosines).all():
+        cosines = np.where(np.isnan(cosines), np.nanmean(cosines, axis=1, keepdims=True), cosines)
+        relevance += _standard(cosines[0]) + _standard(cosines.max(axis=0))
+        is_related |= cosines.max(axis=0) >= LEAST_COSINE
+    relevance = _standard(relevance)
+
+    nearness = _nearness(view, question, rows, relevance)
+    scores = relevance + [
+        nearness.get(row.item.phase_key, 1.5) * 0.8 + _worth(row.item) + 3 * cited.get(row.item.id, 0) for row in rows
+    ]
+    ranked = [
+        rows[at].item
+        for at in np.argsort(-scores.round(4), kind="stable")
+        if question.phase or is_related[at] or rows[at].item.id in cited
+    ]
+    sources = {item.phase_key for item in ranked}
+    phases = [phase for phase in view.phases if phase.kind == "phase" and phase.key in sources]
+    return Ranking(
+        [item for item in ranked if cited.get(item.id, 0) >= LIKELY],
+        [item for item in ranked if cited.get(item.id, 0) < LIKELY],
+        sorted(phases, key=lambda phase: -round(nearness[phase.key], 4)),
+        notes,
+    )
+
+
+def _standard(values: NDArray[np.floating]) -> Scores:
+    """Along the last axis: how many standard deviations above the mean."""
+    centred = values.astype(np.float64) - values.mean(axis=-1, keepdims=True)
+    return np.asarray(centred / np.maximum(centred.std(axis=-1, keepdims=True), 1e-6))
+
+
+def _nearness(view: View, question: Question, rows: list[Row], relevance: Scores) -> dict[str, float]:
+    """How much each earlier phase bears on the question: by subject, by recency, and by being named."""
+    by_phase: dict[str, list[float]] = {}
+    for row, score in zip(rows, relevance, strict=True):
+        if row.item.phase_key:
+            by_phase.setdefault(row.item.phase_key, []).append(score)
+    speaker = question.phase or _NOWHERE
+    named = Counter(phase.key for n in question.outline.mentions if (phase := view.meant(n, speaker)))
+    nearness, distance = {}, 0
+    for key in reversed(by_phase):
+        phase = view.phases[view.position[key]]
+        recency = 3 / (1 + distance) ** 0.7 if question.phase and phase.kind == "phase" else 0
+        distance += phase.kind == "phase"
+        subject = float(np.mean(sorted(by_phase[key])[-5:]))
+        nearness[key] = 0.6 * subject + recency + math.log1p(named[key])
+    return nearness
+
+
+def _worth(item: Item) -> float:
+    """What an item is worth to a planner, whatever its subject."""
+    if item.kind == "decision":
+        return (1.5 if item.artifact == "context" else 0) - (1 if item.detail.get("carried") else 0)
+    if item.kind == "pattern":
+        return -1.5 if len(item.text) < 40 else 0
+    return (0.7 if item.detail.get("issue") or item.artifact == "learnings" else 0) - (
+        1 if item.detail.get("aside") else 0
+    )

@@ -1,0 +1,174 @@
+"""Recall: the brief for a phase or a topic, from the palace and from GSD's native memory."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+from typing import Literal
+
+from phasemem import guard, quoting
+from phasemem.memory import brief, ranking
+from phasemem.memory.brief import Entry, Sections, entry_for
+from phasemem.memory.question import Question
+from phasemem.memory.repeats import Said
+from phasemem.memory.view import View
+from phasemem.memory.workspace import Workspace
+from phasemem.model import Capture, Item, Phase, Recall, RelatedPhase
+from phasemem.planning import native_recall
+from phasemem.planning.layout import Layout
+from phasemem.planning.names import number_key
+from phasemem.planning.references import mentioned_phases
+from phasemem.project import Project
+from phasemem.render import Renderer
+from phasemem.settings import Settings
+
+MOST_PHASES = 5
+#: Of each kind of native entry, beside a palace that has something to say.
+_MOST_NATIVE = 3
+_SECTIONS = {"pattern": "patterns", "problem": "surprises", "surprise": "surprises"}
+_NOTE_SECTIONS = {
+    "patterns": "patterns",
+    "learnings": "patterns",
+    "problems": "surprises",
+    "surprises": "surprises",
+}
+
+
+def recall(space: Workspace, view: View, question: Question, refused: list[Capture], faults: list[str]) -> Recall:
+    """`faults` say what kept the palace from catching up; they make the recall degraded."""
+    if question.phase and (known := view.at_folder(question.phase.dir)):
+        question = replace(question, phase=known)
+    ranked = ranking.rank(space, view, question)
+    by_section: dict[str, list[Item]] = {"decisions": [], "patterns": [], "surprises": []}
+    for item in ranked.items:
+        if section := _section(item):
+            by_section[section].append(item)
+    total = len(ranked.cited) + sum(map(len, by_section.values()))
+    leading, trailing, unread = _native(space, view, question, has_palace=bool(total))
+    leading = _cited_from_palace(leading, [*ranked.cited, *by_section["decisions"][:300]])
+    candidates: dict[str, Iterable[Entry]] = {
+        name: map(
+            entry_for,
+            chain(
+                ranked.cited if name == "decisions" else (),
+                _of(leading, name),
+                items[:12],
+                _of(trailing, name),
+                items[12:],
+            ),
+        )
+        for name, items in by_section.items()
+    }
+    candidates["deferred"] = map(entry_for, _deferred_to(view, question.phase, ranked.items))
+    candidates["builds_on"] = _builds_on(ranked.phases[:3], ranked.items)
+    faults = [*faults, *ranked.notes]
+    notes = [*faults, *unread, *_refused_before(view, question.phase, refused)]
+    status: Literal["ok", "degraded"] = "degraded" if faults else "ok"
+    result = _compose(space.project, space.settings, view.ledger.wing.name, question, status, notes, candidates, total)
+    return replace(result, phases=tuple(RelatedPhase(p.dir, p.title) for p in ranked.phases[:MOST_PHASES]))
+
+
+def unavailable(
+    project: Project, settings: Settings, layout: Layout, wing: str, question: Question, cause: str
+) -> Recall:
+    """The brief when there is no usable palace: the cause, and what native memory has."""
+    graph, unread = native_recall.from_graph(project, question.text)
+    items = [*native_recall.from_state(project, layout, question.phase, question.text), *graph]
+    candidates = {name: map(entry_for, _of(items, name)) for name in ("decisions", "patterns", "surprises")}
+    notes = [f"memory is unavailable: {cause}", *unread]
+    return _compose(project, settings, wing, question, "unavailable", notes, candidates, len(items))
+
+
+def _section(item: Item) -> str | None:
+    if item.kind == "note":
+        return _NOTE_SECTIONS.get(item.room, "decisions")
+    return "decisions" if item.kind in ("decision", "fact") else _SECTIONS.get(item.kind)
+
+
+def _of(items: list[Item], section: str) -> list[Item]:
+    return [item for item in items if _section(item) == section]
+
+
+def _native(
+    space: Workspace, view: View, question: Question, has_palace: bool
+) -> tuple[list[Item], list[Item], list[str]]:
+    """Native entries that go before the palace's and after its best, as the memory mode has it."""
+    mode = space.settings.memory_mode
+    if mode == "replace" and has_palace:
+        return [], [], []
+    state = native_recall.from_state(space.project, view.survey.layout, question.phase, question.text)
+    if has_palace:
+        state = [item for name in ("decisions", "surprises") for item in _of(state, name)[:_MOST_NATIVE]]
+    if mode == "kg_backend" and has_palace and space.settings.mirror_kg:
+        return [], state, []
+    graph, unread = native_recall.from_graph(space.project, question.text)
+    return ([*state, *graph], [], unread) if mode == "augment" else ([], [*state, *graph], unread)
+
+
+def _cited_from_palace(native: list[Item], remembered: list[Item]) -> list[Item]:
+    """STATE.md mostly repeats artifacts. Where it does, the artifact's words and citation take its place."""
+    said = Said()
+    for item in native:
+        said.is_new(item)
+    originals = {copy.id: item for item in reversed(remembered if native else []) if (copy := said.earlier(item))}
+    return [originals.get(item.id, item) for item in native]
+
+
+def _deferred_to(view: View, phase: Phase | None, items: list[Item]) -> Iterator[Item]:
+    for item in items if phase and phase.kind == "phase" else ():
+        source = view.phase(item.phase_key)
+        if phase and source and item.kind == "deferred":
+            names_it = any(number_key(n) == number_key(phase.number) for n in mentioned_phases(item.text))
+            if names_it and view.meant(phase.number, source, ahead=True) in (phase, None):
+                yield item
+
+
+def _builds_on(phases: list[Phase], items: list[Item]) -> Iterator[Entry]:
+    """Each related phase with the most relevant thing that it delivered, or else with its goal."""
+    for phase in phases:
+        own = [item for item in items if item.phase_key == phase.key]
+        delivered = [item for item in own if item.kind == "delivery"]
+        goals = [item for item in own if item.kind == "goal" and item.artifact == "context"]
+        if best := delivered or goals:
+            entry = entry_for(best[0], 110)
+            yield replace(entry, text=f"{quoting.excerpt(phase.title, 60)}: {entry.text}")
+
+
+def _refused_before(view: View, phase: Phase | None, refused: list[Capture]) -> list[str]:
+    here = view.position.get(phase.key, len(view.phases)) if phase else len(view.phases)
+    later = tuple(f"{each.dir}/" for each in view.phases[here:] if each.kind == "phase")
+    names = [each.source or "" for each in refused if not (each.source or "").startswith(later)]
+    if not names:
+        return []
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return [f"refused, so not recalled: {', '.join(names[-3:])}{more} (phasemem status says why)"]
+
+
+def _compose(
+    project: Project,
+    settings: Settings,
+    wing: str,
+    question: Question,
+    status: Literal["ok", "degraded", "unavailable"],
+    notes: list[str],
+    candidates: Mapping[str, Iterable[Entry]],
+    total: int,
+) -> Recall:
+    renderer, budget = Renderer(project, "recall.md.j2"), settings.recall_budget
+    title = f"{question.phase.short_name}, {question.title}" if question.phase else question.title
+    title = quoting.excerpt(guard.printable(title), 80)[: budget // 8]
+
+    def left_out(chosen: Sections) -> int:
+        return max(0, total - sum(len(chosen[name]) for name in ("decisions", "patterns", "surprises")))
+
+    def render(chosen: Sections) -> str:
+        sections: Sections = {"deferred": [], "builds_on": [], **chosen}
+        length = max(budget // 4, (budget - 420) // 2) // max(len(notes), 1)
+        shown = [quoting.inert(quoting.one_line(guard.printable(note))[:length]) for note in notes]
+        about = {"title": title, "wing": wing, "mode": settings.memory_mode, "transport": "local"}
+        return renderer(**about, **sections, status=status, notes=shown, left_out=left_out(chosen))
+
+    render({name: [] for name in candidates})
+    notes = [*notes, *filter(None, [renderer.fault])]
+    chosen, text = brief.fill(candidates, budget, render)
+    items = {item.id: item for entries in chosen.values() for entry in entries for item in (entry.item, *entry.also)}
+    return Recall(status, None, text[:budget], tuple(items.values()), (), wing, left_out(chosen), tuple(notes))

@@ -1,0 +1,79 @@
+"""Notice when an item says again what another has said, so that a brief says each thing once."""
+
+import re
+
+from phasemem.model import Item
+from phasemem.planning.references import LABEL
+
+_POINTER = re.compile(rf"{LABEL}|\b[A-Z]{{2,}}-\d+|(?:[Pp]hase|[Pp]lan|[Tt]ask|[Rr]ule) [\d.-]+|^\W*\d+\.")
+_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7a3]|[^\W_]+")
+_NEGATIONS = frozenset({"no", "not", "never", "without", "t", "não", "nunca", "nicht", "不", "无"})
+_FILLER = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "of",
+        "to",
+        "in",
+        "on",
+        "for",
+        "and",
+        "or",
+        "is",
+        "are",
+        "be",
+        "with",
+        "by",
+        "as",
+        "at",
+        "it",
+        "that",
+        "this",
+        "from",
+        "via",
+        "per",
+    ]
+)
+_SAME = 0.7
+
+
+class Said:
+    """What has been said so far. Alike in words is not enough: "30 days" and "90 days" are two things."""
+
+    def __init__(self) -> None:
+        self._said: list[tuple[str | None, set[str], Item]] = []
+
+    def is_new(self, item: Item, within: str | None = None) -> bool:
+        """Whether `item` adds anything; if so, it now counts as said. Only items of one `within` are compared."""
+        if self.earlier(item, within):
+            return False
+        self._said.append((within, _words(item), item))
+        return True
+
+    def earlier(self, item: Item, within: str | None = None) -> Item | None:
+        """The item that has already said this."""
+        words = _words(item)
+        for scope, old, other in self._said:
+            # Two decisions of one CONTEXT are two decisions, however alike their wording.
+            siblings = other.drawer == item.drawer and item.artifact == "context"
+            if scope == within and (words == old or (not siblings and _restates(words, old))):
+                return other
+        return None
+
+
+def _words(item: Item) -> set[str]:
+    text = item.detail.get("title") or item.text[:350]
+    words = _WORD.findall(_POINTER.sub(" ", f"{text} {item.detail.get('issue', '')[:200]}").lower())
+    return {word if word.isdigit() else word.removesuffix("s")[:7] for word in words if word not in _FILLER}
+
+
+def _restates(one: set[str], other: set[str]) -> bool:
+    short, long = sorted((one, other), key=len)
+    unshared = short - long
+    if len(short) < 4 or len(unshared) > (1 - _SAME) * len(short) or any(word.isdigit() for word in unshared):
+        return False
+    if len(long) - len(short) <= 2:
+        # Nearly one sentence twice: the few words that differ are then the point.
+        return not unshared and not (long - short) & _NEGATIONS
+    return not short & _NEGATIONS or bool(long & _NEGATIONS)

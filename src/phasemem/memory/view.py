@@ -1,0 +1,195 @@
+"""A wing as one checkout sees it: the version of each drawer that stands, and phases in their order."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from phasemem.ledger import Ledger
+from phasemem.ledger.drawers import Drawer, StoredVersion
+from phasemem.ledger.readings import StoredItem
+from phasemem.memory.survey import Survey
+from phasemem.model import Excerpt, Item, Outline, Phase
+from phasemem.planning import names
+from phasemem.planning.layout import Layout
+from phasemem.planning.order import in_order
+
+
+@dataclass(frozen=True, slots=True)
+class Shelved:
+    """A drawer with the version of it that stands."""
+
+    drawer: Drawer
+    source: str | None
+    version: StoredVersion
+    outline: Outline
+    learned_at: str
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """An item with its keys in the keyword and vector indexes."""
+
+    item: Item
+    serial: int
+    gist: str
+
+
+class View:
+    def __init__(self, ledger: Ledger, found: Survey) -> None:
+        self.ledger, self.survey = ledger, found
+        self.shelves = self._shelves()
+        self.by_phase: dict[str, list[Shelved]] = defaultdict(list)
+        for shelved in self.shelves.values():
+            self.by_phase[shelved.drawer.phase].append(shelved)
+        present = {phase.key for phase in found.phases}
+        absent = [replace(p, present=False) for p in found.remembered if p.key not in present and self.by_phase[p.key]]
+        self.phases = in_order(map(self._described, [*found.phases, *absent]))
+        self.position = {phase.key: at for at, phase in enumerate(self.phases)}
+
+    def _shelves(self) -> dict[str, Shelved]:
+        """What stands follows the checkout's files; where it lacks the file, the newest version does."""
+        found = self.survey
+        entries = {entry.drawer: entry for entry in found.entries}
+        folders = {phase.key: phase for phase in found.phases}
+        chosen = []
+        for name, versions in found.versions.items():
+            if (drawer := found.drawers.get(name)) is None:
+                continue
+            by_hash, entry, folder = (
+                {v.hash: v for v in versions},
+                entries.get(name),
+                folders.get(drawer.phase),
+            )
+            version, source = versions[-1], drawer.source
+            if entry:
+                last_seen = by_hash.get(entry.sighting.hash) if entry.sighting else None
+                version, source = by_hash.get(entry.hash) or last_seen or version, entry.artifact.source
+            elif folder and source and folder.kind in ("phase", "quick"):
+                source = f"{folder.dir}/{drawer.name}"
+            chosen.append((drawer, source, version))
+        outlines = self.ledger.readings.outlines({version.reading for _, _, version in chosen})
+        chosen.sort(key=lambda each: (each[0].name, each[0].id))
+        return {d.id: Shelved(d, source, v, *outlines[v.reading]) for d, source, v in chosen if v.reading in outlines}
+
+    def _described(self, phase: Phase) -> Phase:
+        shelves = sorted(self.by_phase[phase.key], key=lambda each: each.drawer.kind != "context")
+        dated = [(each.drawer.kind != "context", each.outline.date) for each in shelves if each.outline.date]
+        titles = (each.outline.title for each in shelves if each.drawer.kind in ("context", "debug"))
+        return replace(
+            phase,
+            title=next(filter(None, titles), "") or names.title_of(phase.name),
+            date=phase.date or (min(dated)[1] if dated else None),
+            finished=phase.finished or any(each.drawer.kind == "summary" for each in shelves),
+        )
+
+    def phase(self, key: str) -> Phase | None:
+        return self.phases[self.position[key]] if key in self.position else None
+
+    def at_folder(self, folder: str) -> Phase | None:
+        return next((phase for phase in self.phases if phase.dir == folder and phase.present), None)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The items of the standing versions: phase by phase, then notes."""
+        owners = {shelved.version.reading: shelved for shelved in self.shelves.values()}
+        by_reading = defaultdict(list)
+        for stored in self.ledger.readings.items(owners):
+            by_reading[stored.reading].append(self._row(owners[stored.reading], stored))
+        keys = [*(phase.key for phase in self.phases), ""]
+        return [row for key in keys for shelved in self.by_phase[key] for row in by_reading[shelved.version.reading]]
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        return {row.item.id: row.item for row in self.rows}
+
+    @cached_property
+    def _items_by_phase(self) -> dict[str, list[Item]]:
+        grouped = defaultdict(list)
+        for row in self.rows:
+            grouped[row.item.phase_key].append(row.item)
+        return grouped
+
+    def items_of(self, phase: Phase) -> list[Item]:
+        return self._items_by_phase.get(phase.key, [])
+
+    @cached_property
+    def former_rows(self) -> list[Row]:
+        """The items that an edit took out of their artifact, each ended when that edit was filed."""
+        former: dict[str, Row] = {}
+        for shelved, version, ended in self.former_versions():
+            for stored in self.ledger.readings.items([version.reading]):
+                if stored.id not in self.items:
+                    row = self._row(shelved, stored)
+                    former[stored.id] = replace(
+                        row, item=replace(row.item, valid_to=max(ended, row.item.valid_from or ""))
+                    )
+        return list(former.values())
+
+    def former_versions(self) -> Iterator[tuple[Shelved, StoredVersion, str]]:
+        """Each version that does not stand, with the day on which the next one was filed."""
+        for shelved in self.shelves.values():
+            versions = self.survey.versions[shelved.drawer.id]
+            for version, following in zip(versions, [*versions[1:], versions[-1]], strict=True):
+                if version.reading != shelved.version.reading:
+                    yield shelved, version, following.captured_at[:10]
+
+    def date_of(self, shelved: Shelved) -> str | None:
+        phase = self.phase(shelved.drawer.phase)
+        return shelved.outline.date or (phase.date if phase else shelved.learned_at[:10])
+
+    def cite(self, shelved: Shelved, name: str) -> str:
+        phase = self.phase(shelved.drawer.phase)
+        return ", ".join(filter(None, (phase.short_name if phase else "note", name, self.date_of(shelved))))
+
+    def item(self, shelved: Shelved, name: str, found: Excerpt) -> Item:
+        drawer, phase = shelved.drawer, self.phase(shelved.drawer.phase)
+        return Item(
+            id=name,
+            kind=found.kind,
+            text=found.text,
+            source=shelved.source,
+            line=found.line,
+            phase=phase.name if phase and phase.kind != "file" else None,
+            valid_from=self.date_of(shelved),
+            label=found.label,
+            heading=found.heading,
+            room="problems" if found.kind == "problem" else drawer.room,
+            drawer=drawer.id,
+            wing=self.ledger.wing.name,
+            citation=self.cite(shelved, name),
+            end_line=found.end_line,
+            phase_key=drawer.phase,
+            artifact=drawer.kind,
+            detail=found.detail,
+        )
+
+    def _row(self, shelved: Shelved, stored: StoredItem) -> Row:
+        return Row(self.item(shelved, stored.id, stored.excerpt), stored.serial, stored.gist)
+
+    @cached_property
+    def _numbered(self) -> dict[tuple[tuple[int, str], ...], list[Phase]]:
+        numbered = defaultdict(list)
+        for phase in self.phases:
+            if phase.kind == "phase":
+                numbered[names.number_key(phase.number)].append(phase)
+        return numbered
+
+    def numbered(self, number: str) -> list[Phase]:
+        return self._numbered.get(names.number_key(number), [])
+
+    def meant(self, number: str, speaker: Phase, ahead: bool = False) -> Phase | None:
+        """The phase that `speaker` means by a number: the nearest behind it (or ahead), in its own workstream first."""
+        here = self.position.get(speaker.key, len(self.phases))
+        side = [p for p in self.numbered(number) if (self.position[p.key] - here) * (1 if ahead else -1) >= 0]
+        return min(
+            side,
+            key=lambda p: (p.workstream != speaker.workstream, abs(self.position[p.key] - here)),
+            default=None,
+        )
+
+
+def remembered_view(ledger: Ledger) -> View:
+    """A wing with no checkout at hand: the newest version of everything."""
+    drawers = ledger.drawers
+    return View(ledger, Survey(Layout(()), [], [], [], drawers.phases(), drawers.all(), drawers.all_versions()))

@@ -1,0 +1,29 @@
+"""What every operation works with: one checkout, its settings and its wing of the ledger."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from phasemem.deadline import Deadline
+from phasemem.ledger import Ledger
+from phasemem.project import Project
+from phasemem.settings import Settings
+
+#: Told the name of a long step, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    project: Project
+    settings: Settings
+    ledger: Ledger
+    deadline: Deadline
+    progress: Progress
+
+    @property
+    def checkout(self) -> str:
+        return checkout_key(self.project.root)
+
+
+def checkout_key(root: str) -> str:
+    return root.encode("utf-8", "backslashreplace").decode()

@@ -1,0 +1,252 @@
+"""The values that pass between the layers, and the recipe for their ids."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, Literal
+
+Outcome = Literal["filed", "updated", "moved", "unchanged", "refused"]
+OUTCOMES: tuple[Outcome, ...] = ("filed", "updated", "moved", "unchanged", "refused")
+BRIEF_NAME = "MEMORY-RECALL.md"
+DEFAULT_ROOM = "notes"
+#: The room of each kind of artifact.
+ROOMS = {
+    "context": "decisions",
+    "plan": "planning",
+    "summary": "milestones",
+    "uat": "milestones",
+    "verification": "milestones",
+    "debug": "problems",
+    "learnings": "learnings",
+}
+#: Marks a field that is no part of the public JSON.
+_INNER = {"inner": True}
+
+
+def make_id(*parts: str) -> str:
+    """A short id that depends on `parts` alone, so that every palace gives one thing the same id."""
+    hashed = hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).digest()
+    return base64.b32encode(hashed[:10]).decode().lower()[:10]
+
+
+def digest(content: bytes | str) -> str:
+    return hashlib.sha256(content.encode("utf-8", "replace") if isinstance(content, str) else content).hexdigest()
+
+
+def as_json(value: object) -> Any:
+    """A result as plain lists and dicts: what `--json` prints."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return {f.name: as_json(getattr(value, f.name)) for f in fields(value) if not f.metadata.get("inner")}
+    if isinstance(value, Mapping):
+        return {key: as_json(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(entry) for entry in value]
+    return value
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """An item as the reader cuts it from a text, before it belongs to a drawer."""
+
+    kind: str
+    text: str
+    line: int
+    end_line: int
+    label: str = ""
+    heading: str = ""
+    #: For a problem: `title`, `issue`, `fix`, `files`. For a restated decision: `carried`.
+    detail: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """A decision's id as some text mentions it, with the phase that the text gives it, if any."""
+
+    label: str
+    phase: str
+    line: int
+    #: `tight`: the phase stands beside the id. `loose`: elsewhere in the passage. `range`: inside D-01..D-09.
+    bond: str = "tight"
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """What an artifact says as a whole."""
+
+    title: str = ""
+    date: str | None = None
+    requires: tuple[str, ...] = ()
+    affects: tuple[str, ...] = ()
+    #: The phases that it names, once for each mention.
+    mentions: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    requirements: tuple[str, ...] = ()
+    references: tuple[Reference, ...] = ()
+    #: What the reader could not read, as opposed to what the artifact does not have.
+    unread: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    outline: Outline
+    excerpts: tuple[Excerpt, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
+    """A phase's folder; or, by `kind`, a `quick` task, a `debug` note or a loose `file`."""
+
+    name: str
+    dir: str
+    kind: str = "phase"
+    number: str = ""
+    workstream: str = ""
+    archived: bool = False
+    title: str = ""
+    date: str | None = None
+    finished: bool = False
+    #: False when the palace remembers the phase but this checkout has no such folder.
+    present: bool = True
+    key: str = field(default="", metadata=_INNER)
+
+    @property
+    def short_name(self) -> str:
+        if self.kind != "phase":
+            return f"{self.kind} {self.number}".strip()
+        return f"phase {self.workstream}/{self.number}" if self.workstream else f"phase {self.number or self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    kind: str
+    text: str
+    source: str | None
+    line: int
+    phase: str | None = None
+    valid_from: str | None = None
+    valid_to: str | None = None
+    superseded_by: str | None = None
+    label: str = ""
+    heading: str = ""
+    room: str = ""
+    drawer: str | None = None
+    wing: str = ""
+    #: `palace`, or `native` for what GSD's own files say.
+    origin: str = "palace"
+    citation: str = ""
+    end_line: int = field(default=0, metadata=_INNER)
+    phase_key: str = field(default="", metadata=_INNER)
+    artifact: str = field(default="", metadata=_INNER)
+    detail: Mapping[str, Any] = field(default_factory=dict, metadata=_INNER)
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    subject: str
+    predicate: str
+    object: str
+    valid_from: str | None
+    valid_to: str | None
+    learned_at: str
+    source: str | None
+    line: int
+    item: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """What became of one artifact or note."""
+
+    id: str | None
+    source: str | None
+    room: str
+    outcome: Outcome
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    hash: str
+    size: int
+    captured_at: str
+    standing: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """A drawer, or one item of it, with the drawer's versions."""
+
+    id: str
+    kind: str
+    text: str
+    source: str | None
+    room: str
+    phase: str | None
+    drawer: str | None
+    versions: tuple[Version, ...]
+    item: Item | None = None
+    items: tuple[Item, ...] = ()
+    content: bytes = field(default=b"", metadata=_INNER)
+
+
+@dataclass(frozen=True, slots=True)
+class RelatedPhase:
+    dir: str
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    status: Literal["ok", "degraded", "unavailable"]
+    #: The file that was written, from the project's root. None for a topic or a phase with no folder.
+    path: str | None
+    text: str
+    items: tuple[Item, ...]
+    phases: tuple[RelatedPhase, ...]
+    wing: str
+    left_out: int = 0
+    #: Why the status is not `ok`, and whatever else the reader should know.
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Hits:
+    items: tuple[Item, ...]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Synced:
+    filed: int
+    updated: int
+    moved: int
+    unchanged: int
+    refused: int
+    embedded: int
+    refusals: tuple[Capture, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    id: str
+    outcome: Literal["forgotten"]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class WakeUp:
+    wing: str
+    text: str
+    items: tuple[Item, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class DiaryEntry:
+    id: str
+    agent: str
+    phase: str | None
+    date: str | None
+    text: str

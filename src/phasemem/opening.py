@@ -1,0 +1,94 @@
+"""From a project and its layers of settings to an open ledger and the right wing in it."""
+
+import os
+
+from phasemem import config, guard, settings
+from phasemem.deadline import Deadline
+from phasemem.errors import PalaceUnwritable, SettingsError
+from phasemem.ledger import Ledger
+from phasemem.ledger.database import FILE_NAME, Database
+from phasemem.ledger.wings import Wings
+from phasemem.memory import identity
+from phasemem.memory.workspace import Progress, Workspace
+from phasemem.project import Project
+
+
+class Opening:
+    """Owns the database connection. Nothing is created until something is to be written."""
+
+    def __init__(self, project: Project, layers: list[config.Layer], deadline: Deadline, progress: Progress) -> None:
+        self.project, self.layers, self.deadline, self.progress = project, layers, deadline, progress
+        self.settings = settings.load(layers)
+        if guard.credential(f"{self.settings.wing} {self.settings.project_code}"):
+            raise SettingsError("the wing's name holds a credential; choose another")
+        named_in = config.winner(layers, "wing")
+        self.wish = identity.Wish(self.settings.wing, bool(named_in and named_in.trusted), self.settings.project_code)
+        #: What the user should know about how the wing was chosen.
+        self.notes: list[str] = []
+        self._database: Database | None = None
+        self._blank: Database | None = None
+        self._space: Workspace | None = None
+
+    def close(self) -> None:
+        for database in filter(None, (self._database, self._blank)):
+            database.close()
+        self._database = self._blank = self._space = None
+
+    @property
+    def database(self) -> Database:
+        self._database = self._database or Database(self.settings.palace or "", self.settings.read_only, self._wait_s)
+        return self._database
+
+    @property
+    def is_open(self) -> bool:
+        return self._space is not None
+
+    @property
+    def exists(self) -> bool:
+        folder = self.settings.palace or ""
+        is_absent = not os.path.lexists(folder) or (
+            os.path.isdir(folder) and not os.path.lexists(f"{folder}/{FILE_NAME}")
+        )
+        return "://" in folder or not is_absent
+
+    def _wait_s(self) -> float:
+        # A hook keeps most of its time for answering from what it can read.
+        return self.settings.deadline_s if self.deadline.endless else self.deadline.left_s * 0.3
+
+    def to_write(self, join: bool = False) -> Workspace:
+        """The project's workspace, with the palace and the wing created if need be and if allowed."""
+        if self._space is None or join:
+            if self.settings.read_only:
+                return self._found(self.database)
+            try:
+                self._space = self._workspace(
+                    self.database, identity.settle(self.database, self.project, self.wish, join)
+                )
+            except PalaceUnwritable:
+                known = identity.identify(self.database, self.project, self.wish)
+                if known.wing is None or join:
+                    raise
+                return self._workspace(self.database, known)
+        return self._space
+
+    def to_read(self) -> Workspace:
+        """The project's workspace as it is. An unknown project gets an empty one, kept in memory."""
+        return self._space or (self._found(self.database) if self.exists else self.blank())
+
+    def blank(self, name: str | None = None) -> Workspace:
+        if self._blank:
+            self._blank.close()
+        self._blank = Database.blank()
+        known = identity.identify(self._blank, self.project, self.wish)
+        known.wing = Wings(self._blank).create(name or known.name)
+        return Workspace(self.project, self.settings, Ledger(self._blank, known.wing), self.deadline, self.progress)
+
+    def _found(self, database: Database) -> Workspace:
+        known = identity.identify(database, self.project, self.wish)
+        self.notes = known.notes
+        return self._workspace(database, known) if known.wing else self.blank(known.name)
+
+    def _workspace(self, database: Database, known: identity.Identity) -> Workspace:
+        assert known.wing
+        self.notes = known.notes
+        return Workspace(self.project, self.settings, Ledger(database, known.wing), self.deadline, self.progress)

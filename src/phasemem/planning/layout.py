@@ -1,0 +1,211 @@
+"""Walk a planning folder for its phases, quick tasks and debug notes."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from phasemem.files import child
+from phasemem.model import BRIEF_NAME, Phase
+from phasemem.planning import names, native
+from phasemem.project import Project
+
+LEADS_OUT = "it is a link that leads out of the project"
+_PHASES = re.compile(r"(?:.*[-_])?phases(?:[-_].*)?", re.I)
+_QUICK = re.compile(r"(?:.*-)?quick(?:-tasks|-archive)?", re.I)
+_DEBUG = re.compile(r"(?:.*-)?debug", re.I)
+_QUICK_ID = re.compile(r"(\d\d)([01]\d)([0-3]\d)-[a-z\d]{3}(?=-|$)")
+_ARCHIVES = ("milestones", "archive", "archives", "archived")
+_NEVER_PHASES = ("research", "codebase", "graphs", "todos", "node_modules")
+_PROJECT_FILES = ("config.json", "PROJECT.md", "ROADMAP.md", "STATE.md")
+_MAX_DEPTH = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Artifact:
+    #: Its path inside the phase's folder.
+    name: str
+    kind: str
+    source: str
+    #: Changes whenever the file does; empty when the file could not be examined.
+    stamp: str
+    #: Why it may not be read, if so.
+    barred: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    phase: Phase
+    artifacts: tuple[Artifact, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    folders: tuple[Folder, ...]
+    #: Folders that could not be entered: source and reason.
+    barred: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def phases(self) -> list[Phase]:
+        return [folder.phase for folder in self.folders if folder.phase.kind == "phase"]
+
+
+def scan(project: Project) -> Layout:
+    walk = _Walk(project)
+    source = project.relative(project.planning)
+    if not project.holds(project.planning):
+        return Layout((), ((source, LEADS_OUT),))
+    folders = list(walk.folder(source, "", False, 0))
+    return Layout(tuple(_revive_current_milestone(project, folders)), tuple(walk.barred))
+
+
+def artifact(project: Project, source: str, name: str, kind: str, may_link: bool = True) -> Artifact:
+    path = f"{project.root}/{source}"
+    if may_link and not project.holds(path):
+        return Artifact(name, kind, source, "", LEADS_OUT)
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        return Artifact(name, kind, source, "", f"it cannot be read: {error.strerror}")
+    return Artifact(name, kind, source, f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}")
+
+
+def loose_file(project: Project, source: str) -> Folder:
+    """A file that someone named for capture, outside the places that are scanned."""
+    name = source.rpartition("/")[2]
+    found = artifact(project, source, name, names.artifact_kind(name) or "file")
+    return Folder(Phase(source, source, "file"), (found,))
+
+
+class _Walk:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.barred: list[tuple[str, str]] = []
+
+    def entries(self, source: str) -> tuple[list[str], list[os.DirEntry[str]]]:
+        """The names of a folder's subfolders, and its other entries."""
+        folders, files = [], []
+        try:
+            with os.scandir(f"{self.project.root}/{source}") as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except (FileNotFoundError, NotADirectoryError):
+            return [], []
+        except OSError as error:
+            self.barred.append((source, f"it cannot be read: {error.strerror}"))
+            return [], []
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            if not entry.name.isascii() and re.search("[\udc80-\udcff]", entry.name):
+                shown = entry.name.encode("utf-8", "replace").decode()
+                self.barred.append((f"{source}/{shown}", "its name is not valid UTF-8; rename it"))
+            elif not (os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()):
+                files.append(entry)
+            elif not entry.is_symlink():
+                folders.append(entry.name)
+            elif not self.project.holds(entry.path):
+                self.barred.append((f"{source}/{entry.name}", LEADS_OUT))
+            elif not os.path.realpath(entry.path).startswith(os.path.realpath(self.project.planning)):
+                # A link into the planning folder is another name for what the walk finds anyway.
+                folders.append(entry.name)
+        return folders, files
+
+    def folder(self, source: str, workstream: str, archived: bool, depth: int) -> Iterator[Folder]:
+        parent = source.rpartition("/")[2].lower()
+        for name in self.entries(source)[0] if depth < _MAX_DEPTH else ():
+            inner, lowered = f"{source}/{name}", name.lower()
+            if parent == "workstreams":
+                yield from self.folder(inner, name, archived, depth + 1)
+            elif stream := re.fullmatch(r"ws-(.+?)(?:-\d{4}-\d\d-\d\d(?:-\d+)?)?", name) if archived else None:
+                yield from self.folder(inner, stream[1], True, depth + 1)
+            elif _PHASES.fullmatch(name):
+                yield from self.phases(inner, workstream, archived or lowered != "phases", depth + 1)
+            elif _QUICK.fullmatch(name):
+                for task in self.entries(inner)[0]:
+                    yield from self.phase(_quick(f"{inner}/{task}", workstream, archived), depth + 1)
+            elif _DEBUG.fullmatch(name):
+                yield from self.debug_notes(inner, workstream, archived, depth + 1)
+            elif archived and re.match(r"\d+[a-z]?(?:\.\d+)?-[^\W\d]", lowered) and self.is_phase(inner):
+                yield from self.phase(_phase(inner, workstream, True), depth + 1)
+            elif lowered not in _NEVER_PHASES and not (depth == 0 and self.is_subproject(inner)):
+                yield from self.folder(inner, workstream, archived or lowered in _ARCHIVES, depth + 1)
+
+    def is_phase(self, source: str) -> bool:
+        return any(names.artifact_kind(entry.name) for entry in self.entries(source)[1])
+
+    def is_subproject(self, source: str) -> bool:
+        path = self.project.absolute(source)
+        return source.rpartition("/")[2].lower() not in _ARCHIVES and any(
+            os.path.exists(child(path, name)) for name in _PROJECT_FILES
+        )
+
+    def phases(self, source: str, workstream: str, archived: bool, depth: int) -> Iterator[Folder]:
+        for name in self.entries(source)[0] if depth < _MAX_DEPTH else ():
+            inner = f"{source}/{name}"
+            if _QUICK_ID.match(name):
+                yield from self.phase(_quick(inner, workstream, archived), depth)
+            elif names.split_folder(name)[0] or self.is_phase(inner):
+                yield from self.phase(_phase(inner, workstream, archived), depth)
+            else:
+                yield from self.phases(inner, workstream, archived or "archive" in name.lower(), depth + 1)
+
+    def phase(self, phase: Phase, depth: int) -> Iterator[Folder]:
+        found: list[Artifact] = []
+        pending = [""]
+        for inside in pending:
+            folders, files = self.entries(f"{phase.dir}/{inside}".rstrip("/"))
+            for entry in files:
+                if kind := names.artifact_kind(entry.name):
+                    name = inside + entry.name
+                    found.append(artifact(self.project, f"{phase.dir}/{name}", name, kind, entry.is_symlink()))
+            for name in folders if depth + inside.count("/") < _MAX_DEPTH else ():
+                if _QUICK_ID.match(name) or _QUICK.fullmatch(inside.rstrip("/")):
+                    task = _quick(f"{phase.dir}/{inside}{name}", phase.workstream, phase.archived)
+                    yield from self.phase(task, depth + 1)
+                else:
+                    pending.append(f"{inside}{name}/")
+        finished = any(each.kind == "summary" for each in found)
+        yield Folder(replace(phase, finished=True) if finished else phase, tuple(found))
+
+    def debug_notes(self, source: str, workstream: str, archived: bool, depth: int) -> Iterator[Folder]:
+        folders, files = self.entries(source)
+        for entry in files:
+            if entry.name.lower().endswith(".md") and entry.name.upper() != BRIEF_NAME.upper():
+                path = f"{source}/{entry.name}"
+                note = Phase(entry.name[:-3], path, "debug", workstream=workstream, archived=archived)
+                yield Folder(note, (artifact(self.project, path, entry.name, "debug", entry.is_symlink()),))
+        for name in folders if depth < _MAX_DEPTH else ():
+            yield from self.debug_notes(f"{source}/{name}", workstream, True, depth + 1)
+
+
+def _phase(source: str, workstream: str, archived: bool) -> Phase:
+    name = source.rpartition("/")[2]
+    return Phase(name, source, "phase", names.split_folder(name)[0], workstream, archived)
+
+
+def _quick(source: str, workstream: str, archived: bool) -> Phase:
+    name = source.rpartition("/")[2]
+    stamped = _QUICK_ID.match(name)
+    number = stamped[0] if stamped else names.split_folder(name)[0]
+    date = "20{}-{}-{}".format(*stamped.groups()) if stamped else None
+    return Phase(name, source, "quick", number, workstream, archived, date=date)
+
+
+def _revive_current_milestone(project: Project, folders: list[Folder]) -> Iterator[Folder]:
+    """Some projects keep the milestone in hand under `milestones/`: a place alone does not mean archived."""
+    live: set[str] = set()
+    for workstream in {f.phase.workstream for f in folders if f.phase.archived and not f.phase.finished}:
+        milestone = native.open_milestone(project, workstream)
+        top = project.relative(child(project.folder_of(workstream), "milestones"))
+        places = {f"{top}/{milestone}{ending}".lower() for ending in ("-phases", "/phases", "")}
+        live |= {
+            place
+            for folder in folders
+            if milestone and not folder.phase.finished
+            if (place := folder.phase.dir.rpartition("/")[0]).lower() in places
+        }
+    for folder in folders:
+        if live and folder.phase.dir.rpartition("/")[0] in live:
+            yield Folder(replace(folder.phase, archived=False), folder.artifacts)
+        else:
+            yield folder

@@ -1,0 +1,191 @@
+"""An artifact's Markdown as sections of blocks that know their lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+_TAG = re.compile(r"<(/?)([a-z][\w-]*)(?: [^<>]{0,200})?>[ \t]*", re.I)
+_INLINE_SECTION = re.compile(
+    r"^(<(?:decisions|deferred|domain|objective)>)(?=.*\S)|(?<=\S)[ \t]*(</(?:decisions|deferred|domain|objective)>)$",
+    re.I,
+)
+#: GSD's templates wrap each part of an artifact in one of these; any other tag is only layout.
+_SECTION_TAGS = frozenset(
+    {"domain", "decisions", "deferred", "specifics", "code_context", "canonical_refs", "objective"}
+)
+_MAX_STRAY_FENCES = 5
+
+
+@dataclass(slots=True)
+class Block:
+    """A `paragraph`, a list's `item` or a table's `row`. `text` is its own words, unwrapped."""
+
+    kind: str
+    text: str
+    line: int
+    end_line: int
+    children: list["Block"] = field(default_factory=list)
+    #: For a row: its table's column names, each with this row's cell.
+    cells: tuple[tuple[str, str], ...] = ()
+
+    def whole(self, depth: int = 0) -> str:
+        """Its text with all that is nested in it."""
+        parts = [self.text]
+        for block in self.children:
+            marker = "" if block.kind == "paragraph" else "- "
+            parts.append("  " * depth + marker + block.whole(depth + 1))
+        return "\n".join(part for part in parts if part)
+
+
+@dataclass(slots=True)
+class Section:
+    """The blocks under one heading. `headings` runs from the outermost to its own, without the title."""
+
+    tag: str
+    headings: tuple[str, ...]
+    line: int
+    blocks: list[Block] = field(default_factory=list)
+
+    @property
+    def heading(self) -> str:
+        return self.headings[-1] if self.headings else ""
+
+    def under(self, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.search(heading) for heading in self.headings)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str
+    sections: list[Section]
+
+
+def _markup_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A tag alone on its line, or a comment. CommonMark's own rule would swallow the lines after it."""
+    begin = state.bMarks[start] + state.tShift[start]
+    if state.src[begin : begin + 1] != "<":
+        return False
+    tag, last = _TAG.fullmatch(state.src, begin, state.eMarks[start]), start
+    if not tag:
+        close = state.src.find("-->", begin, begin + 20_000) if state.src.startswith("<!--", begin) else -1
+        last += state.src.count("\n", begin, max(close, begin))
+        if close < 0 or last >= end or state.src[close + 3 : state.eMarks[last]].strip():
+            return False
+    if not silent:
+        token = state.push("markup", "", 0)
+        token.map, token.info = [start, last + 1], (tag[1] + tag[2].lower()) if tag else ""
+        state.line = last + 1
+    return True
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable("table")
+    parser.disable(["inline", "text_join", "html_block", "code", "reference"])
+    parser.block.ruler.before("heading", "markup", _markup_rule, {"alt": ["paragraph", "blockquote"]})
+    return parser
+
+
+def parse(text: str) -> Document:
+    lines, numbers = [], []
+    for number, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
+        parts = [part for part in _INLINE_SECTION.split(line.rstrip()) if part] if "<" in line else []
+        for part in parts or [line]:
+            lines.append(re.sub(r"^(\s*)[•–—] ", r"\1- ", part) if not part.isascii() else part)
+            numbers.append(number)
+    tokens = _parser().parse("\n".join(lines))
+    for _ in range(_MAX_STRAY_FENCES):
+        if (stray := _stray_fence(tokens, lines)) is None:
+            break
+        lines[stray] = ""
+        tokens = _parser().parse("\n".join(lines))
+    return _Builder(numbers).build(tokens)
+
+
+def _stray_fence(tokens: list[Token], lines: list[str]) -> int | None:
+    """The line of a code fence that its author never closed, and that would hide all that follows."""
+    tag = ""
+    for token in tokens:
+        if token.type == "markup" and token.info.lstrip("/") in _SECTION_TAGS:
+            tag = token.info
+        elif token.type == "fence" and token.map:
+            first, last = token.map[0], token.map[1] - 1
+            unclosed = token.level == 0 and (last == first or not lines[last].strip().startswith(token.markup))
+            if unclosed or (f"\n</{tag}>" in token.content and f"<{tag}>" not in token.content):
+                return first
+    return None
+
+
+class _Builder:
+    def __init__(self, numbers: list[int]) -> None:
+        self.numbers = numbers
+        self.title = ""
+        self.sections = [Section("", (), 1)]
+        self.headings: list[tuple[int, str]] = []
+        self.open_items: list[Block] = []
+        self.columns: list[str] = []
+
+    def build(self, tokens: list[Token]) -> Document:
+        stream = iter(tokens)
+        for token in stream:
+            if token.type == "list_item_close":
+                self.open_items.pop()
+            elif token.map:
+                self.take(token, stream, self.numbers[token.map[0]], self.numbers[token.map[1] - 1])
+        return Document(self.title, self.sections)
+
+    def take(self, token: Token, stream: Iterator[Token], line: int, end_line: int) -> None:
+        if token.type == "markup" and token.info.lstrip("/") in _SECTION_TAGS:
+            self.headings = []
+            self.sections.append(Section("" if token.info.startswith("/") else token.info, (), line))
+        elif token.type == "list_item_open":
+            item = Block("item", "", line, line)
+            self.add(item)
+            self.open_items.append(item)
+        elif token.type == "tr_open":
+            self.row(stream, line)
+        elif token.type in ("heading_open", "paragraph_open"):
+            text = " ".join(part.strip() for part in next(stream).content.split("\n"))
+            # A rule typed straight under a paragraph makes it a heading in CommonMark, but not to its author.
+            underlined_prose = token.markup == "-" and (len(text) > 60 or text.endswith(".") or ":*" in text)
+            if token.type == "heading_open" and not self.open_items and not underlined_prose:
+                self.heading(int(token.tag[1]), text, line)
+            elif self.open_items and not self.open_items[-1].text and not self.open_items[-1].children:
+                self.open_items[-1].text = re.sub(r"^\[[ xX]\] ", "", text)
+                self.reach(end_line)
+            else:
+                self.add(Block("paragraph", text, line, end_line))
+
+    def heading(self, level: int, text: str, line: int) -> None:
+        if level == 1 and not self.title and not self.sections[-1].tag and not self.headings:
+            self.title = text
+            return
+        self.headings = [*(each for each in self.headings if each[0] < level), (level, text)]
+        self.sections.append(Section(self.sections[-1].tag, tuple(name for _, name in self.headings), line))
+
+    def row(self, stream: Iterator[Token], line: int) -> None:
+        cells, is_header = [], False
+        for token in stream:
+            if token.type == "tr_close":
+                break
+            is_header |= token.type == "th_open"
+            if token.type == "inline":
+                cells.append(token.content.strip())
+        if is_header:
+            self.columns = cells
+        else:
+            named = tuple(zip(self.columns, cells, strict=False))
+            self.add(Block("row", " | ".join(filter(None, cells)), line, line, cells=named))
+
+    def add(self, block: Block) -> None:
+        (self.open_items[-1].children if self.open_items else self.sections[-1].blocks).append(block)
+        self.reach(block.end_line)
+
+    def reach(self, line: int) -> None:
+        for item in self.open_items:
+            item.end_line = max(item.end_line, line)

@@ -1,0 +1,160 @@
+"""GSD's own records, which phasemem reads and never writes: STATE.md, ROADMAP.md and the graph."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from phasemem import config, guard
+from phasemem.errors import PhasememError
+from phasemem.files import child, decode, read_bytes
+from phasemem.model import Item, make_id
+from phasemem.planning.names import NUMBER, number_key
+from phasemem.project import Project
+
+MAX_GRAPH_BYTES = 64 * 2**20
+_PHASE = rf"(?:[A-Z][A-Z\d]*-)?({NUMBER}(?:-\d\d?(?=:))?)(?![\w.])"
+_NOTHING = re.compile(
+    r"\W*(?:none|n/?a|no (?:known |open |active )?(?:blockers|concerns|decisions))\b|\[[^\]]*\]$", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class RoadmapEntry:
+    number: str
+    title: str
+    text: str
+    done: bool
+
+
+def _file(project: Project, workstream: str, name: str) -> tuple[str, str]:
+    path = child(project.folder_of(workstream), name)
+    return project.relative(path), project.text(path)
+
+
+def current_phase(project: Project) -> str:
+    """The number of the phase that STATE.md says is in hand."""
+    state = _file(project, project.workstream, "STATE.md")[1]
+    for key in (r"current[_ ]phase", "phase"):
+        if named := re.search(rf"^[-* ]*{key}\**:\**[ \t]*[\"']?(?:phase )?{_PHASE}", state, re.I | re.M):
+            return named[1]
+    return ""
+
+
+def open_milestone(project: Project, workstream: str) -> str:
+    """The milestone that STATE.md names, unless there is a sign that it has shipped."""
+    state = _file(project, workstream, "STATE.md")[1]
+    named = re.search(r"^[-* ]*(?:current )?milestone\**:\**[ \t]*[\"']?([\w.-]+)", state, re.I | re.M)
+    if not named or re.search(r"^\**status\**:.{0,40}(?:shipped|archived|milestone.complete)", state, re.I | re.M):
+        return ""
+    archive = child(project.folder_of(workstream), "milestones")
+    return "" if os.path.exists(child(archive, f"{named[1]}-ROADMAP.md")) else named[1]
+
+
+def roadmap_entry(project: Project, workstream: str, number: str) -> RoadmapEntry | None:
+    """What ROADMAP.md says of a phase. Where the number repeats, an entry still to do wins."""
+    lines = _file(project, workstream, "ROADMAP.md")[1].split("\n")
+    opening = re.compile(rf"(?:(#{{1,5}}) |\s*[-*] (?:\[(.)\] )?)\W{{0,4}}phase {_PHASE}\W*(.*)", re.I)
+    matches = [
+        (at, match)
+        for at, line in enumerate(lines)
+        if (match := opening.match(line)) and number_key(match[3]) == number_key(number)
+    ]
+    ticks = [match[2].lower() == "x" for _, match in matches if match[2]]
+    found = []
+    for at, match in matches:
+        body = [match[4]]
+        for line in lines[at + 1 : at + 60] if match[1] else ():
+            if re.match(r"#{1,5} |\W*plans\W*:|</details>", line, re.I):
+                break
+            body.append(line)
+        title = re.split(r"\*\*| [-—–] | \(", match[4])[0].strip()
+        entry = RoadmapEntry(match[3], title, "\n".join(body).strip(), bool(ticks) and all(ticks))
+        found.append(((bool(match[1]), (match[2] or "").lower() != "x", at), entry))
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def state_items(project: Project, workstream: str) -> list[Item]:
+    """STATE.md's decisions and concerns, in its order. `phase` is the number that a line is tagged with."""
+    source, state = _file(project, workstream, "STATE.md")
+    refusal = guard.check(state)
+    if refusal and refusal.opted_out:
+        return []
+    entries: list[tuple[str, int, list[str]]] = []
+    kind, level, is_open = "", 0, False
+    for number, line in enumerate(state.split("\n"), 1):
+        if heading := re.match(r"(#{1,6}) +(.*)", line):
+            is_open = False
+            if not kind or len(heading[1]) <= level:
+                concern = re.search(r"blocker|concern", heading[2], re.I)
+                kind = "decision" if "decision" in heading[2].lower() else "surprise" if concern else ""
+                level = len(heading[1])
+        elif kind and (bullet := re.match(r"[-*+] +(\S.*)", line)):
+            entries.append((kind, number, [bullet[1].strip()]))
+            is_open = True
+        elif is_open and line.startswith((" ", "\t")) and line.strip():
+            entries[-1][2].append(line.strip())
+        else:
+            is_open = False
+    items = []
+    for kind, number, parts in entries:
+        text = " ".join(parts)
+        tag = re.match(rf"\W{{0,3}}phase[ -]?({NUMBER})|\[({NUMBER})[-\]]|\W{{0,2}}({NUMBER})-\d\d\W", text, re.I)
+        if not (_NOTHING.match(text) or text.startswith("~~") or guard.credential(text)):
+            items.append(_native(kind, text, source, number, tag and tag[tag.lastindex or 0]))
+    return items
+
+
+def graph_items(project: Project) -> list[Item]:
+    """The native graph's edges as `fact` items; `detail` has each one's subject, predicate and object."""
+    path = _graph_path(project)
+    if not os.path.lexists(path):
+        return []
+    source = project.relative(path)
+    try:
+        if not project.holds(path):
+            raise OSError(0, "it is outside the project")
+        graph = json.loads(decode(read_bytes(path, MAX_GRAPH_BYTES)))
+        nodes = {str(node["id"]): node for node in _objects(graph.get("nodes")) if "id" in node}
+        edges = _objects(graph.get("edges")) or _objects(graph.get("links"))
+    except OSError as error:
+        raise PhasememError(f"cannot read {source}: {error.strerror}") from None
+    except (ValueError, AttributeError, RecursionError):
+        raise PhasememError(f"{source} is not a JSON graph with nodes and edges or links; rebuild it") from None
+    items = {}
+    for edge in edges:
+        if edge.get("source") is None or edge.get("target") is None:
+            continue
+        ends = [nodes.get(str(edge[end]), {"id": edge[end]}) for end in ("source", "target")]
+        subject, target = (str(end.get("label") or end["id"]) for end in ends)
+        relation = str(edge.get("relation") or edge.get("label") or "related_to")
+        confidence = str(edge.get("confidence") or "EXTRACTED").lower()
+        text = f"{subject} {relation.replace('_', ' ')} {target}"
+        text += f" ({confidence})" if confidence in ("inferred", "ambiguous") else ""
+        text += "".join(f". {end['description']}".rstrip(".") for end in ends if end.get("description"))
+        triple = {"subject": subject, "predicate": relation, "object": target, "confidence": confidence}
+        items[text] = _native("fact", text, source, 0, None, triple)
+    return list(items.values())
+
+
+def _graph_path(project: Project) -> str:
+    try:
+        graphify = config.read_json(child(project.planning, "config.json"), "config.json").get("graphify")
+    except PhasememError:
+        graphify = None
+    moved = graphify.get("graph_path") if isinstance(graphify, dict) else None
+    if isinstance(moved, str) and moved.strip():
+        return os.path.join(project.root, moved.strip())
+    return child(child(project.planning, "graphs"), "graph.json")
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def _native(kind: str, text: str, source: str, line: int, phase: str | None, detail: Any = None) -> Item:
+    text = text.encode("utf-8", "replace").decode()
+    name = make_id("native", text)
+    citation = f"{source.rpartition('/')[2]}, {name}"
+    return Item(name, kind, text, source, line, phase, origin="native", citation=citation, detail=detail or {})

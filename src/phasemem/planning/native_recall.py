@@ -1,0 +1,90 @@
+"""Choose what GSD's own records have to say to a phase. Needs no palace, so it also serves when there is none."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from phasemem import guard
+from phasemem.errors import PhasememError
+from phasemem.model import Item, Phase
+from phasemem.planning import native
+from phasemem.planning.layout import Layout
+from phasemem.planning.names import number_key
+from phasemem.project import Project
+
+MOST_GRAPH_FACTS = 4
+
+
+def phase_text(project: Project, layout: Layout, phase: Phase) -> tuple[str, str]:
+    """What a phase is about: the text of its CONTEXT, and what ROADMAP.md says of it."""
+    artifacts = next((folder.artifacts for folder in layout.folders if folder.phase.dir == phase.dir), ())
+    wanted = "plan" if phase.kind == "quick" and not any(a.kind == "context" for a in artifacts) else "context"
+    context = "\n".join(project.text(project.absolute(a.source)) for a in artifacts if a.kind == wanted)
+    is_planned = phase.kind == "phase" and not phase.archived
+    planned = native.roadmap_entry(project, phase.workstream, phase.number) if is_planned else None
+    return context, planned.text if planned else ""
+
+
+def from_state(project: Project, layout: Layout, phase: Phase | None, query: str) -> list[Item]:
+    """STATE.md's entries from before `phase`, best first. For a topic, those that share a word with it."""
+    if phase and phase.archived:
+        return []
+    items = native.state_items(project, phase.workstream if phase else project.workstream)
+    if phase and phase.kind == "phase":
+        own = number_key(phase.number)
+        peers = [p for p in layout.phases if p.workstream == phase.workstream and not p.archived]
+        # An entry that names no phase could have been written at any time up to now.
+        is_past = any(p.finished and number_key(p.number) >= own for p in peers)
+        items = [item for item in items if (number_key(item.phase) < own if item.phase else not is_past)]
+    shared = _shared_words(items, query, lambda item: item.text)
+    ranked = sorted(range(len(items)), key=lambda at: (-shared[at], -at))
+    return [items[at] for at in ranked if shared[at] or (phase and len(items) <= 5)]
+
+
+def from_graph(project: Project, query: str) -> tuple[list[Item], list[str]]:
+    """The native graph's edges whose ends `query` speaks of, best first; and a note if it is unreadable."""
+    try:
+        items = native.graph_items(project)
+    except PhasememError as error:
+        return [], [str(error)]
+    shared = _shared_words(items, query, lambda item: f"{item.detail['subject']} {item.detail['object']}")
+    ranked = sorted(range(len(items)), key=lambda at: (-shared[at], items[at].detail["confidence"] != "extracted"))
+    relevant = [items[at] for at in ranked[:50] if shared[at] and not guard.credential(items[at].text)]
+    return relevant[:MOST_GRAPH_FACTS], []
+
+
+def _shared_words(items: Sequence[Item], query: str, text_of: Callable[[Item], str]) -> list[float]:
+    wanted = _words(query)
+    return [len(wanted & (words := _words(text_of(item)))) / (len(words) + 3) ** 0.5 for item in items]
+
+
+def _words(text: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
+    stems = {word.removesuffix("s")[:6] for word in re.findall(r"[^\W\d_]{3,}", spaced)}
+    return (stems - _COMMON) | set(re.findall("(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))", spaced))
+
+
+_COMMON = frozenset(
+    [
+        "the",
+        "and",
+        "for",
+        "with",
+        "from",
+        "that",
+        "thi",
+        "not",
+        "are",
+        "phase",
+        "use",
+        "all",
+        "when",
+        "into",
+        "only",
+        "each",
+        "per",
+        "via",
+        "new",
+        "wa",
+        "ha",
+    ]
+)

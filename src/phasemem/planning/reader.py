@@ -1,0 +1,106 @@
+"""Turn any artifact's text into a reading: its outline and its items."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+from phasemem.model import Excerpt, Outline, Reading
+from phasemem.planning import frontmatter, markdown, problems, prose, references
+from phasemem.planning.context import read_context
+from phasemem.planning.frontmatter import Value
+from phasemem.planning.names import NUMBER
+from phasemem.planning.summary import read_learnings, read_summary
+
+#: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
+#: text another result. Each palace then reads its drawers again at the next catch-up.
+READER_VERSION = 1
+
+_DATE_KEYS = (
+    "gathered",
+    "completed",
+    "completed-date",
+    "completed-at",
+    "date",
+    "verified",
+    "generated",
+    "resolved",
+    "updated",
+    "created",
+)
+_DATE_LINE = re.compile(r"^[-*_> ]*(?:context )?(?:gathered|completed|date|created)[*_ ]*:.*", re.I | re.M)
+_REQUIREMENT = re.compile(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
+_OBJECTIVE = re.compile(r"^<objective>\s*(\S.{0,3000}?)(?:\n\s*\n|</objective>)", re.I | re.M | re.S)
+_FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
+
+
+def read(kind: str, text: str) -> Reading:
+    """Raises `Refused` for front matter past the limits; nothing else in a text makes it fail."""
+    text = unicodedata.normalize("NFC", text)
+    front, body, unread = frontmatter.split(text)
+    # These are long, and the little that is taken from them needs no parse.
+    skimmed = kind in ("plan", "file") or (kind == "verification" and not re.search(r"(?im)^#+ gaps$", body))
+    document = markdown.parse("" if skimmed else body)
+    title = _title(document.title)
+    excerpts: list[Excerpt] = []
+    faults: list[str] = []
+    if kind == "context":
+        excerpts, faults = read_context(document)
+        excerpts += [found for found in read_summary(front, markdown.parse("")) if found.kind == "decision"]
+    elif kind == "summary":
+        excerpts = read_summary(front, document)
+    elif kind == "learnings":
+        excerpts = list(read_learnings(document))
+    elif kind == "uat" or kind == "verification":
+        excerpts, faults = problems.uat_gaps(body, front, document)
+    elif kind == "debug":
+        excerpts = problems.debug_note(body, front, document, title)
+    elif kind == "plan" and (objective := _OBJECTIVE.search(body)) and not prose.is_placeholder(objective[1]):
+        line = body.count("\n", 0, objective.start(1)) + 1
+        excerpts = [Excerpt("goal", " ".join(objective[1].split()), line, line + objective[1].count("\n"))]
+    if "\ufffd" in text[:20000] and text[:20000].count("\ufffd") > 20:
+        faults.append("much of it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    outline = Outline(title, _date(front, body), unread=(*unread, *faults))
+    if kind in ("context", "plan", "summary"):
+        outline = _linked(outline, front, text)
+    unique = {(found.kind, " ".join(found.text.split())): found for found in reversed(excerpts)}
+    return Reading(outline, tuple(sorted(unique.values(), key=lambda found: (found.line, found.kind, found.text))))
+
+
+def _title(heading: str) -> str:
+    title = re.sub(
+        r"^(?:phase|fase|quick task|debug(?: session)?)\b[^:：]{0,30}[:：]\s*",
+        "",
+        prose.plain(heading),
+        flags=re.I,
+    )
+    return re.sub(r"[ :—–-]*\b(?:context|contexto|summary)$", "", title[:300], flags=re.I).strip()
+
+
+def _date(front: Value, body: str) -> str | None:
+    stated = [value.text for key in _DATE_KEYS for value in front.find(key)]
+    stated += _DATE_LINE.findall(body)
+    return next(filter(None, map(prose.find_date, stated)), None)
+
+
+def _linked(outline: Outline, front: Value, text: str) -> Outline:
+    files = [leaf.text for entry in front.find(*_FILE_KEYS) for leaf in entry.leaves()]
+    needs = " ".join(entry.words() for entry in front.find("requirements", "requirements-completed"))
+    return replace(
+        outline,
+        requires=_phases(front.find("requires")),
+        affects=_phases(front.find("affects")),
+        mentions=tuple(references.mentioned_phases(text)),
+        files=tuple(dict.fromkeys(path for entry in files for path in prose.file_paths(entry.split()[0]))),
+        requirements=tuple(dict.fromkeys(_REQUIREMENT.findall(needs))),
+        references=tuple(references.find_references(text)),
+    )
+
+
+def _phases(entries: list[Value]) -> tuple[str, ...]:
+    """The phase numbers in a `requires` or `affects` list: `03-02`, `phase: 03-api`, `Phase 3 tables`."""
+    numbers: list[str] = []
+    for entry in entries:
+        text = entry.get("phase", "plan") or entry.words()
+        leading = re.match(rf"\W*(?:[A-Z]+-(?=\d+-[a-z]))?({NUMBER})(?:$|[-:,)]| [(—–-]| plan)", text, re.I)
+        numbers += [leading[1]] if leading else references.mentioned_phases(text)
+    return tuple(dict.fromkeys(numbers))

@@ -1,0 +1,107 @@
+"""How artifacts point at decisions and phases: `D-04`, `Phase 3 D-04/05`, `D-16-12`, `03-CONTEXT.md`."""
+
+import re
+from collections.abc import Iterator
+
+from phasemem.model import Reference
+from phasemem.planning.names import NUMBER
+
+#: `D-01`, `D-14a`, `D-29-01`, `D-17.1-02`, `D7-03`, `D4`, `DEC-12`, `D-INV-03`.
+LABEL = r"(?:DEC-|D-(?:[A-Z]{1,8}-?)?|D)\d{1,4}(?:\.\d{1,3})*[A-Z]?(?:-\d{1,3}){0,2}(?:[a-z]|-[A-Za-z](?![\w-]))?(?!\w)"
+_LABEL = re.compile(rf"(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
+_PHASE = re.compile(
+    rf"(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)({NUMBER})(?![A-Za-z\d])|\b({NUMBER})-(?:CONTEXT|\d\d-SUMMARY)\b"
+    rf"|phases/(?:[A-Z]+-)?({NUMBER})-|\bP({NUMBER})(?= D-)|(?<![\w./-])(\d\d[A-Z]?(?:\.\d+)?)(?='s D-| D-)",
+    re.A,
+)
+_MORE_PHASES = re.compile(rf"(?:/|, ?| and | & |\+)({NUMBER})(?![\w-])")
+_BESIDE = re.compile(r"""(?:\.md|['’]s|CONTEXT|[Dd]ecisions?|locked|Plan \d+|[\s`*:,(\[§—–-])*""")
+_BETWEEN = re.compile(r"(?:\([^()]{0,120}\)|and|or|[\s`*,;/+&])*")
+_RANGE = re.compile(r"[`* ]*(?:\.{2,3}|…|–|through|thru)[`* ]*")
+_AFTER = re.compile(rf"[`*]* ?(?:\(|(?:from|in|of|da|na|de) (?:the )?)[PpFf]h?ase[ -]?({NUMBER})(?![A-Za-z\d])")
+_SHORTHAND = re.compile(r"(/|\.\.)-?(\d{1,3}[a-z]?)(?![\w.-]\w)")
+_BLOCK_START = re.compile(r"\s*(?:[-*+] |\d+[.)] |#|\||$)")
+_MAX_RANGE = 40
+
+
+def label_key(label: str) -> str:
+    """Equal for every spelling of one id: `D-01`, `d-1` and `D1`."""
+    return "-".join(part.lstrip("0") or "0" for part in re.findall(r"\d+|[a-z]+", label.lower()))
+
+
+def mentioned_phases(text: str) -> list[str]:
+    """The phase numbers in `text`, once for each mention."""
+    numbers = []
+    for match in _PHASE.finditer(text):
+        numbers.append(match[match.lastindex or 0])
+        at = match.end()
+        while match[1] and (more := _MORE_PHASES.match(text, at)):
+            numbers.append(more[1])
+            at = more.end()
+    return numbers
+
+
+def find_references(text: str) -> list[Reference]:
+    """Every mention of a decision's id in an artifact, each way of mentioning it once."""
+    found: dict[tuple[str, str, str], Reference] = {}
+    for line, passage in _passages(text):
+        for _, _, reference in references_in(passage, line):
+            found.setdefault((reference.label, reference.phase, reference.bond), reference)
+    return list(found.values())
+
+
+def _passages(text: str) -> Iterator[tuple[int, str]]:
+    """Each bullet or paragraph that may hold an id, unwrapped, with its first line."""
+    start, held = 1, list[str]()
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        if _BLOCK_START.match(line):
+            if "D" in (passage := " ".join(held)):
+                yield start, passage
+            held = []
+        if line.strip():
+            start = start if held else number
+            held.append(line.strip().lstrip("> "))
+
+
+def references_in(passage: str, line: int) -> Iterator[tuple[int, int, Reference]]:
+    """The ids in one passage, each with where it starts and ends."""
+    labels = list(_LABEL.finditer(passage))
+    phases = list(_PHASE.finditer(passage)) if labels else []
+    passed, previous_end = 0, -1
+    previous: Reference | None = None
+    for match in labels:
+        while passed < len(phases) and phases[passed].end() <= match.start():
+            passed += 1
+        before = phases[passed - 1] if passed else None
+        gap = passage[max(previous_end, match.start() - 200) : match.start()]
+        ranged = previous is not None and bool(_RANGE.fullmatch(gap))
+        phase, bond = "", "loose"
+        if before and match.start() - before.end() < 40 and _BESIDE.fullmatch(passage, before.end(), match.start()):
+            phase, bond = before[before.lastindex or 0], "tight"
+        elif after := _AFTER.match(passage, match.end()):
+            phase, bond = after[1], "tight"
+        elif previous and previous.phase and (ranged or _BETWEEN.fullmatch(gap)):
+            phase, bond = previous.phase, previous.bond
+        elif before:
+            phase = before[before.lastindex or 0]
+            # A bullet that opens with another phase's file lists that phase's decisions.
+            bond = "tight" if before[2] and passage.find(" ", 2) >= before.start() else "loose"
+        current, previous_end = Reference(match[0], phase, line, bond), match.end()
+        if previous and ranged:
+            yield from ((match.start(), match.end(), each) for each in _span(previous, current.label))
+        yield match.start(), match.end(), current
+        while short := _SHORTHAND.match(passage, previous_end):
+            sibling = re.sub(r"\d+[a-z]?$", short[2], current.label)
+            if short[1] == "..":
+                yield from ((short.start(), short.end(), each) for each in _span(current, sibling))
+            current, previous_end = Reference(sibling, phase, line, bond), short.end()
+            yield short.start(), short.end(), current
+        previous = current
+
+
+def _span(first: Reference, last_label: str) -> Iterator[Reference]:
+    """The ids strictly between the two ends of a range."""
+    low, high = (re.fullmatch(r"(.*?)(\d+)", label) for label in (first.label, last_label))
+    if low and high and low[1] == high[1] and int(high[2]) - int(low[2]) <= _MAX_RANGE:
+        for number in range(int(low[2]) + 1, int(high[2])):
+            yield Reference(f"{low[1]}{number:0{len(low[2])}}", first.phase, first.line, "range")

@@ -1,0 +1,129 @@
+"""What each of the seven hook points does."""
+
+import contextlib
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from phasemem import log
+from phasemem.deadline import Deadline
+from phasemem.errors import PalaceUnavailable, PhasememError, one_line
+from phasemem.ledger.runs import Run
+from phasemem.memory import capture, diary, freshness
+from phasemem.memory.survey import survey
+from phasemem.model import Capture, as_json
+from phasemem.opening import Opening
+from phasemem.palace import Palace
+from phasemem.planning import layout
+from phasemem.planning.choose import choose_phase
+from phasemem.wire import Reply, Request, skipped
+
+
+def answer(request: Request) -> Reply:
+    """Never raises: whatever goes wrong becomes a skip."""
+    try:
+        deadline = Deadline(request.ends_at - time.time())
+        with contextlib.closing(Opening(request.project, request.layers, deadline, lambda *_: None)) as opening:
+            reply = _POINTS[request.point](opening, request.phase)
+            _record(opening, request, reply)
+            return reply
+    except Exception as error:  # noqa: BLE001 - the boundary of a hook
+        if not isinstance(error, PhasememError):
+            log.write("error", "crash", point=request.point, traceback=traceback.format_exc())
+        return skipped(one_line(error))
+
+
+def _record(opening: Opening, request: Request, reply: Reply) -> None:
+    if opening.settings.read_only or not opening.is_open:
+        return
+    opening.deadline = Deadline(min(opening.deadline.left_s, 1))
+    with contextlib.suppress(PalaceUnavailable):
+        ledger = opening.to_write().ledger
+        with ledger.transaction():
+            ledger.runs.add(Run(log.now(), request.point, reply.get("phase"), reply["status"], reply["reason"]))
+
+
+def _done(phase: str | None, text: str, reason: str | None = None, **more: object) -> Reply:
+    return {"status": "done", "reason": reason, "phase": phase, "text": text, **as_json(more)}
+
+
+def _recall(switch: str, writes: bool, opening: Opening, phase: str | None) -> Reply:
+    if not getattr(opening.settings, switch):
+        return skipped(f"{switch} is off")
+    chosen = choose_phase(opening.project, layout.scan(opening.project), phase)
+    result = Palace._of(opening).recall(chosen.dir or chosen.number, write=writes)
+    notes = "; ".join(result.notes)
+    text = result.text
+    if result.path:
+        text = f"phasemem: wrote {result.path} ({len(result.items)} entries{'; ' + notes if notes else ''})\n"
+    reply = _done(chosen.name, text, notes or None, recall=result.status, path=result.path)
+    if result.status == "unavailable":
+        return reply | skipped(result.notes[0]) | {"text": "" if result.path else text}
+    return reply
+
+
+def _may_not_file(opening: Opening) -> str | None:
+    if opening.settings.read_only:
+        return "read_only is on"
+    return None if opening.settings.capture_artifacts else "capture_artifacts is off"
+
+
+def _capture(kinds: tuple[str, ...], opening: Opening, phase: str | None) -> Reply:
+    if reason := _may_not_file(opening):
+        return skipped(reason)
+    space = opening.to_write()
+    found = survey(space)
+    chosen = choose_phase(opening.project, found.layout, phase)
+    entries = [
+        entry
+        for entry in found.entries
+        if entry.artifact.kind in kinds and not found.is_forgotten(entry)
+        if entry.phase.dir == chosen.dir or entry.phase.kind == "debug"
+    ]
+    results = capture.capture(space, found, entries, space.deadline.share(0.9))
+    if len(results) < len(entries):
+        return skipped("time ran out before every file was filed; the next recall goes on")
+    return _filed(chosen.name, results)
+
+
+def _filed(phase: str, results: list[Capture]) -> Reply:
+    refusals = "; ".join(
+        f"refused {each.source or 'it'}: {each.reason}" for each in results if each.outcome == "refused"
+    )
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(each.outcome for each in results).items())
+    text = f"phasemem: {phase}: {counts or 'nothing to file'}{'; ' + refusals if refusals else ''}\n"
+    return _done(phase, text, refusals or None, drawers=results)
+
+
+def _ship(opening: Opening, phase: str | None) -> Reply:
+    if opening.settings.read_only:
+        return skipped("read_only is on")
+    space = opening.to_write()
+    view = freshness.caught_up(space).view
+    chosen = choose_phase(opening.project, view.survey.layout, phase)
+    shipped = view.at_folder(chosen.dir)
+    if not opening.settings.diary_journal:
+        return _done(chosen.name, "", "diary_journal is off")
+    if not (shipped and view.items_of(shipped)):
+        return skipped(f"nothing of {chosen.short_name} is in the palace, so it has no diary entry")
+    written = diary.record(space, view, shipped)
+    return _done(
+        chosen.name,
+        f"phasemem: {chosen.name}: diary entry {written.outcome}\n",
+        written.reason,
+        diary=written,
+    )
+
+
+_POINTS: dict[str, Callable[[Opening, str | None], Reply]] = {
+    "discuss:pre": partial(_recall, "recall_on_discuss", False),
+    "discuss:post": partial(_capture, ("context",)),
+    "plan:pre": partial(_recall, "recall_on_plan", True),
+    "plan:post": partial(_capture, ("plan",)),
+    # A wave's problems and their fixes are in its SUMMARYs and in debug notes.
+    "execute:wave:post": partial(_capture, ("summary", "debug")),
+    "verify:post": partial(_capture, ("summary", "uat", "verification", "learnings")),
+    "ship:post": _ship,
+}

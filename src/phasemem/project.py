@@ -1,0 +1,91 @@
+"""Find the project: its root, its planning folder and its active workstream."""
+
+import os
+
+from phasemem.errors import UsageError
+from phasemem.files import child, decode, is_inside, read_bytes
+
+MAX_FILE_BYTES = 5 * 2**20
+
+
+class Project:
+    """One checkout. Paths are real and absolute; `subproject` is GSD's `GSD_PROJECT`."""
+
+    __slots__ = ("planning", "root", "subproject", "workstream")
+
+    def __init__(self, root: str, subproject: str = "", workstream: str = "") -> None:
+        self.root = root
+        self.subproject = _plain_name(subproject, "GSD_PROJECT")
+        self.workstream = _plain_name(workstream, "the workstream")
+        top = child(root, ".planning")
+        self.planning = child(top, subproject) if subproject else top
+
+    @property
+    def active_folder(self) -> str:
+        """Where the STATE.md and ROADMAP.md of the work in hand are."""
+        return self.folder_of(self.workstream)
+
+    def folder_of(self, workstream: str) -> str:
+        return child(child(self.planning, "workstreams"), workstream) if workstream else self.planning
+
+    def relative(self, path: str) -> str:
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+    def absolute(self, source: str) -> str:
+        return os.path.join(self.root, *source.split("/"))
+
+    def source_of(self, typed: str) -> str:
+        """A path that a person typed, from the working folder or the root, as a path from the root."""
+        typed = os.path.expanduser(typed)
+        here = os.path.abspath(typed)
+        if not os.path.isabs(typed) and not (os.path.lexists(here) and is_inside(os.getcwd(), self.root)):
+            rooted = os.path.normpath(os.path.join(self.root, typed.replace("\\", "/")))
+            here = rooted if os.path.lexists(rooted) or not os.path.lexists(here) else here
+        folder, name = os.path.split(here)
+        return self.relative(os.path.join(os.path.realpath(folder), name))
+
+    def holds(self, path: str) -> bool:
+        """Whether `path` stays in the project once its links are resolved."""
+        return is_inside(path, self.root)
+
+    def text(self, path: str, limit: int = MAX_FILE_BYTES) -> str:
+        """The text of an optional file of the project; empty when it cannot or may not be read."""
+        try:
+            return decode(read_bytes(path, limit)) if self.holds(path) else ""
+        except OSError:
+            return ""
+
+
+def project_root(start: str | None) -> str:
+    """The nearest folder from `start` upward that has `.planning/` or `.git`, else `start` itself."""
+    folder = os.path.realpath(os.path.expanduser(start) if start else os.getcwd())
+    if not os.path.isdir(folder):
+        raise UsageError(f"{start} is not a folder; give --project the project's root")
+    root = folder
+    while not (os.path.isdir(child(root, ".planning")) or os.path.lexists(os.path.join(root, ".git"))):
+        if os.path.dirname(root) == root:
+            return folder
+        root = os.path.dirname(root)
+    return root
+
+
+def find_project(start: str | None = None, workstream: str | None = None) -> Project:
+    root = project_root(start)
+    bare = Project(root, os.environ.get("GSD_PROJECT", "").strip())
+    named = workstream or os.environ.get("GSD_WORKSTREAM", "").strip()
+    if not named:
+        pointed = bare.text(child(bare.planning, "active-workstream")).strip()
+        # The pointer outlives its workstream when that is archived.
+        if pointed and _is_plain(pointed) and os.path.isdir(bare.folder_of(pointed)):
+            named = pointed
+    return Project(root, bare.subproject, named)
+
+
+def _is_plain(name: str) -> bool:
+    return not any(part in name for part in ("/", "\\", "..", "\n"))
+
+
+def _plain_name(name: str, what: str) -> str:
+    if not _is_plain(name):
+        raise UsageError(f"{what} must be a folder's name, with no slash or '..'")
+    return name

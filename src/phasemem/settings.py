@@ -1,0 +1,126 @@
+"""Every option, its default and its help text."""
+
+import difflib
+from typing import Literal
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from phasemem import config
+from phasemem.errors import SettingsError, UsageError
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+#: Settings that choose code to run or an address to reach, which no repository's file may do.
+USER_ONLY = frozenset({"model"})
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(frozen=True, extra="ignore", coerce_numbers_to_str=True)
+
+    enabled: bool = Field(
+        False,
+        description="Run hooks. When off, a hook does nothing, creates nothing and prints nothing. "
+        "Commands that you type work regardless.",
+    )
+    disabled: bool = Field(False, description="Overrides `enabled`.")
+    memory_mode: Literal["augment", "kg_backend", "replace"] = Field(
+        "augment", description="How the palace and GSD's native memory share a brief. See Memory modes."
+    )
+    wing: str | None = Field(
+        None,
+        max_length=128,
+        pattern=r"^\w[\w .'+@-]*$",
+        description="This project's part of the palace. By default `project_code`, else the name of the "
+        "repository's folder.",
+    )
+    project_code: str | None = Field(
+        None, description="GSD's top-level key of the same name. Names the wing when `wing` is not set."
+    )
+    recall_on_discuss: bool = Field(True, description="Print a brief at `discuss:pre`.")
+    recall_on_plan: bool = Field(True, description="Write MEMORY-RECALL.md at `plan:pre`.")
+    capture_artifacts: bool = Field(
+        True,
+        description="File artifacts at hooks and before a recall. When off, only `capture` and `sync` do.",
+    )
+    mirror_kg: bool = Field(True, description="Keep facts. Turning it on again fills in those that were missed.")
+    diary_journal: bool = Field(True, description="Write a diary entry for each shipped phase.")
+    read_only: bool = Field(False, description="Recall and search work; every write to the palace is refused.")
+    recall_budget: int = Field(
+        config.DEFAULT_RECALL_BUDGET,
+        ge=500,
+        description="Characters in the whole of MEMORY-RECALL.md; 500 or more.",
+    )
+    deadline_s: float = Field(
+        config.DEFAULT_DEADLINE_S,
+        gt=0,
+        le=86400,
+        description="Longest that a hook may take, and that any command waits for a lock. "
+        "Unfinished catch-up resumes next time, newest phases first.",
+    )
+    palace: str | None = Field(
+        None,
+        description="The store's folder. By default `palace` in the data folder. A relative path starts at the "
+        "project's root (in a flag: at the working folder; in the user's file: at that file).",
+    )
+    model: str = Field(
+        DEFAULT_MODEL,
+        description="The embedding model: a Hugging Face name, a folder that holds `tokenizer.json` and an ONNX "
+        "file, or `none` for keywords alone.",
+    )
+
+    @field_validator("memory_mode", mode="before")
+    @classmethod
+    def _any_spelling(cls, value: object) -> object:
+        return value.lower().replace("-", "_") if isinstance(value, str) else value
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # The environment arrives as a layer: it is the caller's that counts, not this process's.
+        return (init_settings,)
+
+
+def load(layers: list[config.Layer]) -> Settings:
+    """Validate the layers into settings. An error names the key and its origin, never the value."""
+    values: dict[str, object] = {}
+    origins: dict[str, str] = {}
+    for layer in reversed(layers):
+        if layer.error:
+            raise SettingsError(layer.error)
+        for key, value in layer.values.items():
+            if key in Settings.model_fields and (layer.trusted or key not in USER_ONLY):
+                values[key], origins[key] = value, layer.origin
+            elif layer.origin == "flags":
+                raise UsageError(f"there is no setting {key}{_suggestion(key)}; see CONFIGURATION.md")
+    values["palace"] = config.palace(layers)
+    try:
+        return Settings(**values)  # type: ignore[arg-type]
+    except ValidationError as error:
+        fault = error.errors(include_input=False)[0]
+        key = str(fault["loc"][0])
+        advice = "use letters, digits, spaces and . _ -" if "pattern" in fault["type"] else fault["msg"]
+        kind = UsageError if origins[key] == "flags" else SettingsError
+        raise kind(f"{key} in {origins[key]} is not valid: {advice[0].lower()}{advice[1:]}") from None
+
+
+def ignored(layers: list[config.Layer]) -> list[str]:
+    """What was set to no effect. Other programs own keys in the `mempalace` namespace, so those pass."""
+    notes = []
+    for layer in layers:
+        for key in layer.values:
+            if key in USER_ONLY and not layer.trusted:
+                notes.append(f"{key} in {layer.origin} is ignored: a repository's file may not choose it")
+            elif key not in Settings.model_fields and "mempalace.*" not in layer.origin:
+                notes.append(f"{key} in {layer.origin} is not a setting{_suggestion(key)}")
+    return notes
+
+
+def _suggestion(key: str) -> str:
+    close = difflib.get_close_matches(key, Settings.model_fields, n=1)
+    return f" (did you mean {close[0]}?)" if close else ""
