@@ -69,7 +69,7 @@ def quote(item: Item, length: int = 200) -> str:
             one_line(re.sub(r"\n\W*(?:Found during|Committed in|Commit|Files modified)\W*:.*", "", text)),
             length,
         )
-        needs_subject = item.kind == "decision" and item.heading and (not item.label or len(line) < 70)
+        needs_subject = item.kind == "decision" and item.heading and (not item.label or len(line) < 45)
         subject = cut(one_line(re.sub(r" \(.*", "", item.heading)), 50) if needs_subject else ""
         is_generic = re.search(r"decision|inherited|carr(?:ied|ying)", subject, re.I)
         return inert(f"({subject}) {line}" if subject and not is_generic else line)

@@ -6,9 +6,7 @@ import unicodedata
 #: Han, kana, hangul and Thai.
 _UNSPACED = re.compile("[\u0e01-\u0e5b\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+")
 _JOINED = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{1,40}+(?:[-_.][A-Za-z\d]{1,40}+){1,6}")
-_HUMPED = re.compile(
-    r"(?<![A-Za-z\d])[A-Za-z][A-Z\d]{0,20}+[a-z\d]{0,40}+(?:(?<=[a-z\d])[A-Z]|(?<=[A-Z]{2}[a-z]{2})|(?<=[A-Z]{2}[a-z]{3}))[A-Za-z\d]{0,60}"
-)
+_HUMPED = re.compile(r"(?<![A-Za-z\d])[A-Za-z][a-z\d]{0,40}+[A-Z][A-Za-z\d]{0,60}")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LANGUAGE = re.compile(r"\b([CcFf])(\+\+|#)")
 _FUNCTION_WORDS = frozenset(
@@ -118,4 +116,5 @@ def _expand(text: str, with_singles: bool) -> str:
         text = _UNSPACED.sub(pairs, unicodedata.normalize("NFKC", text.encode("utf-8", "replace").decode()))
     text = _LANGUAGE.sub(lambda match: match[1] + ("sharp" if match[2] == "#" else "plusplus"), text)
     joined = " ".join(_JOINED.findall(text)).replace("-", "").replace("_", "").replace(".", "")
-    return f"{text} {joined} {' '.join(_HUMP.findall(' '.join(_HUMPED.findall(text))))}"
+    humped = " ".join(word for word in _HUMPED.findall(text) if not word.isupper())
+    return f"{text} {joined} {' '.join(_HUMP.findall(humped))}"

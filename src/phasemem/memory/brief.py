@@ -1,23 +1,16 @@
 """Fill a brief: share the budget among its sections, and say each thing once."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from phasemem import guard, quoting
 from phasemem.memory.repeats import Said
 from phasemem.model import Item
 
-#: The part of the budget that each section may claim before any other gets what is left.
-SHARES = {
-    "changed": 0.12,
-    "deferred": 0.06,
-    "builds_on": 0.07,
-    "patterns": 0.10,
-    "surprises": 0.15,
-    "decisions": 1.0,
-}
 #: How many candidates in a row may fail to fit before a section is taken to be full.
 _PATIENCE = 4
+#: Sections that may speak again of what another has said.
+_APART = ("builds_on", "changed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,33 +34,28 @@ def entry_for(item: Item, length: int = 200) -> Entry:
 
 
 def fill(
-    candidates: Mapping[str, Iterable[Entry]], budget: int, render: Callable[[Sections], str]
+    candidates: Mapping[str, Iterable[Entry]],
+    turns: Sequence[tuple[str, float]],
+    budget: int,
+    render: Callable[[Sections], str],
 ) -> tuple[Sections, str]:
-    """The entries that fit, by section, and the text that they make. Candidates come best first."""
+    """The entries that fit, by section, and the text that they make. Candidates come best first.
+
+    In each of `turns`, a section may take that share of the budget; its first entry may exceed it.
+    """
     chosen: Sections = {name: [] for name in candidates}
-    said = {"": Said(), "builds_on": Said(), "changed": Said()}
-    queues = {name: _Queue(entries, said.get(name, said[""])) for name, entries in candidates.items()}
-    room = budget - len(render(chosen))
-    shares = {name: share for name, share in SHARES.items() if name in candidates} or dict.fromkeys(candidates, 0.3)
+    said = Said()
+    queues = {name: _Queue(entries, Said() if name in _APART else said) for name, entries in candidates.items()}
+    room = whole = budget - len(render(chosen))
     order: list[str] = []
-
-    def take(name: str, allowance: float, most: int = 1000) -> None:
-        nonlocal room
-        for entry in queues[name].fitting(min(allowance, room), most):
-            chosen[name].append(entry)
-            order.append(name)
-            room -= entry.size
-
-    # Decisions choose first, so that what is said both as a decision and as a pattern stays a decision.
-    if "decisions" in queues:
-        take("decisions", room * 0.5)
-    whole = budget - len(render({name: [] for name in candidates}))
-    for name, share in shares.items():
-        take(name, whole * share)
-        if not chosen[name]:
-            take(name, room / 2, most=1)
-    for name in shares:
-        take(name, room)
+    for name, share in turns:
+        if name not in queues:
+            continue
+        taken = list(queues[name].fitting(min(whole * share, room), most=budget))
+        taken = taken or ([] if chosen[name] else list(queues[name].fitting(room / 2, most=1)))
+        chosen[name] += taken
+        order += [name] * len(taken)
+        room -= sum(entry.size for entry in taken)
     while len(text := render(chosen)) > budget and order:
         # Headings of optional sections, or a project's own template, took more than was reckoned.
         chosen[order.pop()].pop()

@@ -12,6 +12,7 @@ from phasemem.planning import reader
 
 PASSAGE_CHARS = 800
 _GIST_CHARS = 480
+_ONLY_MARKUP = re.compile(r"\s*(?:</\w+>|-{3,})?\s*")
 _BLOCK_START = re.compile(r"#|<\w|[-*] |\d+\. |$")
 
 
@@ -78,7 +79,7 @@ def _passages(text: str, reading: Reading) -> Iterator[Passage]:
         ):
             yield from _pieces(text, Passage(first, number - 1, start, at - 1))
             first = 0
-        if not first and not is_break and line.strip():
+        if not first and not is_break and not _ONLY_MARKUP.fullmatch(line):
             first, start = number, at
         at += len(line) + 1
 

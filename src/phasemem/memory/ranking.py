@@ -1,6 +1,7 @@
 """Rank what came before a phase by how much it bears on that phase."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -13,8 +14,10 @@ from phasemem.memory.question import Question
 from phasemem.memory.search import LEAST_COSINE
 from phasemem.memory.view import Row, View
 from phasemem.memory.workspace import Workspace
+from phasemem.memory.worth import worth
 from phasemem.model import Item, Phase
 from phasemem.planning.names import number_key
+from phasemem.planning.references import LABEL
 
 Scores = NDArray[np.float64]
 _BRIEF_KINDS = ("decision", "note", "pattern", "problem", "surprise")
@@ -66,8 +69,10 @@ def rank(space: Workspace, view: View, question: Question) -> Ranking:
         return Ranking([], [], [], [])
     speaker = question.phase or _NOWHERE
     cited = Citations(view).cited(question.outline.references, speaker, question.own_labels)
+    # Most phases have a D-01, so an id is no sign of a shared subject.
+    asked = [re.sub(LABEL, " ", text) for text in (question.text, *question.parts)]
     lengths = [len(row.item.text) + 40 for row in rows]
-    by_words = lexical.bm25(view.ledger, "items", [question.text, *question.parts], [r.serial for r in rows], lengths)
+    by_words = lexical.bm25(view.ledger, "items", asked, [r.serial for r in rows], lengths)
     wanted = [row for row in reversed(rows) if row.item.kind in (*_BRIEF_KINDS, "goal")]
     cosines, notes = meaning.similarities(space, question.parts, rows, wanted)
 
@@ -81,7 +86,7 @@ def rank(space: Workspace, view: View, question: Question) -> Ranking:
 
     nearness = _nearness(view, question, rows, relevance)
     scores = relevance + [
-        nearness.get(row.item.phase_key, 1.5) * 0.8 + _worth(row.item) + 3 * cited.get(row.item.id, 0) for row in rows
+        nearness.get(row.item.phase_key, 1.5) * 0.8 + worth(row.item) + 3 * cited.get(row.item.id, 0) for row in rows
     ]
     ranked = [
         rows[at].item
@@ -120,14 +125,3 @@ def _nearness(view: View, question: Question, rows: list[Row], relevance: Scores
         subject = float(np.mean(sorted(by_phase[key])[-5:]))
         nearness[key] = 0.6 * subject + recency + math.log1p(named[key])
     return nearness
-
-
-def _worth(item: Item) -> float:
-    """What an item is worth to a planner, whatever its subject."""
-    if item.kind == "decision":
-        return (1.5 if item.artifact == "context" else 0) - (1 if item.detail.get("carried") else 0)
-    if item.kind == "pattern":
-        return -1.5 if len(item.text) < 40 else 0
-    return (0.7 if item.detail.get("issue") or item.artifact == "learnings" else 0) - (
-        1 if item.detail.get("aside") else 0
-    )

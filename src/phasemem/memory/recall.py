@@ -24,6 +24,12 @@ from phasemem.settings import Settings
 MOST_PHASES = 5
 #: Of each kind of native entry, beside a palace that has something to say.
 _MOST_NATIVE = 3
+_USUAL_ENTRY_CHARS = 200
+#: Decisions choose first, so that what is said both as a decision and as a pattern stays a decision.
+_TURNS = (
+    *(("decisions", 0.5), ("deferred", 0.06), ("builds_on", 0.07), ("patterns", 0.10), ("surprises", 0.15)),
+    *(("decisions", 1.0), ("deferred", 1.0), ("surprises", 1.0), ("patterns", 1.0), ("builds_on", 1.0)),
+)
 _SECTIONS = {"pattern": "patterns", "problem": "surprises", "surprise": "surprises"}
 _NOTE_SECTIONS = {
     "patterns": "patterns",
@@ -43,7 +49,7 @@ def recall(space: Workspace, view: View, question: Question, refused: list[Captu
         if section := _section(item):
             by_section[section].append(item)
     total = len(ranked.cited) + sum(map(len, by_section.values()))
-    leading, trailing, unread = _native(space, view, question, has_palace=bool(total))
+    leading, trailing, unread = _native(space, view, question, total)
     leading = _cited_from_palace(leading, [*ranked.cited, *by_section["decisions"][:300]])
     candidates: dict[str, Iterable[Entry]] = {
         name: map(
@@ -88,14 +94,14 @@ def _of(items: list[Item], section: str) -> list[Item]:
     return [item for item in items if _section(item) == section]
 
 
-def _native(
-    space: Workspace, view: View, question: Question, has_palace: bool
-) -> tuple[list[Item], list[Item], list[str]]:
+def _native(space: Workspace, view: View, question: Question, total: int) -> tuple[list[Item], list[Item], list[str]]:
     """Native entries that go before the palace's and after its best, as the memory mode has it."""
-    mode = space.settings.memory_mode
+    mode, has_palace = space.settings.memory_mode, bool(total)
     if mode == "replace" and has_palace:
         return [], [], []
-    state = native_recall.from_state(space.project, view.survey.layout, question.phase, question.text)
+    # STATE.md keeps stale entries for months. Where entries compete for room, they must earn theirs.
+    is_crowded = total * _USUAL_ENTRY_CHARS > space.settings.recall_budget
+    state = native_recall.from_state(space.project, view.survey.layout, question.phase, question.text, is_crowded)
     if has_palace:
         state = [item for name in ("decisions", "surprises") for item in _of(state, name)[:_MOST_NATIVE]]
     if mode == "kg_backend" and has_palace and space.settings.mirror_kg:
@@ -169,6 +175,6 @@ def _compose(
 
     render({name: [] for name in candidates})
     notes = [*notes, *filter(None, [renderer.fault])]
-    chosen, text = brief.fill(candidates, budget, render)
+    chosen, text = brief.fill(candidates, _TURNS, budget, render)
     items = {item.id: item for entries in chosen.values() for entry in entries for item in (entry.item, *entry.also)}
     return Recall(status, None, text[:budget], tuple(items.values()), (), wing, left_out(chosen), tuple(notes))

@@ -13,6 +13,7 @@ from phasemem.planning.choose import choose_phase
 from phasemem.render import Renderer
 
 MOST_CHARS = 4000
+_TURNS = (("notes", 0.3), ("diary", 0.2), ("surprises", 0.2), ("decisions", 1.0), ("notes", 1.0))
 
 
 def wake_up(space: Workspace, view: View) -> WakeUp:
@@ -40,7 +41,7 @@ def wake_up(space: Workspace, view: View) -> WakeUp:
         return renderer(wing=view.ledger.wing.name, phases=phases, in_hand=in_hand, **sections)
 
     budget = min(MOST_CHARS, space.settings.recall_budget)
-    sections, text = brief.fill(candidates, budget, render)
+    sections, text = brief.fill(candidates, _TURNS, budget, render)
     items = tuple(entry.item for entries in sections.values() for entry in entries)
     return WakeUp(view.ledger.wing.name, text[:budget], items)
 

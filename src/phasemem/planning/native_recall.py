@@ -24,8 +24,8 @@ def phase_text(project: Project, layout: Layout, phase: Phase) -> tuple[str, str
     return context, planned.text if planned else ""
 
 
-def from_state(project: Project, layout: Layout, phase: Phase | None, query: str) -> list[Item]:
-    """STATE.md's entries from before `phase`, best first. For a topic, those that share a word with it."""
+def from_state(project: Project, layout: Layout, phase: Phase | None, query: str, picky: bool = False) -> list[Item]:
+    """STATE.md's entries from before `phase`, best first. When `picky`, only those mostly in the query's words."""
     if phase and phase.archived:
         return []
     items = native.state_items(project, phase.workstream if phase else project.workstream)
@@ -35,6 +35,9 @@ def from_state(project: Project, layout: Layout, phase: Phase | None, query: str
         # An entry that names no phase could have been written at any time up to now.
         is_past = any(p.finished and number_key(p.number) >= own for p in peers)
         items = [item for item in items if (number_key(item.phase) < own if item.phase else not is_past)]
+    if picky:
+        wanted = _words(query)
+        items = [item for item in items if len(wanted & _words(item.text)) >= 0.6 * len(_words(item.text))]
     shared = _shared_words(items, query, lambda item: item.text)
     ranked = sorted(range(len(items)), key=lambda at: (-shared[at], -at))
     return [items[at] for at in ranked if shared[at] or (phase and len(items) <= 5)]

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+
+.PHONY: demo test lint wheel-check docs
+
+demo: $(VENV)/.installed
+	@"$(BIN)/python" scripts/demo.py
+
+test: $(VENV)/.installed-dev
+	"$(BIN)/python" -m pytest -n auto
+
+lint: $(VENV)/.installed-dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+wheel-check: $(VENV)/.installed-dev
+	"$(BIN)/python" scripts/check_install.py
+
+docs: $(VENV)/.installed
+	"$(BIN)/python" scripts/generate.py
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "phasemem needs Python 3.11+; try make PYTHON=python3.11")'
+	$(PYTHON) -m venv "$(VENV)"
+
+$(VENV)/.installed: pyproject.toml | $(VENV)/pyvenv.cfg
+	"$(BIN)/python" -m pip install --quiet --editable .
+	@touch "$@"
+
+$(VENV)/.installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg
+	"$(BIN)/python" -m pip install --quiet --editable ".[dev]"
+	@touch "$@" "$(VENV)/.installed"

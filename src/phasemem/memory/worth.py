@@ -1,0 +1,31 @@
+"""What an item is worth to a later planner, whatever its subject."""
+
+import re
+
+from phasemem.model import Item
+
+#: How the work was run, which ends with its phase.
+_PROCESS = re.compile(
+    r"\b(?:this phase|this plan|the plan(?:'s)?\b|plan \d|task \d|wave \d|acceptance criteri|tdd\b|red (?:state|phase|gate)"
+    r"|checkpoint|discretion)",
+    re.I,
+)
+#: Tooling friction that says nothing about the product.
+_CHORE = re.compile(
+    r"\b(?:lint\w*|ruff|eslint|prettier|rubocop|mypy|noqa|formatt(?:er|ing)|unused (?:import|variable)|import order"
+    r"|pre-commit|worktree|sandbox|grep|docstring|pre-?existing|typo|line.length|not installed)\b",
+    re.I,
+)
+
+
+def worth(item: Item) -> float:
+    """In standard deviations of relevance: what an item of a lower worth must make up for."""
+    opening, detail = item.text[:300], item.detail
+    if item.kind in ("problem", "surprise"):
+        opening = f"{detail.get('title', '')} {detail['issue'][:200]}" if detail.get("issue") else opening
+        value = 0.7 * bool(detail.get("issue")) + 1.0 * (item.artifact != "summary") - 1.0 * bool(detail.get("aside"))
+        return value - 1.5 * bool(_CHORE.search(opening)) - 1.0 * bool(_PROCESS.search(opening))
+    value = -0.8 * bool(_PROCESS.search(opening)) - 1.0 * (len(item.text) < 40)
+    if item.kind == "decision":
+        return value + 1.5 * (item.artifact == "context") - 1.0 * bool(detail.get("carried"))
+    return value + 1.5 * bool(detail.get("headline")) + 1.5 * (item.kind == "note")
