@@ -73,7 +73,7 @@ def quote(item: Item, length: int = 200) -> str:
         subject = cut(one_line(re.sub(r" \(.*", "", item.heading)), 50) if needs_subject else ""
         is_generic = re.search(r"decision|inherited|carr(?:ied|ying)", subject, re.I)
         return inert(f"({subject}) {line}" if subject and not is_generic else line)
-    parts = [cut(title, length // 2), cut(issue, length * 2 // 3), cut(fix, length // 2)]
+    parts = [cut(title, length // 2), cut(issue, length // 2), cut(fix, length // 2)]
     if fix and not re.match(r"(?i)resolv|fix|sol|work|mitigat", fix):
         parts[2] = f"Fix: {parts[2]}"
     return inert(" ".join(part if part[-1] in ".!?…。;" else f"{part}." for part in parts if part))

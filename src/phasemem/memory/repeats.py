@@ -35,7 +35,9 @@ _FILLER = frozenset(
         "per",
     ]
 )
-_SAME = 0.7
+#: The part of the shorter text's words that the longer must share. Less within one SUMMARY, which
+#: says most things twice.
+_SAME, _SAME_IN_SUMMARY = 0.7, 0.5
 
 
 class Said:
@@ -55,9 +57,7 @@ class Said:
         """The item that has already said this."""
         words = _words(item)
         for scope, old, other in self._said:
-            # Two decisions of one CONTEXT are two decisions, however alike their wording.
-            siblings = other.drawer == item.drawer and item.artifact == "context"
-            if scope == within and (words == old or (not siblings and _restates(words, old))):
+            if scope == within and (words == old or _restates(item, other, words, old)):
                 return other
         return None
 
@@ -68,12 +68,16 @@ def _words(item: Item) -> set[str]:
     return {word if word.isdigit() else word.removesuffix("s")[:7] for word in words if word not in _FILLER}
 
 
-def _restates(one: set[str], other: set[str]) -> bool:
-    short, long = sorted((one, other), key=len)
+def _restates(item: Item, other: Item, words: set[str], other_words: set[str]) -> bool:
+    is_sibling = other.drawer == item.drawer
+    if is_sibling and item.artifact == "context":
+        return False  # Two decisions of one CONTEXT are two decisions, however alike their wording.
+    short, long = sorted((words, other_words), key=len)
     unshared = short - long
-    if len(short) < 4 or len(unshared) > (1 - _SAME) * len(short) or any(word.isdigit() for word in unshared):
+    needed = _SAME_IN_SUMMARY if is_sibling and item.artifact == "summary" and len(short) > 9 else _SAME
+    if len(short) < 4 or len(unshared) > (1 - needed) * len(short) or any(word.isdigit() for word in unshared):
         return False
-    if len(long) - len(short) <= 2:
+    if len(long) - len(short) <= 2 and len(unshared) <= 2:
         # Nearly one sentence twice: the few words that differ are then the point.
         return not unshared and not (long - short) & _NEGATIONS
     return not short & _NEGATIONS or bool(long & _NEGATIONS)

@@ -6,8 +6,8 @@ from phasemem.model import Item
 
 #: How the work was run, which ends with its phase.
 _PROCESS = re.compile(
-    r"\b(?:this phase|this plan|the plan(?:'s)?\b|plan \d|task \d|wave \d|acceptance criteri|tdd\b|red (?:state|phase|gate)"
-    r"|checkpoint|discretion)",
+    r"\b(?:this phase|this plan|the plan(?:'s)?\b|plan \d|task \d|wave \d|acceptance criteri|tdd\b"
+    r"|red (?:state|phase|gate)|checkpoint|discretion)",
     re.I,
 )
 #: Tooling friction that says nothing about the product.
