@@ -31,8 +31,16 @@ def _bare_utf16(content: bytes) -> str | None:
     head = content[:400]
     even, odd = head[0::2].count(0), head[1::2].count(0)
     if max(even, odd) * 5 <= len(head) or min(even, odd) * 4 > max(even, odd):
-        return None
+        return _utf16_by_line_ends(content[:4000])
     return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _utf16_by_line_ends(head: bytes) -> str | None:
+    """In a script other than Latin, little but the line ends has a zero byte."""
+    for encoding in ("utf-16-le", "utf-16-be") if 0 in head else ():
+        if head.decode(encoding, "replace").count("\n") * 2 > max(head.count(b"\n"), 2):
+            return encoding
+    return None
 
 
 def read_bytes(path: str, limit: int) -> bytes:

@@ -23,6 +23,9 @@ class Refusal:
 
 _NO_MEMORY = re.compile(r"\s*\[no-memory\]", re.I)
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)(?:\n---|\Z)", re.S)
+#: A few artifacts have a title or a note above their front matter.
+_LATE_FRONT_MATTER = re.compile(r"^---[ \t]*\n[\w-]+:.*?(?:\n---|\Z)", re.M | re.S)
+_LATE_REACH = 20_000
 _NOT_RETAINED = re.compile(
     r"""^["']?retain["']?[ \t]*:[ \t]*["']?(?:false|no|off|0)["']?[ \t]*(?:#.*)?$""", re.I | re.M
 )
@@ -46,6 +49,7 @@ _NAMES_ITSELF = re.compile(r"[a-z]+(?:[-_][a-z]+(?:\d[a-z]+)?)+")
 _PATH_OR_DATE = re.compile(
     r"[~.]{0,2}/[\w./-]+|[\w./-]+\.[a-z]{1,4}(?::\d+)?|\w+://.*|\d{4}-\d\d-\d\d.*|[A-Z]+(?:-\d+)+"
 )
+_COOKIE_VALUE = re.compile(r"=(?P<value>[\w.%+/-]{16,512})")
 
 
 def _is_real(value: str) -> bool:
@@ -68,6 +72,10 @@ def _vendor_token(match: re.Match[str]) -> bool:
 def _generated(match: re.Match[str]) -> bool:
     value = match["value"]
     return _is_real(value) and _is_random(value) and not _PATH_OR_DATE.fullmatch(value)
+
+
+def _cookie(match: re.Match[str]) -> bool:
+    return any(map(_generated, _COOKIE_VALUE.finditer(match["value"])))
 
 
 def _url_password(match: re.Match[str]) -> bool:
@@ -137,7 +145,8 @@ _RULES = (
     _Rule(
         "password in a URL",
         "://",
-        r"""://(?P<user>[^\s/:@]{0,128}):(?P<value>[^\s/@"`]{1,256})@[\w\[]""",
+        # Digits and then a separator are a port. Of several `@`, the last one ends the password.
+        r"""://(?P<user>[^\s/:]{0,128}):(?!\d{1,5}[?#,;)|])(?P<value>[^\s/"`]{1,256}?)@(?=[\w\[])(?![\w!$%^&*+~-]{0,64}@)""",
         _url_password,
     ),
     _Rule("bearer token", "bearer", r"(?i:bearer)[ \t]{1,8}(?P<value>[\w.~+/=-]{16,512})", _generated),
@@ -148,11 +157,11 @@ _RULES = (
         rf"""(?i:authorization){_SIGN}["']?(?:\w{{1,12}} )?(?P<value>[\w.~+/=-]{{16,512}})""",
         _generated,
     ),
-    _Rule("cookie", "cookie", r"(?i:cookie): .{0,200}?=(?P<value>[\w.%+/-]{16,512})", _generated),
+    _Rule("cookie", "cookie", r"(?i:cookie): (?P<value>.{1,4096})", _cookie),
     _Rule(
         "password",
         "password passwd passphrase pwd _pass",
-        rf"""(?P<name>(?i:passw(?:or)?d|passphrase|_pwd|_pass)){_SIGN}"""
+        rf"""(?P<name>(?i:passw(?:or)?d|passphrase|(?<=[_;])pwd|_pass)){_SIGN}"""
         r"""(?:["'`](?P<quoted>[^\s"'`]{6,128})["'`]|(?P<bare>[^\s"'`,;()|]{6,128})(?![^\s"'`,;)|]))""",
         _password,
     ),
@@ -165,7 +174,7 @@ _RULES = (
     ),
 )
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\\n|[\s>\"']|[A-Za-z-]{1,20}: [^\n]{0,80}\n){0,40}"
+    r"-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\\n|[\s>#\"']|[A-Za-z-]{1,20}: [^\n]{0,80}\n){0,40}"
     r"(?P<value>[A-Za-z\d+/=]{12,})"
 )
 
@@ -176,7 +185,10 @@ def check(text: str) -> Refusal | None:
         return Refusal("[no-memory]", _line(text, marked.end()), opted_out=True)
     front = _FRONT_MATTER.match(text)
     end = front.end() if front else len(text.partition("\n")[0])
-    if marked := _NOT_RETAINED.search(text, 0, end):
+    marked = _NOT_RETAINED.search(text, 0, end)
+    if not marked and (late := _LATE_FRONT_MATTER.search(text, 0, _LATE_REACH)):
+        marked = _NOT_RETAINED.search(text, *late.span())
+    if marked:
         return Refusal("retain: false", _line(text, marked.start()), opted_out=True)
     return credential(text)
 

@@ -26,10 +26,12 @@ def choose_phase(project: Project, layout: Layout, typed: str | None) -> Phase:
             project.source_of(typed).casefold(),
             f"{project.relative(project.planning)}/{typed}".casefold(),
         )
-        found = [phase for phase in every if phase.dir.casefold() in (each.rstrip("/") for each in wanted)]
-        if not found:
+        if found := [phase for phase in every if phase.dir.casefold() in (each.rstrip("/") for each in wanted)]:
+            return next((phase for phase in found if phase.dir == project.source_of(typed)), found[0])
+        # A shell completes a folder's name with a slash.
+        if not any(phase.name.casefold() == typed.rstrip("/\\").casefold() for phase in every):
             raise NotFound(f"{typed} is not a phase folder of {project.relative(project.planning)}")
-        return next((phase for phase in found if phase.dir == project.source_of(typed)), found[0])
+        typed = typed.rstrip("/\\")
     number = names.typed_number(typed)
     named = [phase for phase in every if phase.name.casefold() == typed.casefold()]
     if named and not number:

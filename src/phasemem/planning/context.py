@@ -13,7 +13,10 @@ _DECISIONS = re.compile(
     r"decision|decided|decis[õoãa]|décision|entscheidung|решени|决策|决定|決定|결정|^\W*locked", re.I
 )
 _DISCRETION = re.compile(
-    r"(?:\w['’]s?|claude|agent|planner|executor|implementer|implementation) discretion\b|^\W*discretion\b(?! [a-z])"
+    # Only the discretion of whoever builds the phase: "at the manager's discretion" is a rule of the product.
+    r"(?:^\W*(?:the )?\w+['’]s?|(?:^\W*|[(\[]|\bthe )agent(?:['’]s?)?"
+    r"|\b(?:claude|codex|gemini|ai|planner|researcher|executor|implementer|implementation)(?:['’]s?)?) discretion\b"
+    r"|^\W*discretion\b(?! [a-z])"
     r"|crit[ée]rio d[oa] (?:claude|agente)|自由裁量|自行决定|claude.{0,3}ermessen",
     re.I,
 )
@@ -28,6 +31,7 @@ _CARRIED = re.compile(
 )
 _GOAL = re.compile(r"^\W*(?:phase boundary|goals?|objective|why this phase|scope|domain)\b", re.I)
 _FOOTER = re.compile(r"[*_]+(?:phase|context gathered|gathered|status)\b[^:]{0,20}:", re.I)
+_DEFINING = re.compile(r"(?: \([^)]*\))?(?::|\*\*:| [—–-] )")
 _EXPLAINS = re.compile(
     r"\W*(?:rationale|why|reason|because|rejected|alternatives?|trade-?offs?|note)\b[^:.]{0,25}:", re.I
 )
@@ -98,13 +102,13 @@ def _statements(section: Section, blocks: list[Block]) -> Iterator[tuple[str, Bl
     """Each decision with what continues it. Among decisions that have ids, loose prose is commentary."""
     labelled = [at for at, block in enumerate(blocks) if prose.defined_label(block.text)]
     if not labelled:
-        held: list[tuple[str, Block]] = []
+        held: list[tuple[str, list[Block]]] = []
         for heading, block in prose.statements(replace(section, blocks=blocks)):
             if held and _EXPLAINS.match(block.text):
-                held[-1] = held[-1][0], prose.joined(held[-1][1], [block])
+                held[-1][1].append(block)
             elif block.kind != "paragraph" or len(section.headings) > 1 or not _introduces(block, blocks):
-                held.append((heading, block))
-        yield from held
+                held.append((heading, [block]))
+        yield from ((heading, prose.joined(parts[0], parts[1:])) for heading, parts in held)
         return
     heading, at = prose.plain(section.heading), 0
     while at < len(blocks):
@@ -124,8 +128,12 @@ def _introduces(paragraph: Block, blocks: list[Block]) -> bool:
     return paragraph is blocks[0] and not paragraph.text.startswith("**") and blocks[-1].kind != "paragraph"
 
 
+def _opens_discretion(block: Block) -> bool:
+    return block.kind == "paragraph" and bool(_DISCRETION.search(block.text[:40]))
+
+
 def _continues(decision: Block, block: Block) -> bool:
-    if prose.defined_label(block.text) or (block.kind == "paragraph" and _DISCRETION.search(block.text[:40])):
+    if prose.defined_label(block.text) or _opens_discretion(block):
         return False
     if decision.kind == "paragraph" or _EXPLAINS.match(block.text):
         return True
@@ -137,7 +145,7 @@ def _decision(block: Block, heading: str, carried: bool, label: str = "") -> Ite
     if _DISCRETION.search(re.split(r"[:：.;]| [-—–] ", block.text.replace(label, "", 1).lstrip("*_: "))[0][:40]):
         return
     nested = [inner for inner in block.children if _defines_anew(inner, label)]
-    own = [inner for inner in block.children if not any(inner is each for each in nested)]
+    own = [inner for inner in block.children if not _defines_anew(inner, label)]
     if nested:
         block = prose.joined(Block(block.kind, block.text, block.line, max(block.line, nested[0].line - 1)), own)
     is_caption = not label and not own and prose.is_caption(block)
@@ -153,12 +161,14 @@ def _defines_anew(block: Block, outer_label: str) -> bool:
     if not label or label == outer_label or block.kind == "paragraph":
         return False
     is_part = label.startswith(outer_label)
-    return is_part or bool(re.match(rf"\*\*{re.escape(label)}(?: \([^)]*\))?(?::|\*\*:| [—–-] )", block.text))
+    is_bold = block.text.startswith(f"**{label}")
+    return is_part or (is_bold and bool(_DEFINING.match(block.text, len(label) + 2)))
 
 
 def _unread(document: Document, deciding: list[Section]) -> list[str]:
     """Tell "has no decisions" from "could not read them", by a test that knows nothing of ids."""
-    stated = [block for section in deciding for block in section.blocks if _is_content(block)]
+    binding = (takewhile(lambda block: not _opens_discretion(block), section.blocks) for section in deciding)
+    stated = [block for blocks in binding for block in blocks if _is_content(block)]
     if words := [block for block in stated if not _DISCRETION.search(block.text)]:
         return [f"no decision could be read from the text at line {words[0].line}"]
     has_place = any(s.tag == "decisions" or s.under(_DECISIONS) or s.under(_DISCRETION) for s in document.sections)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import yaml
 
@@ -12,16 +13,18 @@ from phasemem.errors import Refused
 MAX_DEPTH = 32
 MAX_ALIASES = 50
 _MAX_VALUES = 100_000
+_MAX_CHARACTERS = 10_000_000
 _MAX_BAD_LINES = 30
+_STRAY = "@"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _FENCED = re.compile(
     r"^---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[\"']?[\w-]+[\"']?[ \t]*:(?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.M
 )
-_LINE = re.compile(r"""( *)((?:-(?: +|$))*)((?:[\w.<-]+|"[^"]*"|'[^']*') *:(?: +|$))?(.*)""")
+_LINE = re.compile(r"""( *)((?:-(?: +|$))*)((?:[\w.<][\w.<-]*|"[^"]*"|'[^']*') *:(?: +|$))?(.*)""")
 _STRUCTURE = re.compile(r"#|-(?: |$)|[\w.-]+:(?: |$)")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?: +#.*)?""")
 _BLOCK_SCALAR = re.compile(r"[|>][+\d-]{0,2}(?: +#.*)?")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 @dataclass(slots=True)
@@ -83,18 +86,23 @@ def split(text: str) -> tuple[Value, str, list[str]]:
 def load(text: str, first_line: int) -> tuple[Value, list[str]]:
     """Read YAML that starts at `first_line` of its file. A line that cannot be read costs only itself."""
     lines = _quote_values(_UNPRINTABLE.sub(" ", text).replace("\xa0", " ").expandtabs(2).split("\n"))
-    unread: list[str] = []
-    for _ in range(_MAX_BAD_LINES):
+    unread = [f"line {at} is not valid YAML" for at, line in enumerate(lines, first_line) if line == _STRAY]
+    lines, unread = ["" if line == _STRAY else line for line in lines], unread[:_MAX_BAD_LINES]
+    for attempt in range(_MAX_BAD_LINES + 1):
         try:
             _check_limits("\n".join(lines))
             node = yaml.compose("\n".join(lines), _LOADER)
-            return _convert(node, first_line, 0, [0]) if node else Value(first_line), unread
+            return _convert(node, first_line, 0, [0, 0]) if node else Value(first_line), unread
         except yaml.MarkedYAMLError as error:
             marks = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
             bad = next((at for at in marks if at < len(lines) and lines[at].strip()), None)
             if bad is None:
                 break
-            if not _realign(lines, bad):
+            if attempt == _MAX_BAD_LINES - 1:
+                # Each attempt parses everything again, so settle for what stands above.
+                del lines[bad:]
+                unread.append(f"the YAML from line {bad + first_line} on is not valid")
+            elif not _realign(lines, bad):
                 lines[bad] = ""
                 unread.append(f"line {bad + first_line} is not valid YAML")
     return Value(first_line), [f"the YAML from line {first_line} on is not valid"]
@@ -126,8 +134,8 @@ def _quote_values(lines: list[str]) -> list[str]:
         if not key and not dashes:
             wrapped_value = (previous := next((x for x in reversed(result) if x.strip()), "")).endswith(":")
             if not (wrapped_value and len(indent) > len(previous) - len(previous.lstrip())):
-                # Leave a key with spaces to PyYAML; mark anything else so that it fails on this very line.
-                result.append(lines[at] if re.match(r"[\w ()/-]+:(?: |$)", value) else indent + "@")
+                # Leave a key with spaces to PyYAML; anything else is no YAML.
+                result.append(lines[at] if re.match(r"[\w(/][\w ()/-]*:(?: |$)", value) else _STRAY)
                 continue
         end = _value_end(lines, at, match)
         rest = [line.strip() for line in lines[at + 1 : end] if line.strip()]
@@ -184,6 +192,10 @@ def _parses(value: str) -> bool:
     try:
         _check_limits(f"key: {value}")
     except yaml.YAMLError:
+        # libyaml gives up on very deep brackets before it reports any of them.
+        steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", value))
+        if max(accumulate(steps), default=0) > MAX_DEPTH:
+            raise _too_deep() from None
         return False
     return True
 
@@ -204,22 +216,32 @@ def _check_limits(text: str) -> None:
 
 
 def _convert(node: yaml.Node, first_line: int, depth: int, count: list[int]) -> Value:
+    """`count` holds the values and the characters so far, which aliases can multiply."""
     count[0] += 1
+    count[1] += len(node.value)
     if depth > MAX_DEPTH:
         raise _too_deep()
     if count[0] > _MAX_VALUES:
         raise Refused(f"its front matter, with aliases expanded, has more than {_MAX_VALUES:,} values")
+    if count[1] > _MAX_CHARACTERS:
+        raise Refused(f"its front matter, with aliases expanded, has more than {_MAX_CHARACTERS:,} characters")
     value = Value(node.start_mark.line + first_line)
     if isinstance(node, yaml.SequenceNode):
         value.entries = [_convert(entry, first_line, depth + 1, count) for entry in node.value]
     elif isinstance(node, yaml.MappingNode):
-        pairs = [(str(k.value), _convert(v, first_line, depth + 1, count)) for k, v in node.value]
+        pairs = [
+            (_convert(k, first_line, depth, count).text, _convert(v, first_line, depth + 1, count))
+            for k, v in node.value
+            if isinstance(k, yaml.ScalarNode)
+        ]
         if depth and len(pairs) == 1 and pairs[0][1].text and not re.fullmatch(r"[a-z_-]+", pairs[0][0]):
             # `- Redis: it is fast` is a sentence that an unquoted colon made into a map.
             value.text = f"{pairs[0][0]}: {pairs[0][1].text}"
         for key, inner in () if value.text else pairs:
             if earlier := value.fields.get(name := key.lower().replace("_", "-").replace(" ", "-")):
-                inner.entries[:0] = earlier.entries
+                earlier.entries += inner.entries
+                earlier.fields.update(inner.fields)
+                inner.entries, inner.fields = earlier.entries, earlier.fields
             value.fields[name] = inner
     elif node.value not in ("null", "~"):
         value.text = " ".join(node.value.replace("\0", "").split())

@@ -1,11 +1,12 @@
 """Walk a planning folder for its phases, quick tasks and debug notes."""
 
+import datetime
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from phasemem.files import child
+from phasemem.files import child, is_inside
 from phasemem.model import BRIEF_NAME, Phase
 from phasemem.planning import names, native
 from phasemem.project import Project
@@ -14,7 +15,8 @@ LEADS_OUT = "it is a link that leads out of the project"
 _PHASES = re.compile(r"(?:.*[-_])?phases(?:[-_].*)?", re.I)
 _QUICK = re.compile(r"(?:.*-)?quick(?:-tasks|-archive)?", re.I)
 _DEBUG = re.compile(r"(?:.*-)?debug", re.I)
-_QUICK_ID = re.compile(r"(\d\d)([01]\d)([0-3]\d)-[a-z\d]{3}(?=-|$)")
+_QUICK_ID = re.compile(r"\d\d[01]\d[0-3]\d-[a-z\d]{3}(?=-|$)")
+_NUMBERED = re.compile(r"\d+[a-z]?(?:\.\d+)?-[^\W\d]")
 _ARCHIVES = ("milestones", "archive", "archives", "archived")
 _NEVER_PHASES = ("research", "codebase", "graphs", "todos", "node_modules")
 _PROJECT_FILES = ("config.json", "PROJECT.md", "ROADMAP.md", "STATE.md")
@@ -105,7 +107,7 @@ class _Walk:
                 folders.append(entry.name)
             elif not self.project.holds(entry.path):
                 self.barred.append((f"{source}/{entry.name}", LEADS_OUT))
-            elif not os.path.realpath(entry.path).startswith(os.path.realpath(self.project.planning)):
+            elif not is_inside(entry.path, os.path.realpath(self.project.planning)):
                 # A link into the planning folder is another name for what the walk finds anyway.
                 folders.append(entry.name)
         return folders, files
@@ -118,6 +120,8 @@ class _Walk:
                 yield from self.folder(inner, name, archived, depth + 1)
             elif stream := re.fullmatch(r"ws-(.+?)(?:-\d{4}-\d\d-\d\d(?:-\d+)?)?", name) if archived else None:
                 yield from self.folder(inner, stream[1], True, depth + 1)
+            elif archived and _NUMBERED.match(lowered) and self.is_phase(inner):
+                yield from self.phase(_phase(inner, workstream, True), depth + 1)
             elif _PHASES.fullmatch(name):
                 yield from self.phases(inner, workstream, archived or lowered != "phases", depth + 1)
             elif _QUICK.fullmatch(name):
@@ -125,8 +129,6 @@ class _Walk:
                     yield from self.phase(_quick(f"{inner}/{task}", workstream, archived), depth + 1)
             elif _DEBUG.fullmatch(name):
                 yield from self.debug_notes(inner, workstream, archived, depth + 1)
-            elif archived and re.match(r"\d+[a-z]?(?:\.\d+)?-[^\W\d]", lowered) and self.is_phase(inner):
-                yield from self.phase(_phase(inner, workstream, True), depth + 1)
             elif lowered not in _NEVER_PHASES and not (depth == 0 and self.is_subproject(inner)):
                 yield from self.folder(inner, workstream, archived or lowered in _ARCHIVES, depth + 1)
 
@@ -187,7 +189,10 @@ def _quick(source: str, workstream: str, archived: bool) -> Phase:
     name = source.rpartition("/")[2]
     stamped = _QUICK_ID.match(name)
     number = stamped[0] if stamped else names.split_folder(name)[0]
-    date = "20{}-{}-{}".format(*stamped.groups()) if stamped else None
+    try:
+        date = datetime.date.fromisoformat(f"20{name[:6]}").isoformat() if stamped else None
+    except ValueError:
+        date = None
     return Phase(name, source, "quick", number, workstream, archived, date=date)
 
 

@@ -19,6 +19,8 @@ _SECTION_TAGS = frozenset(
     {"domain", "decisions", "deferred", "specifics", "code_context", "canonical_refs", "objective"}
 )
 _MAX_STRAY_FENCES = 5
+#: A longer heading is read as a paragraph, since a heading is searched again for each block under it.
+_MAX_HEADING = 500
 
 
 @dataclass(slots=True)
@@ -153,7 +155,8 @@ class _Builder:
             text = " ".join(part.strip() for part in next(stream).content.split("\n"))
             # A rule typed straight under a paragraph makes it a heading in CommonMark, but not to its author.
             underlined_prose = token.markup == "-" and (len(text) > 60 or text.endswith(".") or ":*" in text)
-            if token.type == "heading_open" and not self.open_items and not underlined_prose:
+            is_prose = underlined_prose or len(text) > _MAX_HEADING
+            if token.type == "heading_open" and not self.open_items and not is_prose:
                 self.heading(int(token.tag[1]), text, line)
             elif self.open_items and not self.open_items[-1].text and not self.open_items[-1].children:
                 self.open_items[-1].text = re.sub(r"^\[[ xX]\] ", "", text)

@@ -14,9 +14,9 @@ from phasemem.planning.names import NUMBER, number_key
 from phasemem.project import Project
 
 MAX_GRAPH_BYTES = 64 * 2**20
-_PHASE = rf"(?:[A-Z][A-Z\d]*-)?({NUMBER}(?:-\d\d?(?=:))?)(?![\w.])"
+_PHASE = rf"(?:[A-Z][A-Z\d]*-)?({NUMBER}(?:-\d\d?(?=:))?)(?!\w|\.\d)"
 _NOTHING = re.compile(
-    r"\W*(?:none|n/?a|no (?:known |open |active )?(?:blockers|concerns|decisions))\b|\[[^\]]*\]$", re.I
+    r"\W*(?:none(?! of )|n/?a|no (?:known |open |active )?(?:blockers|concerns|decisions))\b|\[[^\]]*\]$", re.I
 )
 
 
@@ -153,8 +153,13 @@ def _objects(value: object) -> list[dict[str, Any]]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
+def _storable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def _native(kind: str, text: str, source: str, line: int, phase: str | None, detail: Any = None) -> Item:
-    text = text.encode("utf-8", "replace").decode()
+    text, detail = _storable(text), {key: _storable(value) for key, value in (detail or {}).items()}
     name = make_id("native", text)
     citation = f"{source.rpartition('/')[2]}, {name}"
-    return Item(name, kind, text, source, line, phase, origin="native", citation=citation, detail=detail or {})
+    return Item(name, kind, text, source, line, phase, origin="native", citation=citation, detail=detail)

@@ -1,7 +1,8 @@
 """What went wrong and how it was mended: deviations, issues, UAT gaps and debug notes."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 
 from phasemem.model import Excerpt
 from phasemem.planning import frontmatter, prose
@@ -45,7 +46,7 @@ _GAP_KEY = re.compile(
     r" (truth|status|reason|severity|test|root_cause|artifacts|missing|fix|resolution|debug_session): "
 )
 _REFLOWED = re.compile(r'" (?:status|reason): ')
-_NO_TROUBLE = re.compile(r"\W*(?:no|none|nothing|nenhum\w*|all)\b[^.;:—]{0,50}(?:\W*$|[—|])", re.I)
+_NO_TROUBLE = re.compile(r"\W*(?:no|none(?! of )|nothing|nenhum\w*|all)\b[^.;:—]{0,50}(?:\W*$|[—|])", re.I)
 _SETTLED = ("resolved", "fixed", "closed", "verified", "done", "complete", "passed")
 
 
@@ -132,20 +133,28 @@ def _trouble(title: str, block: Block, heading: str) -> Excerpt:
     return prose.excerpt("problem" if fix else "surprise", block, heading, "", **detail)
 
 
+def _line_counter(text: str, first_line: int) -> Callable[[int], int]:
+    """Gives the line of any position in `text`, without counting from the top each time."""
+    ends = [match.start() for match in re.finditer("\n", text)]
+    return lambda position: first_line + bisect_left(ends, position)
+
+
 def _section_lines(text: str, name: str) -> Iterator[tuple[int, str]]:
     """The raw text under each heading that `name` matches, with its first line."""
+    line_at = _line_counter(text, 1)
     for match in re.finditer(rf"^#{{2,3}} +(?:{name})\b.*\n((?:(?!## ).*\n?)*)", text, re.I | re.M):
         body = re.sub(r"(?m)^(?:```.*|---+|<!--.*-->|#{3,} .*)[ \t]*$", "", match[1])
-        yield text.count("\n", 0, match.start(1)) + 1, body
+        yield line_at(match.start(1)), body
 
 
 def uat_gaps(text: str, front: frontmatter.Value, document: Document) -> tuple[list[Excerpt], list[str]]:
     """The gaps of a UAT or VERIFICATION file, and what could not be read."""
     gaps, unread = [gap for gap in front.find("gaps") if gap.fields], []
     for line, body in _section_lines(text, "gaps"):
+        line_at = _line_counter(body, line)
         # One gap at a time: people write prose between them.
         for listed in _LISTED_GAP.finditer(body):
-            first = line + body.count("\n", 0, listed.start())
+            first = line_at(listed.start())
             value, faults = frontmatter.load(listed[0], first)
             if faults or _REFLOWED.search(" ".join(gap.get("truth") for gap in value.entries)):
                 value, faults = _reflowed_gap(listed[0], first), []
@@ -195,10 +204,11 @@ def debug_note(text: str, front: frontmatter.Value, document: Document, title: s
     found: dict[str, tuple[int, str]] = {}
     key = r"(?:^[-* ]*|(?-i:(?<= )(?=[a-z])))(root[_ ]cause|fix|verification|files[_ ]changed)\**:\**"
     for line, body in _section_lines(text, "resolution"):
+        line_at = _line_counter(body, line)
         marks = list(re.finditer(key, body, re.I | re.M))
         for mark, end in zip(marks, [*(each.start() for each in marks[1:]), len(body)], strict=False):
             value = " ".join(body[mark.end() : end].split()).lstrip("|>- ").strip('"')
-            found[mark[1].lower().replace("_", " ")] = line + body.count("\n", 0, mark.start()), value
+            found[mark[1].lower().replace("_", " ")] = line_at(mark.start()), value
     for section in document.sections:
         if section.blocks and (named := re.match(r"\W*(root cause|fix)\b", section.heading, re.I)):
             body = prose.joined(section.blocks[0], section.blocks[1:]).whole()

@@ -11,7 +11,8 @@ from phasemem.planning.references import LABEL
 
 _NONE = re.compile(
     r"[\W_]*(?:(?:none|nothing|nenhuma?|nada|keine|aucune?|ninguna?o?)(?:[\W_]*$|[*_]*\s*[-—–.,;:(]| (?:yet|new|so far"
-    r"|material|substantive|significant|blocking|beyond|other|outside|of (?:note|substance|consequence|the)|that|for"
+    r"|material|substantive|significant|blocking|beyond|other|outside|of (?:note|substance|consequence)|that|for"
+    r"|of the (?:\S+ ){0,2}(?:above|deviations?|issues|problems|fixes|changes|rules)"
     r"|from|in|during|affecting|required|needed|identified|encountered|raised|surfaced|deferred|found|to report"
     r"|at this|this|requiring|functional\w*|structural\w*|desvio|besides|apart)\b)|n/a\b"
     r"|(?:当前|暂)?无(?:\W|$|新增)|没有"
@@ -22,6 +23,7 @@ _NONE = re.compile(
 _SLOT = re.compile(r"\[[^\[\]]*\](?!\()|\{\{[^{}]*\}\}|\{[a-z_ ]+\}|<[a-z_ ]+>|\b(?:TBD|TODO|tbd)\b")
 _LEAD = re.compile(rf"(?:[^\w\s*_~`\[(\"']+ ?)?(?P<open>[*_~`\[]*)(?P<label>(?i:{LABEL}))(?P<rest>.{{0,12}})", re.S)
 _FIELD = re.compile(r"(?:\*\*|__)([^*:]{1,30}?)(?::(?:\*\*|__)|(?:\*\*|__) ?:)[ \t]*")
+_PATH = re.compile(r"(?<![\w./@-])(?:[\w.@\[\]-]{1,100}+/){0,12}[\w.@-]{1,100}\.[A-Za-z]\w{0,7}(?![\w/(])")
 _DATE = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 
@@ -130,5 +132,5 @@ def excerpt(kind: str, block: Block, heading: str = "", label: str = "", **detai
 
 def file_paths(text: str) -> list[str]:
     """The file names in a text, without line numbers."""
-    found = re.findall(r"(?<![\w./@-])(?:[\w.@\[\]-]{1,100}/){0,12}[\w.@-]{1,100}\.[A-Za-z]\w{0,7}(?![\w/(])", text)
+    found = _PATH.findall(text[:20_000])
     return list(dict.fromkeys(path.removeprefix("./") for path in found if len(path) > 3))

@@ -29,13 +29,14 @@ _DATE_KEYS = (
 )
 _DATE_LINE = re.compile(r"^[-*_> ]*(?:context )?(?:gathered|completed|date|created)[*_ ]*:.*", re.I | re.M)
 _REQUIREMENT = re.compile(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
-_OBJECTIVE = re.compile(r"^<objective>\s*(\S.{0,3000}?)(?:\n\s*\n|</objective>)", re.I | re.M | re.S)
+_OBJECTIVE = re.compile(r"^<objective>\s*+(?!</)(.+?)(?:\n[ \t]*\n|\n?</objective>|\Z)", re.I | re.M | re.S)
+_PIECE = re.compile(r".{1,100}[^\x00-\x7f]{0,200}", re.S)
 _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
 
 
 def read(kind: str, text: str) -> Reading:
     """Raises `Refused` for front matter past the limits; nothing else in a text makes it fail."""
-    text = unicodedata.normalize("NFC", text)
+    text = _normalised(text)
     front, body, unread = frontmatter.split(text)
     # These are long, and the little that is taken from them needs no parse.
     skimmed = kind in ("plan", "file") or (kind == "verification" and not re.search(r"(?im)^#+ gaps$", body))
@@ -64,6 +65,13 @@ def read(kind: str, text: str) -> Reading:
         outline = _linked(outline, front, text)
     unique = {(found.kind, " ".join(found.text.split())): found for found in reversed(excerpts)}
     return Reading(outline, tuple(sorted(unique.values(), key=lambda found: (found.line, found.kind, found.text))))
+
+
+def _normalised(text: str) -> str:
+    # A text from a command line or from JSON may hold half of a surrogate pair, which nothing can store.
+    text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", " ")
+    # In pieces, because normalising takes quadratic time over a run of combining marks.
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
 
 
 def _title(heading: str) -> str:

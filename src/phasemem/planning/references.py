@@ -7,7 +7,10 @@ from phasemem.model import Reference
 from phasemem.planning.names import NUMBER
 
 #: `D-01`, `D-14a`, `D-29-01`, `D-17.1-02`, `D7-03`, `D4`, `DEC-12`, `D-INV-03`.
-LABEL = r"(?:DEC-|D-(?:[A-Z]{1,8}-?)?|D)\d{1,4}(?:\.\d{1,3})*[A-Z]?(?:-\d{1,3}){0,2}(?:[a-z]|-[A-Za-z](?![\w-]))?(?!\w)"
+LABEL = (
+    r"(?:DEC-|D-(?:[A-Z]{1,8}-?)?|D)\d{1,4}(?:\.\d{1,3}){0,5}[A-Z]?(?:-\d{1,3}){0,2}"
+    r"(?:[a-z]|-[A-Za-z](?![\w-]))?(?!\w)"
+)
 _LABEL = re.compile(rf"(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
 _PHASE = re.compile(
     rf"(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)({NUMBER})(?![A-Za-z\d])|\b({NUMBER})-(?:CONTEXT|\d\d-SUMMARY)\b"
@@ -67,7 +70,7 @@ def references_in(passage: str, line: int) -> Iterator[tuple[int, int, Reference
     """The ids in one passage, each with where it starts and ends."""
     labels = list(_LABEL.finditer(passage))
     phases = list(_PHASE.finditer(passage)) if labels else []
-    passed, previous_end = 0, -1
+    passed, previous_end, first_space = 0, 0, passage.find(" ", 2)
     previous: Reference | None = None
     for match in labels:
         while passed < len(phases) and phases[passed].end() <= match.start():
@@ -85,7 +88,7 @@ def references_in(passage: str, line: int) -> Iterator[tuple[int, int, Reference
         elif before:
             phase = before[before.lastindex or 0]
             # A bullet that opens with another phase's file lists that phase's decisions.
-            bond = "tight" if before[2] and passage.find(" ", 2) >= before.start() else "loose"
+            bond = "tight" if before[2] and first_space >= before.start() else "loose"
         current, previous_end = Reference(match[0], phase, line, bond), match.end()
         if previous and ranged:
             yield from ((match.start(), match.end(), each) for each in _span(previous, current.label))
