@@ -108,17 +108,28 @@ def test_odd_structure_loses_nothing(text):
     assert sorted(said(read("summary", text))) == [("decision", "Soft delete"), ("decision", "Use UTC")]
 
 
-@pytest.mark.parametrize("bad", ["stray words", "}", '"unclosed', "=======", "  - *missing", "</content>", "a b: 'c"])
+@pytest.mark.parametrize(
+    "bad", ["stray words", "}", '"unclosed', "=======", "&a", "  - *missing", "</content>", "a b: 'c"]
+)
 def test_bad_line_loses_only_itself_and_is_named(bad):
     reading = front(f"decisions:\n  - Use UTC\n{bad}\n  - Soft delete\nprovides: [A cart]")
     assert [(each.line, each.text) for each in reading.excerpts] == [(3, "Use UTC"), (5, "Soft delete"), (6, "A cart")]
     assert reading.outline.unread == ("line 4 is not valid YAML",)
 
 
-@pytest.mark.parametrize("bad", ["stray words", "  - *missing"])
+@pytest.mark.parametrize("bad", ["stray words", "  key:"])
 def test_many_bad_lines_spare_the_good_ones(bad):
     reading = front("decisions:\n  - Use UTC\n" + f"{bad}\n" * 100)
     assert (said(reading), len(reading.outline.unread)) == ([("decision", "Use UTC")], 30)
+
+
+def test_junk_under_a_key_does_not_swallow_its_list():
+    assert said(front("decisions:\n  }\n  - Use UTC")) == [("decision", "Use UTC")]
+
+
+def test_entry_that_ends_in_a_colon_is_read():
+    assert [(each.text.strip(), each.end_line) for each in front("decisions:\n  - cents:").excerpts] == [("cents:", 3)]
+    assert [each.end_line for each in read("uat", "## Gaps\n- truth:\n    totals:\n").excerpts] == [2]
 
 
 def multiplied(seed, levels):

@@ -1,6 +1,7 @@
 """What holds for any text, in any encoding. The examples are seeded."""
 
 import json
+import re
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -109,9 +110,9 @@ LISTS = {
 
 @pytest.mark.parametrize("kind", LISTS)
 @seeded
-@given(st.integers(2, 8), junk.filter(lambda line: line.rstrip() != "---"))
+@given(st.integers(2, 8), junk.filter(lambda line: not re.match(r"---\W*$|[\w\"'<].*:", line)))
 def test_one_junk_line_loses_at_most_one_item(kind, at, line):
-    """A rule is no junk: it ends the front matter."""
+    """A rule or a key is no junk: YAML gives it a meaning, and the lines below it another."""
     lines = LISTS[kind].split("\n")
     lines.insert(at, line)
     found = read(kind, "\n".join(lines)).excerpts

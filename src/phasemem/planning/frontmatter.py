@@ -36,6 +36,10 @@ class Value:
     entries: list["Value"] = field(default_factory=list)
     fields: dict[str, "Value"] = field(default_factory=dict)
 
+    @property
+    def end_line(self) -> int:
+        return max((leaf.line for leaf in self.leaves()), default=self.line)
+
     def find(self, *keys: str) -> list["Value"]:
         """The entries under any of `keys`, here or in a nested map. A lone value counts as one entry."""
         found = []
@@ -128,12 +132,14 @@ def _quote_values(lines: list[str]) -> list[str]:
         indent, dashes, key, value = match[1], match[2], match[3] or "", match[4]
         if dashes.count("-") > MAX_DEPTH:
             raise _too_deep()
-        if not value or (value.startswith("#") and not dashes) or re.fullmatch(r"&[\w-]+", value):
+        is_anchor = (key or dashes) and re.fullmatch(r"&[\w-]+", value)
+        if not value or (value.startswith("#") and not dashes) or is_anchor:
             result.append(lines[at])
             continue
         if not key and not dashes:
             wrapped_value = (previous := next((x for x in reversed(result) if x.strip()), "")).endswith(":")
-            if not (wrapped_value and len(indent) > len(previous) - len(previous.lstrip())):
+            list_follows = any(line.lstrip().startswith("- ") for line in lines[at + 1 : at + 2])
+            if list_follows or not (wrapped_value and len(indent) > len(previous) - len(previous.lstrip())):
                 # Leave a key with spaces to PyYAML; anything else is no YAML.
                 result.append(lines[at] if re.match(r"[\w(/][\w ()/-]*:(?: |$)", value) else _STRAY)
                 continue

@@ -190,8 +190,7 @@ def _gap(gap: frontmatter.Value) -> Excerpt | None:
         return None
     files = prose.file_paths(gap.get("artifacts"))
     issue = parts.get("Root cause") or parts.get("Found", "")
-    end_line = max(leaf.line for leaf in gap.leaves())
-    block = Block("item", "\n".join(f"{name}: {value}" for name, value in parts.items()), gap.line, end_line)
+    block = Block("item", "\n".join(f"{name}: {value}" for name, value in parts.items()), gap.line, gap.end_line)
     fix = parts.get("Fix", "") if settled else ""
     title = f"Expected: {truth}" if "Expected" in parts else ""
     return prose.excerpt(

@@ -12,7 +12,7 @@ from phasemem.planning.references import LABEL
 _NONE = re.compile(
     r"[\W_]*(?:(?:none|nothing|nenhuma?|nada|keine|aucune?|ninguna?o?)(?:[\W_]*$|[*_]*\s*[-—–.,;:(]| (?:yet|new|so far"
     r"|material|substantive|significant|blocking|beyond|other|outside|of (?:note|substance|consequence)|that|for"
-    r"|of the (?:\S+ ){0,2}(?:above|deviations?|issues|problems|fixes|changes|rules)"
+    r"|of the (?:\S+ ){0,2}(?:above|discussion|deviations?|issues|problems|fixes|changes|rules)"
     r"|from|in|during|affecting|required|needed|identified|encountered|raised|surfaced|deferred|found|to report"
     r"|at this|this|requiring|functional\w*|structural\w*|desvio|besides|apart)\b)|n/a\b"
     r"|(?:当前|暂)?无(?:\W|$|新增)|没有"

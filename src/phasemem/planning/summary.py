@@ -77,7 +77,7 @@ def _from_front(kind: str, entry: Value, headline: bool = False) -> Iterator[Exc
         others = [f"{key}: {value.words()}" for key, value in entry.fields.items() if key not in (main, "id")]
         text = "\n".join([f"{label}: {entry.get(main)}" if label else entry.get(main), *others])
     if _is_statement(kind, text):
-        block = Block("item", text, entry.line, max(leaf.line for leaf in entry.leaves()))
+        block = Block("item", text, entry.line, entry.end_line)
         yield prose.excerpt(kind, block, "", prose.defined_label(text) if kind == "decision" else "", headline=headline)
 
 
