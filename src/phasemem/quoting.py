@@ -18,7 +18,7 @@ def one_line(text: str) -> str:
     text = " ".join(_UNSEEN.sub(" ", re.sub(r"\n\s*- ", " • ", text[:6000])).split())
     parts = _CODE.split(text)
     parts[::2] = [part.replace("**", "") for part in parts[::2]]
-    return "".join(parts).replace(": • ", ": ").strip()
+    return "".join(parts).replace(": • ", ": ").strip().removeprefix("One-liner: ")
 
 
 def inert(line: str) -> str:

@@ -1,5 +1,6 @@
 """Recall: the brief for a phase or a topic, from the palace and from GSD's native memory."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -48,6 +49,8 @@ def recall(space: Workspace, view: View, question: Question, refused: list[Captu
     for item in ranked.items:
         if section := _section(item):
             by_section[section].append(item)
+    for name in ("patterns", "surprises"):
+        by_section[name] = _varied(by_section[name])
     total = len(ranked.cited) + sum(map(len, by_section.values()))
     leading, trailing, unread = _native(space, view, question, total)
     leading = _cited_from_palace(leading, [*ranked.cited, *by_section["decisions"][:300]])
@@ -82,6 +85,16 @@ def unavailable(
     candidates = {name: map(entry_for, _of(items, name)) for name in ("decisions", "patterns", "surprises")}
     notes = [f"memory is unavailable: {cause}", *unread]
     return _compose(project, settings, wing, question, "unavailable", notes, candidates, len(items))
+
+
+def _varied(items: list[Item]) -> list[Item]:
+    """The same items, with each artifact's third and later ones last: one bad day should not fill a section."""
+    seen: Counter[str | None] = Counter()
+    turns = []
+    for item in items:
+        seen[item.drawer] += 1
+        turns.append(seen[item.drawer] > 2)
+    return [item for late in (False, True) for item, turn in zip(items, turns, strict=True) if turn == late]
 
 
 def _section(item: Item) -> str | None:
