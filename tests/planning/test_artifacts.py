@@ -81,6 +81,7 @@ def test_outline_fields(yaml, field, expected):
         ("Wrapped over\n    two: lines", "Wrapped over two: lines"),
         (">-\n    Folded\n    text", "Folded text"),
         ("what: Use UTC\n    why: One clock", "Use UTC\nwhy: One clock"),
+        ('what:\n      "Use UTC"', "Use UTC"),
         ("id: D-01\n    choice: Use UTC", "D-01: Use UTC"),
     ],
 )

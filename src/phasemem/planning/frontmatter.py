@@ -138,8 +138,10 @@ def _quote_values(lines: list[str]) -> list[str]:
             continue
         if not key and not dashes:
             wrapped_value = (previous := next((x for x in reversed(result) if x.strip()), "")).endswith(":")
-            list_follows = any(line.lstrip().startswith("- ") for line in lines[at + 1 : at + 2])
-            if list_follows or not (wrapped_value and len(indent) > len(previous) - len(previous.lstrip())):
+            margin = len(previous) - len(previous.lstrip())
+            # A key whose list comes next has no other value.
+            list_follows = any(re.match(rf" {{{margin + 1},}}- ", line) for line in lines[at + 1 : at + 2])
+            if list_follows or not (wrapped_value and len(indent) > margin):
                 # Leave a key with spaces to PyYAML; anything else is no YAML.
                 result.append(lines[at] if re.match(r"[\w(/][\w ()/-]*:(?: |$)", value) else _STRAY)
                 continue
