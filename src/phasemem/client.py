@@ -1,5 +1,6 @@
 """Get a hook's work done in another process, so that no crash or hang in it can reach the host."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -16,11 +17,12 @@ def send(request: Request, deadline: Deadline) -> Reply:
         done = subprocess.run(command, input=request.encode(), capture_output=True, timeout=deadline.left_s)
     except subprocess.TimeoutExpired:
         raise PhasememError("the deadline passed; run phasemem sync once, or raise deadline_s") from None
-    try:
-        reply: Reply = json.loads(done.stdout.splitlines()[-1])
-    except (ValueError, IndexError):
-        said = done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2][:200]
-        raise PhasememError(
-            f"phasemem failed ({said or f'exit code {done.returncode}'}); run phasemem doctor"
-        ) from None
-    return reply
+    with contextlib.suppress(ValueError, IndexError):
+        reply = json.loads(done.stdout.splitlines()[-1])
+        if isinstance(reply, dict) and {"status", "reason"} <= reply.keys():
+            return reply
+
+    from phasemem import guard
+
+    said = guard.printable(done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2])[:200]
+    raise PhasememError(f"phasemem failed ({said or f'exit code {done.returncode}'}); run phasemem doctor")

@@ -13,6 +13,7 @@ from phasemem.project import MAX_FILE_BYTES, Project
 
 DEFAULT_DEADLINE_S = 10.0
 DEFAULT_RECALL_BUDGET = 8000
+LEAST_RECALL_BUDGET = 500
 ENVIRONMENT_ALIASES = {
     "read_only": "MEMPALACE_READ_ONLY",
     "disabled": "MEMPALACE_BRIDGE_DISABLE",
@@ -132,7 +133,8 @@ def switch(layers: list[Layer], key: str, default: bool = False) -> bool:
     layer = winner(layers, key)
     if layer is None:
         return default
-    word = str(layer.values[key]).lower().removesuffix(".0")
+    value = layer.values[key]
+    word = f"{value:g}" if isinstance(value, float) else str(value).lower()
     if word not in _ON + _OFF:
         raise SettingsError(f"{key} in {layer.origin} must be true or false")
     return word in _ON
@@ -157,7 +159,7 @@ def deadline_s(layers: list[Layer]) -> float:
     if layer is None:
         return DEFAULT_DEADLINE_S
     try:
-        seconds = float(str(layer.values["deadline_s"]))
+        seconds = float(str(layer.values["deadline_s"]).encode())
     except ValueError:
         seconds = 0
     if not 0 < seconds <= 86400:

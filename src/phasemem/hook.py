@@ -11,7 +11,7 @@ import time
 
 from phasemem import config
 from phasemem.deadline import Deadline
-from phasemem.errors import UsageError, one_line
+from phasemem.errors import SettingsError, UsageError, one_line
 from phasemem.project import Project, find_project, project_root
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ _VALUE_FLAGS = ("--phase", "--project", "--ws", "--set", *config.SETTING_FLAGS)
 #: GSD passes these to every command step.
 _IGNORED_FLAGS = ("--raw", "--auto")
 #: What starting and ending the interpreter may take of the deadline.
-_OVERHEAD_S = 0.1
+_OVERHEAD_S = 0.2
 
 
 class _Call:
@@ -34,6 +34,7 @@ class _Call:
         self.point, self.fault, self.root = "", "", ""
         self.options: dict[str, str] = {}
         self.settings: dict[str, object] = {}
+        self.deadline = Deadline()
         self.answering = _thread.allocate_lock()
         rest = [each for each in reversed(arguments) if each not in ("--json", *_IGNORED_FLAGS)]
         while rest:
@@ -41,7 +42,8 @@ class _Call:
             flag, equals, value = word.partition("=")
             if flag not in _VALUE_FLAGS:
                 if word.startswith("-") or self.point:
-                    self.fault = self.fault or f"{flag[:40]} is not an argument of hook; see phasemem hook --help"
+                    named = flag if flag.startswith("-") and len(flag) < 30 else "a stray word"
+                    self.fault = self.fault or f"{named} is not an argument of hook; see phasemem hook --help"
                 else:
                     self.point = word.strip().lower().replace("-", ":").replace("_", ":")
             elif equals or (rest and not rest[-1].startswith("--")):
@@ -72,35 +74,42 @@ def main(arguments: list[str]) -> int:
 
 
 def _respond(call: _Call) -> "Reply":
+    # Reading the settings can hang too, so the default deadline holds until they name another.
+    _guard(call, config.DEFAULT_DEADLINE_S)
+    is_placed = True
     try:
         project = find_project(call.options.get("--project"), call.options.get("--ws"))
     except UsageError as error:
         # A bad workstream's name in a project that has memory off is none of our business.
-        call.fault = str(error)
+        call.fault, is_placed = str(error), False
         project = Project(project_root(call.options.get("--project")))
     call.root = project.root
     layers = config.collect(project, call.settings)
-    if not config.is_on(layers):
-        return {"status": "disabled", "reason": "memory is off; phasemem init switches it on"}
-    seconds = config.deadline_s(layers)
-    deadline = Deadline(seconds - min(_OVERHEAD_S, seconds / 2) - (time.monotonic() - call.started))
-    _thread.start_new_thread(_watch, (call, deadline))
+    try:
+        if not config.is_on(layers):
+            return {"status": "disabled", "reason": "memory is off; phasemem init switches it on"}
+    except SettingsError as error:
+        call.fault = str(error)
+    try:
+        _guard(call, config.deadline_s(layers))
+    except SettingsError as error:
+        call.fault = call.fault or str(error)
 
     from phasemem import client, wire
 
-    if call.fault:
-        raise UsageError(call.fault)
     if call.point not in wire.POINTS:
-        raise UsageError(f"name one of the points {', '.join(wire.POINTS)}")
+        # Whatever stood in its place is not repeated: it may be anything, even a credential.
+        call.point = ""
+        raise UsageError(call.fault or f"name one of the points {', '.join(wire.POINTS)}")
     # The worker aims to answer well before it would be stopped, and stopping it leaves time for the stub.
-    patience = Deadline(max(deadline.left_s * 0.6, deadline.left_s - 0.5))
+    patience = Deadline(max(call.deadline.left_s * 0.6, call.deadline.left_s - 1))
     ends_at = time.time() + max(patience.left_s * 0.8, patience.left_s - 0.7)
     request = wire.Request(call.point, call.options.get("--phase"), project, layers, ends_at)
     try:
-        reply = client.send(request, patience)
+        reply = wire.skipped(call.fault) if call.fault else client.send(request, patience)
     except Exception as error:  # noqa: BLE001 - whatever the cause, the planner gets a file that names it
         reply = wire.skipped(one_line(error))
-    if call.point == "plan:pre" and reply["status"] == "skipped" and "path" not in reply:
+    if call.point == "plan:pre" and is_placed and reply["status"] == "skipped" and "path" not in reply:
         try:
             from phasemem import stub
 
@@ -110,12 +119,19 @@ def _respond(call: _Call) -> "Reply":
     return reply
 
 
+def _guard(call: _Call, seconds: float) -> None:
+    """End the process `seconds` after it started, in place of any earlier limit."""
+    call.deadline = Deadline(seconds - min(_OVERHEAD_S, seconds / 2) - (time.monotonic() - call.started))
+    _thread.start_new_thread(_watch, (call, call.deadline))
+
+
 def _watch(call: _Call, deadline: Deadline) -> None:
     """The last line of defence, for when this process itself is stuck, as on a dead network drive."""
     time.sleep(deadline.left_s)
-    _thread.start_new_thread(_finish, (call, {"status": "skipped", "reason": "the deadline passed"}))
-    time.sleep(_OVERHEAD_S / 2)
-    os._exit(0)
+    if call.deadline is deadline:
+        _thread.start_new_thread(_finish, (call, {"status": "skipped", "reason": "the deadline passed"}))
+        time.sleep(_OVERHEAD_S / 2)
+        os._exit(0)
 
 
 def _finish(call: _Call, reply: "Reply") -> None:

@@ -136,6 +136,8 @@ class Palace:
         sources = [self._source(os.fspath(file)) for file in files]
         if room is not None and not files:
             raise UsageError("a room can be given only for named files")
+        if refusal := capture.room_refusal(room or ""):
+            return [refusal]
         room = None if room is None else capture.room_name(room)
         space = self._opening.to_read() if self.settings.read_only else self._opening.to_write()
         found = survey(space, [source for source in sources if not os.path.isdir(self.project.absolute(source))])

@@ -101,13 +101,15 @@ def _ship(opening: Opening, phase: str | None) -> Reply:
     if opening.settings.read_only:
         return skipped("read_only is on")
     space = opening.to_write()
-    view = freshness.caught_up(space).view
+    fresh = freshness.caught_up(space)
+    view = fresh.view
     chosen = choose_phase(opening.project, view.survey.layout, phase)
     shipped = view.at_folder(chosen.dir)
     if not opening.settings.diary_journal:
         return _done(chosen.name, "", "diary_journal is off")
     if not (shipped and view.items_of(shipped)):
-        return skipped(f"nothing of {chosen.short_name} is in the palace, so it has no diary entry")
+        lack = f"nothing of {chosen.short_name} is in the palace, so it has no diary entry"
+        return skipped("; ".join([lack, *fresh.faults]))
     written = diary.record(space, view, shipped)
     return _done(
         chosen.name,

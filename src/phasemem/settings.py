@@ -47,7 +47,7 @@ class Settings(BaseSettings):
     read_only: bool = Field(False, description="Recall and search work; every write to the palace is refused.")
     recall_budget: int = Field(
         config.DEFAULT_RECALL_BUDGET,
-        ge=500,
+        ge=config.LEAST_RECALL_BUDGET,
         description="Characters in the whole of MEMORY-RECALL.md; 500 or more.",
     )
     deadline_s: float = Field(
@@ -72,6 +72,11 @@ class Settings(BaseSettings):
     @classmethod
     def _any_spelling(cls, value: object) -> object:
         return value.lower().replace("-", "_") if isinstance(value, str) else value
+
+    @field_validator("deadline_s", mode="before")
+    @classmethod
+    def _no_switch_for_a_number(cls, value: object) -> object:
+        return str(value) if isinstance(value, bool) else value
 
     @classmethod
     def settings_customise_sources(

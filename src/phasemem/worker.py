@@ -1,13 +1,23 @@
 """The process that does one hook's work: a request on standard input, a reply on standard output."""
 
+import faulthandler
 import json
 import os
 import sys
+import time
 
-from phasemem import points
 from phasemem.wire import Request
 
+#: How long past its time a worker lives when the hook that would stop it has itself been killed.
+_GRACE_S = 2
+
 if __name__ == "__main__":
-    print("\n" + json.dumps(points.answer(Request.decode(sys.stdin.buffer.read()))), flush=True)
+    request = Request.decode(sys.stdin.buffer.read())
+    # This timer needs no interpreter lock, so it also ends a hang inside a library.
+    faulthandler.dump_traceback_later(max(request.ends_at - time.time(), 0) + _GRACE_S, exit=True)
+
+    from phasemem import points
+
+    print("\n" + json.dumps(points.answer(request)), flush=True)
     # Everything is committed and closed; tearing the libraries down would only keep the phase waiting.
     os._exit(0)

@@ -1,6 +1,7 @@
 """What every command needs: the palace that its flags mean, progress on a terminal, and printing."""
 
 import argparse
+import contextlib
 import json
 import sys
 from collections.abc import Iterable
@@ -93,7 +94,12 @@ def fail_if_refused(results: Iterable[Capture]) -> int:
 def text_argument(words: list[str]) -> str:
     """The text that a command was given; a lone `-` stands for standard input."""
     if words == ["-"]:
-        return decode(sys.stdin.buffer.read(4 * MAX_FILE_BYTES + 8))
+        content = sys.stdin.buffer.read(4 * MAX_FILE_BYTES + 8) if sys.stdin else b""
+        with contextlib.suppress(UnicodeDecodeError):
+            # UTF-8 is kept as it came, line ends and all, so that `show` gives the same bytes back.
+            if b"\0" not in content and decode(content).strip():
+                return content.decode()
+        return decode(content)
     return words_argument(words)
 
 

@@ -106,9 +106,12 @@ class Database:
             self._create()
         elif not os.path.isfile(self.path):
             raise PalaceUnavailable(f"{self.path} is not a regular file; move it away")
-        options = "mode=ro" if self.read_only else "mode=rw"
-        if not os.access(self.folder, os.W_OK) and not os.path.exists(f"{self.path}-wal"):
-            # Reading a WAL database takes a scratch file beside it, unless nothing can change it.
+        # Even to read: a `mode=ro` connection cannot take away the scratch files that it makes.
+        options = "mode=rw"
+        is_writable = os.access(self.folder, os.W_OK) and os.access(self.path, os.W_OK)
+        if not is_writable and not os.path.exists(f"{self.path}-wal"):
+            # Reading a WAL database takes a scratch file beside it, unless nothing can change it. That file
+            # would copy a read-only ledger's rights, and go on barring writes after the ledger's are mended.
             options = "mode=ro&immutable=1"
         address = f"{Path(self.path).absolute().as_uri()}?{options}"
         return sqlite3.connect(address, timeout=0.05, isolation_level=None, uri=True, check_same_thread=False)
@@ -126,6 +129,7 @@ class Database:
 
     def _prepare(self) -> None:
         connection = self._connection
+        connection.execute(f"PRAGMA query_only = {int(self.read_only)}")
         version = self._checked_version()
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")

@@ -102,6 +102,21 @@ def refusals(space: Workspace, found: Survey, deadline: Deadline) -> list[Captur
     return refused
 
 
+def hide_withdrawn(space: Workspace, found: Survey) -> None:
+    """Leave out of `found` the earlier versions of files that now opt out, when capture could not erase them."""
+    for entry in found.unfiled():
+        if entry.drawer not in found.versions:
+            continue
+        drawer = _drawer(found, entry, None)
+        try:
+            _admitted(drawer, _content(space, entry))
+        except _OptedOut:
+            for name in (drawer.id, erase.curators_entry(drawer.phase)):
+                found.versions.pop(name, None)
+        except Refused:
+            continue
+
+
 def _recency(entry: Entry) -> tuple[object, ...]:
     phase = entry.phase
     place = [part.zfill(9) for part in re.findall(r"\d+", phase.dir.rpartition("/")[0])] if phase.archived else []
@@ -215,6 +230,12 @@ def store(space: Workspace, drawer: Drawer, text: Text | None) -> Outcome:
     return "updated" if versions else "filed"
 
 
+def room_refusal(room: str) -> Capture | None:
+    """Judged as typed: `room_name` changes the letter case, by which some credentials are known."""
+    found = guard.credential(room)
+    return Capture(None, None, "", "refused", f"its room's name holds a credential ({found.kind})") if found else None
+
+
 def room_name(room: str) -> str:
     name = room.strip().lower()
     if not re.fullmatch(r"\w[\w .-]{0,63}", name):
@@ -226,8 +247,8 @@ def save_note(space: Workspace, text: str, room: str, author: str = "") -> Captu
     """File a note. The same words in the same room are the same note."""
     if not text.strip():
         raise UsageError("there is no text to save")
-    if found := guard.credential(room):
-        return Capture(None, None, "", "refused", f"its room's name holds a credential ({found.kind})")
+    if refused := room_refusal(room):
+        return refused
     content, room = text.encode("utf-8", "replace"), room_name(room)
     drawer = Drawer(model.make_id("note", room, author, decode(content).strip()), "", author, "note", room, None)
     try:

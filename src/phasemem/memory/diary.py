@@ -9,13 +9,14 @@ from phasemem.files import decode
 from phasemem.ledger.drawers import Drawer
 from phasemem.memory import capture, erase
 from phasemem.memory.brief import Entry, entry_for
+from phasemem.memory.erase import CURATOR
 from phasemem.memory.repeats import Said
 from phasemem.memory.view import View
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Item, Phase, make_id
+from phasemem.planning import native
 from phasemem.render import Renderer
 
-CURATOR = "phasemem-curator"
 ROOM = "diary"
 _MOST_ENTRIES = 6
 
@@ -84,10 +85,19 @@ def catch_up(space: Workspace, view: View, deadline: Deadline) -> list[Capture]:
     waiting = {entry.phase.key for entry in view.survey.unfiled() if entry.hash and not view.by_phase[entry.phase.key]}
     written = []
     for phase in reversed(view.phases):
-        is_due = phase.kind == "phase" and phase.archived and phase.finished and phase.key not in waiting
-        if is_due and _drawer(phase, CURATOR).id not in view.survey.drawers and not deadline.passed:
+        is_due = phase.kind == "phase" and phase.finished and phase.key not in waiting
+        is_missing = is_due and erase.curators_entry(phase.key) not in view.survey.drawers
+        if is_missing and not deadline.passed and _is_shipped(space, phase) and view.items_of(phase):
             written.append(record(space, view, phase))
     return written
+
+
+def _is_shipped(space: Workspace, phase: Phase) -> bool:
+    """Archived, or ticked off in ROADMAP.md: a milestone's phases stay live until the last one ships."""
+    if phase.archived or not phase.present:
+        return phase.archived
+    planned = native.roadmap_entry(space.project, phase.workstream, phase.number)
+    return bool(planned and planned.done)
 
 
 def read(view: View, agent: str | None, phase: Phase | None, last: int) -> list[DiaryEntry]:

@@ -7,7 +7,14 @@ from phasemem.ledger.drawers import Drawer, StoredVersion
 from phasemem.memory.digest import digest
 from phasemem.memory.survey import Survey
 from phasemem.memory.workspace import Workspace
-from phasemem.model import BRIEF_NAME
+from phasemem.model import BRIEF_NAME, make_id
+
+CURATOR = "phasemem-curator"
+
+
+def curators_entry(phase_key: str) -> str:
+    """The id of the one drawer that is made from a phase's other drawers."""
+    return make_id("diary", CURATOR, phase_key)
 
 
 def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) -> bool:
@@ -18,11 +25,17 @@ def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) ->
         if drawer is None:
             return True
         items = {item.id for item in ledger.readings.items({version.reading for version in versions})}
+        # A brief's "Builds on" puts the phase's title, which may be this drawer's, before any item of the phase.
+        kin = [each.id for each in ledger.drawers.all().values() if each.phase == drawer.phase]
+        readings = (
+            {v.reading for each in kin for v in ledger.drawers.versions(each)} if drawer.kind == "context" else ()
+        )
+        titled = {item.id for item in ledger.readings.items(readings)}
         remove(space, drawer)
-        if tombstone and drawer.source:
+        if tombstone and drawer.kind != "note":
             ledger.drawers.put(drawer._replace(tombstone=" ".join(version.hash for version in versions)))
         _unquote(space, drawer)
-    return _sweep(space, found, items)
+    return _sweep(space, found, items | {name}, titled)
 
 
 def erase_item(space: Workspace, found: Survey, drawer: Drawer, item: str) -> bool:
@@ -32,7 +45,7 @@ def erase_item(space: Workspace, found: Survey, drawer: Drawer, item: str) -> bo
         for version in space.ledger.drawers.versions(drawer.id):
             read_again(space, drawer, version)
         _unquote(space, drawer)
-    return _sweep(space, found, {item})
+    return _sweep(space, found, {item}, set())
 
 
 def read_again(space: Workspace, drawer: Drawer, version: StoredVersion) -> None:
@@ -54,20 +67,25 @@ def remove(space: Workspace, drawer: Drawer) -> None:
 
 
 def _unquote(space: Workspace, drawer: Drawer) -> None:
-    """Drop what was derived from a drawer. Its phase's diary entry is written again without it."""
-    for other in space.ledger.drawers.all().values():
-        if other.kind == "diary" and other.phase == drawer.phase:
-            remove(space, other)
+    """Drop what was derived from a drawer. The curator's diary entry is written again without it."""
+    entry = space.ledger.drawers.get(curators_entry(drawer.phase))
+    if entry and entry.tombstone is None and drawer.kind != "diary":
+        remove(space, entry)
     space.ledger.vectors.drop_unused()
     space.ledger.keywords.purge()
 
 
-def _sweep(space: Workspace, found: Survey, items: set[str]) -> bool:
+def _sweep(space: Workspace, found: Survey, items: set[str], titled: set[str]) -> bool:
     """Clear the briefs and the write-ahead log. False when another process kept the log from being cleared."""
-    for phase in found.phases if items else ():
+    for phase in found.phases:
         path = child(space.project.absolute(phase.dir), BRIEF_NAME)
         lines = space.project.text(path).split("\n")
-        kept = [line for line in lines if not (line.startswith("- ") and any(item in line for item in items))]
+        kept, unwanted = [], items
+        for line in lines:
+            if line.startswith("## "):
+                unwanted = items | titled if line.startswith("## Builds on") else items
+            if not (line.startswith("- ") and any(item in line for item in unwanted)):
+                kept.append(line)
         if kept != lines:
             with contextlib.suppress(OSError):
                 write_atomically(path, "\n".join(kept))

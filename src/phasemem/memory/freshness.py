@@ -40,6 +40,7 @@ def caught_up(space: Workspace) -> Fresh:
             cause = str(error)
     if refused is None:
         refused = capture.refusals(space, found, space.deadline.share(0.2))
+    capture.hide_withdrawn(space, found)
     view = View(space.ledger, found)
     turned_down = {each.source for each in refused}
     waiting = sum(guard.printable(entry.artifact.source) not in turned_down for entry in found.unfiled())

@@ -38,7 +38,9 @@ def find(project: Project, view: View, typed: str) -> tuple[Shelved | None, Item
     if entry := next((entry for entry in view.survey.entries if entry.artifact.source == source), None):
         remedy = "it was forgotten" if view.survey.is_forgotten(entry) else "phasemem capture files it or says why not"
         raise NotFound(f"{source} is not in the palace; {remedy}")
-    raise NotFound(f"nothing in this wing is called {typed[:80]}; give an id from a brief or a search, or a path")
+    raise NotFound(
+        f"nothing in this wing is called {guard.printable(typed)[:80]}; give an id from a brief or a search, or a path"
+    )
 
 
 def _by_source(view: View, source: str) -> Shelved | None:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from phasemem.files import read_bytes
+from phasemem.files import decode, read_bytes
 from phasemem.ledger.drawers import Drawer, Sighting, StoredVersion
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Phase, digest, make_id
@@ -77,7 +77,7 @@ def survey(space: Workspace, named: Iterable[str] = ()) -> Survey:
     folders = [*found.folders, *loose]
     hashes = {a.source: _hash(space, a, sightings.get(a.source)) for folder in folders for a in folder.artifacts}
 
-    matcher = _Matcher(remembered, list(drawers.values()), versions, sightings, hashes)
+    matcher = _Matcher(space, remembered, list(drawers.values()), versions, sightings, hashes)
     phases, entries = matcher.phases(folders), []
     for folder, phase in zip(folders, phases, strict=True):
         for artifact, drawer in matcher.drawers(folder, phase):
@@ -103,6 +103,7 @@ class _Matcher:
 
     def __init__(
         self,
+        space: Workspace,
         remembered: list[Phase],
         drawers: list[Drawer],
         versions: dict[str, list[StoredVersion]],
@@ -110,7 +111,7 @@ class _Matcher:
         hashes: dict[str, str],
     ) -> None:
         self.remembered = {phase.key: phase for phase in remembered}
-        self.sightings, self.hashes = sightings, hashes
+        self.space, self.versions, self.sightings, self.hashes = space, versions, sightings, hashes
         self.phase_of = {drawer.id: drawer.phase for drawer in drawers}
         self.drawers_of: dict[str, list[Drawer]] = defaultdict(list)
         self.holders: dict[str, set[str]] = defaultdict(set)
@@ -122,12 +123,12 @@ class _Matcher:
     def phases(self, folders: list[Folder]) -> list[Phase]:
         namesakes = defaultdict(list)
         for phase in self.remembered.values():
-            namesakes[phase.name].append(phase.key)
+            namesakes[_stem(phase.name)].append(phase.key)
         on_disk = {folder.phase.dir for folder in folders}
         offers = [
             (rank, at, key)
             for at, folder in enumerate(folders)
-            for rank, key in self._offers(folder, namesakes[folder.phase.name], on_disk)
+            for rank, key in self._offers(folder, namesakes[_stem(folder.phase.name)], on_disk)
         ]
         keys: dict[int, str] = {}
         taken: set[str] = set()
@@ -163,10 +164,22 @@ class _Matcher:
             if known.name != found.name:
                 if shared[key] * 2 > len(folder.artifacts) and (has_left or in_place):
                     yield (1, -shared[key], not in_place), key
+                elif has_left and not seen_as and self._is_renumbered(folder, known):
+                    yield (1, 0, 2), key
             elif in_place or (shared[key] and (has_left or known.workstream == found.workstream)):
                 yield (0, -shared[key], not in_place), key
             elif has_left and not known.archived and found.archived and known.workstream == found.workstream:
                 yield (0, 0, 2), key
+
+    def _is_renumbered(self, folder: Folder, known: Phase) -> bool:
+        """Whether a folder is `known` under another number, with that number rewritten inside its files too."""
+        found = folder.phase
+        if (_stem(known.name), os.path.dirname(known.dir)) != (_stem(found.name), os.path.dirname(found.dir)):
+            return False
+        project, drawers = self.space.project, self.space.ledger.drawers
+        versions = [version for drawer in self.drawers_of[known.key] for version in self.versions.get(drawer.id, ())]
+        stored = {_unnumbered(decode(drawers.content(version.id))) for version in versions} - {""}
+        return any(_unnumbered(project.text(project.absolute(each.source))) in stored for each in folder.artifacts)
 
     def drawers(self, folder: Folder, phase: Phase) -> Iterator[tuple[Artifact, str]]:
         known = {drawer.name: drawer.id for drawer in self.drawers_of[phase.key]}
@@ -186,8 +199,12 @@ class _Matcher:
 
 
 def _stem(name: str) -> str:
-    """A file's name without the phase number in front, which changes when its phase is renumbered."""
+    """A file's or folder's name without the phase number in front, which changes when its phase is renumbered."""
     return re.sub(r"^[\d.]+[a-z]?-", "", name.lower())
+
+
+def _unnumbered(text: str) -> str:
+    return re.sub(r"\d+(?:\.\d+)*", "0", text.strip())
 
 
 def _free_id(taken: Container[str], *parts: str) -> str:
