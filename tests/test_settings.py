@@ -183,3 +183,11 @@ def test_mirror_kg_turned_on_fills_in_the_facts_that_were_missed(project):
     project.phase("01-invoices", "Invoices are numbered per tenant")
     assert call(project, "facts", settings={"mirror_kg": False}) == []
     assert [(fact.subject, fact.predicate) for fact in call(project, "facts")] == [("01-invoices", "decided")]
+
+
+def test_a_settings_file_that_links_out_of_the_project_is_not_followed(project, tmp_path):
+    (tmp_path / "outside.json").write_text("{}")
+    (project.planning / "config.json").unlink()
+    (project.planning / "config.json").symlink_to(tmp_path / "outside.json")
+    with pytest.raises(SettingsError, match="leads out of the project"):
+        project.palace()

@@ -55,7 +55,7 @@ def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
     ]
     for folder in dict.fromkeys((project.active_folder, project.planning)):
         path = child(folder, "config.json")
-        layers += [_anchored(layer, project.root) for layer in _project_layers(path, project.relative(path))]
+        layers += [_anchored(layer, project.root) for layer in _project_layers(project, path)]
     path = home.settings_file()
     try:
         document = read_json(path, path)
@@ -65,8 +65,11 @@ def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
     return [*layers, _anchored(layer, os.path.dirname(path))]
 
 
-def _project_layers(path: str, shown: str) -> list[Layer]:
+def _project_layers(project: Project, path: str) -> list[Layer]:
+    shown = project.relative(path)
     try:
+        if os.path.islink(path) and not project.holds(path):
+            raise SettingsError(f"{shown} is a link that leads out of the project; replace it with a copy")
         document = read_json(path, shown)
         ours, theirs = (_section(document, name, shown) for name in ("phasemem", "mempalace"))
     except SettingsError as error:

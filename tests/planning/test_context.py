@@ -146,3 +146,10 @@ def test_headings_alone_tell_decided_from_deferred():
         ("decision", "Use UTC"),
         ("deferred", "Gift wrap"),
     ]
+
+
+def test_prose_above_the_first_subheading_is_a_preface():
+    text = (
+        "<decisions>\n## Decisions\n\nThese were settled in a call.\n\n### Tax\n- Tax is rounded down\n</decisions>\n"
+    )
+    assert [found.text for found in read("context", text).excerpts] == ["Tax is rounded down"]

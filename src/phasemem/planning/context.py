@@ -43,12 +43,22 @@ def read_context(document: Document) -> tuple[list[Excerpt], list[str]]:
     deferring = [s for s in document.sections if s.tag == "deferred" or s.under(_DEFERRED)]
     deciding = _decision_sections(document)
     decisions = [found for section in deciding for found in _decisions(section)]
+    decisions = _without_preface(decisions, deciding)
     excerpts = [*_goal(goals), *decisions]
     for section in deferring:
         for heading, block in prose.statements(section):
             if _is_content(block):
                 excerpts.append(prose.excerpt("deferred", block, heading))
     return excerpts, [] if decisions else _unread(document, deciding)
+
+
+def _without_preface(decisions: list[Excerpt], sections: list[Section]) -> list[Excerpt]:
+    """Plain prose between the main heading and its first subheading introduces the decisions below."""
+    top = next((section for section in sections if section.blocks), None)
+    if top is None or len(top.headings) > 1 or not all(b.kind == "paragraph" for b in top.blocks):
+        return decisions
+    preface = {block.line for block in top.blocks if not block.text.startswith("**")}
+    return [found for found in decisions if found.label or found.line not in preface] or decisions
 
 
 def _decision_sections(document: Document) -> list[Section]:
