@@ -70,6 +70,29 @@ class Reference:
     bond: str = "tight"
 
 
+#: How much of a decision a statement takes back. `vague`: it is unclear, or which decision is meant is.
+Extent = Literal["whole", "part", "vague"]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A statement that something earlier no longer holds, as its text words it."""
+
+    extent: Extent
+    line: int
+    quote: str
+    old: tuple[Reference, ...] = ()
+    #: What replaces it, if the text names that; else the decision that the statement is part of does.
+    new: tuple[Reference, ...] = ()
+    #: The statement is a mark on the old decision itself.
+    of_itself: bool = False
+    #: As in "the old D-05", which is not this file's D-05.
+    called_old: bool = False
+    #: Phases named without a decision: the old one's where `old` is empty, else the new one's.
+    phases: tuple[str, ...] = ()
+    requirement: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Outline:
     """What an artifact says as a whole."""
@@ -85,6 +108,7 @@ class Outline:
     references: tuple[Reference, ...] = ()
     #: What the reader could not read, as opposed to what the artifact does not have.
     unread: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +160,10 @@ class Item:
     #: `palace`, or `native` for what GSD's own files say.
     origin: str = "palace"
     citation: str = ""
+    #: What changed a part of it, where it still stands.
+    amended_by: tuple[str, ...] = ()
+    #: False when the palace remembers it but this checkout no longer has its file.
+    present: bool = True
     end_line: int = field(default=0, metadata=_INNER)
     phase_key: str = field(default="", metadata=_INNER)
     artifact: str = field(default="", metadata=_INNER)
@@ -153,6 +181,89 @@ class Fact:
     source: str | None
     line: int
     item: str | None
+    #: The two ends as nodes of the graph, such as `phase:…`, `item:…` or `file:src/tax.py`.
+    subject_id: str = ""
+    object_id: str = ""
+    phase: str | None = None
+    #: A learning's own source, a native edge's confidence, or whether a reversal was `stated` or `confirmed`.
+    provenance: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    relation: Literal["supersedes", "amends", "candidate"]
+    old: Item
+    new: Item | None
+    #: The passage that says so; None when it was ruled with `supersede`.
+    statement: Item | None
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    citation: str
+    source: str | None
+    line: int
+    phase: str
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    item: Item
+    status: Literal["standing", "amended", "superseded", "retired"]
+    #: All that it replaced, itself, and all that replaced it, oldest first.
+    chain: tuple[Item, ...]
+    replaces: tuple[Replacement, ...]
+    replaced_by: tuple[Replacement, ...]
+    cited_by: tuple[Citation, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    kind: Literal["superseded", "problem", "deferred"]
+    message: str
+    #: The place in the plan.
+    source: str
+    line: int
+    #: Of `item`, which is what the finding rests on.
+    citation: str
+    item: Item
+    replaced_by: Item | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Retired:
+    id: str
+    source: str | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pruned:
+    pruned: int
+    restored: int
+    dry_run: bool
+    entries: tuple[Retired, ...]
+    #: Finished phases that stay remembered though their folders are gone.
+    kept: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Tunnel:
+    #: The wing at the other end.
+    wing: str
+    label: str
+    #: This wing's item, and the other's.
+    evidence: tuple[Item, Item]
+    opened_at: str
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    applied: bool
+    added: int
+    unchanged: int
+    ended: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,6 +275,33 @@ class Capture:
     room: str
     outcome: Outcome
     reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Curated:
+    phase: str | None
+    diary: Capture | None
+    #: How many facts the phase's LEARNINGS gave, how many tunnels were opened, how many drawers retired.
+    learnings: int
+    tunnels: int
+    pruned: int
+    #: Possible reversals, for someone to confirm or dismiss.
+    candidates: tuple[Replacement, ...]
+    #: Each task that failed, with the cause.
+    failed: Mapping[str, str]
+    notes: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        counts = {
+            "learnings": self.learnings,
+            "new tunnels": self.tunnels,
+            "pruned": self.pruned,
+            "possible reversals to confirm": len(self.candidates),
+        }
+        parts = [f"diary entry {self.diary.outcome}"] if self.diary else []
+        parts += [f"{name}: {count}" for name, count in counts.items() if count]
+        return f"{self.phase or 'no live phase'}: {'; '.join(parts) or 'nothing to do'}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,8 @@ from phasemem.memory import identity
 from phasemem.memory.workspace import Progress, Workspace
 from phasemem.project import Project
 
+TUNNELS = "cross_project_tunnels"
+
 
 class Opening:
     """Owns the database connection. Nothing is created until something is to be written."""
@@ -90,5 +92,9 @@ class Opening:
 
     def _workspace(self, database: Database, known: identity.Identity) -> Workspace:
         assert known.wing
-        self.notes = known.notes
-        return Workspace(self.project, self.settings, Ledger(database, known.wing), self.deadline, self.progress)
+        self.notes, ledger = known.notes, Ledger(database, known.wing)
+        asker = config.winner(self.layers, TUNNELS) if self.settings.cross_project_tunnels else None
+        may_read = bool(asker and (asker.trusted or ledger.curation.has_consent(TUNNELS)))
+        if asker and not may_read:
+            self.notes.append(f"{asker.origin} asks for {TUNNELS}; run phasemem init to let it read other projects")
+        return Workspace(self.project, self.settings, ledger, self.deadline, self.progress, may_read)

@@ -11,13 +11,14 @@ from phasemem import log
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, one_line
 from phasemem.ledger.runs import Run
-from phasemem.memory import capture, diary, freshness
+from phasemem.memory import capture
 from phasemem.memory.survey import survey
 from phasemem.model import Capture, as_json
 from phasemem.opening import Opening
 from phasemem.palace import Palace
 from phasemem.planning import layout
 from phasemem.planning.choose import choose_phase
+from phasemem.render import Renderer
 from phasemem.wire import Reply, Request, skipped
 
 
@@ -97,33 +98,31 @@ def _filed(phase: str, results: list[Capture]) -> Reply:
     return _done(phase, text, refusals or None, drawers=results)
 
 
+def _plan_post(opening: Opening, phase: str | None) -> Reply:
+    reply = _capture(("plan",), opening, phase)
+    try:
+        findings = Palace._of(opening).check(phase)
+    except PhasememError as error:
+        return reply | {"reason": reply["reason"] or f"the plan was not checked: {error}"}
+    advice = Renderer(opening.project, "check.md.j2")(findings=findings) if findings else ""
+    return reply | {"text": reply.get("text", "") + advice, "findings": as_json(findings)}
+
+
 def _ship(opening: Opening, phase: str | None) -> Reply:
     if opening.settings.read_only:
         return skipped("read_only is on")
-    space = opening.to_write()
-    fresh = freshness.caught_up(space)
-    view = fresh.view
-    chosen = choose_phase(opening.project, view.survey.layout, phase)
-    shipped = view.at_folder(chosen.dir)
-    if not opening.settings.diary_journal:
-        return _done(chosen.name, "", "diary_journal is off")
-    if not (shipped and view.items_of(shipped)):
-        lack = f"nothing of {chosen.short_name} is in the palace, so it has no diary entry"
-        return skipped("; ".join([lack, *fresh.faults]))
-    written = diary.record(space, view, shipped)
-    return _done(
-        chosen.name,
-        f"phasemem: {chosen.name}: diary entry {written.outcome}\n",
-        written.reason,
-        diary=written,
-    )
+    done = Palace._of(opening).curate(phase)
+    reason = "; ".join([*(f"{task} failed: {cause}" for task, cause in done.failed.items()), *done.notes])
+    reply: Reply = _done(done.phase, f"phasemem: {done.summary}\n", reason or None) | as_json(done)
+    lacks_entry = opening.settings.diary_journal and done.phase and not done.diary
+    return reply | skipped(reason) | {"text": ""} if lacks_entry else reply
 
 
 _POINTS: dict[str, Callable[[Opening, str | None], Reply]] = {
     "discuss:pre": partial(_recall, "recall_on_discuss", False),
     "discuss:post": partial(_capture, ("context",)),
     "plan:pre": partial(_recall, "recall_on_plan", True),
-    "plan:post": partial(_capture, ("plan",)),
+    "plan:post": _plan_post,
     # A wave's problems and their fixes are in its SUMMARYs and in debug notes.
     "execute:wave:post": partial(_capture, ("summary", "debug")),
     "verify:post": partial(_capture, ("summary", "uat", "verification", "learnings")),

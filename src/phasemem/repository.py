@@ -1,10 +1,13 @@
 """What a project is known by: its remote, its root commit and its real path."""
 
 import os
+import posixpath
 import re
 import subprocess
+from collections.abc import Collection
 from functools import cached_property
 
+from phasemem.errors import PhasememError
 from phasemem.project import Project
 
 _GIT_TIMEOUT_S = 2
@@ -64,6 +67,24 @@ class Repository:
     def has_root(self, mark: str) -> bool:
         """Whether a known root commit is in this repository. Far cheaper than walking to find the root."""
         return self._git("cat-file", "-e", mark.removeprefix("root:").partition("#")[0]) is not None
+
+    def committed(self, sources: Collection[str]) -> tuple[set[str], set[str]]:
+        """Which of the project's `sources` were ever committed: on the way to HEAD, and on any branch or stash."""
+        if not self._common:
+            return set(), set()
+        paths = {posixpath.join(self._inside, source): source for source in sources if source}
+        tops = sorted({posixpath.join(self._inside, source.partition("/")[0]) for source in paths.values()})
+        found = []
+        for start in (["--ignore-missing", "HEAD"], ["--all"]):
+            options = ["--format=", "--name-only", "--no-renames", "--full-history", "--diff-filter=A", "-z"]
+            listed = self._git("--literal-pathspecs", "log", *options, *start, "--", *tops)
+            if listed is None:
+                raise PhasememError("git could not say which files other branches have")
+            found.append({paths[path] for name in listed.split("\0") if (path := name.strip("\n")) in paths})
+        return found[0], found[1]
+
+    def tracks(self, source: str) -> bool:
+        return bool(self._git("--literal-pathspecs", "ls-files", "--", posixpath.join(self._inside, source)))
 
     def _git(self, *arguments: str) -> str | None:
         if not self._common:

@@ -43,6 +43,11 @@ class Settings(BaseSettings):
         description="File artifacts at hooks and before a recall. When off, only `capture` and `sync` do.",
     )
     mirror_kg: bool = Field(True, description="Keep facts. Turning it on again fills in those that were missed.")
+    cross_project_tunnels: bool = Field(
+        False,
+        description="Open tunnels to other projects at ship, and follow them in recall. In a repository's file it "
+        "takes effect once you run `phasemem init` there.",
+    )
     diary_journal: bool = Field(True, description="Write a diary entry for each shipped phase.")
     read_only: bool = Field(False, description="Recall and search work; every write to the palace is refused.")
     recall_budget: int = Field(

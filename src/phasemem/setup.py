@@ -9,7 +9,7 @@ from phasemem import config
 from phasemem.errors import NotFound, PhasememError, Refused
 from phasemem.files import child, write_atomically
 from phasemem.model import Synced
-from phasemem.opening import Opening
+from phasemem.opening import TUNNELS, Opening
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,11 @@ def switch_on(opening: Opening) -> list[str]:
         raise Refused(f"{shown} is a link that leads out of the project; set phasemem.enabled there yourself")
     # Running `init` is the user's own word for whichever wing the settings name.
     opening.wish = replace(opening.wish, trusted=True)
-    opening.to_write(join=True)
+    ledger = opening.to_write(join=True).ledger
+    if opening.settings.cross_project_tunnels:
+        with ledger.transaction():
+            ledger.curation.consent(TUNNELS)
+        opening.to_write(join=True)
 
     document = config.read_json(path, shown)
     name = next((key for key in document if key.strip().lower() == "phasemem"), "phasemem")

@@ -20,6 +20,15 @@ COMMANDS = {
     "capture": "file a phase's artifacts, or named files",
     "sync": "file and embed everything",
     "forget": "erase a drawer or an item from the palace",
+    "facts": "list the facts that hold, now or at an earlier time",
+    "why": "tell a decision's story",
+    "supersede": "rule that one decision replaces another, or does not",
+    "check": "check a phase's plans against memory",
+    "graph": "export the facts as node-link JSON, GraphML or Mermaid",
+    "curate": "do what is due when a phase ships",
+    "prune": "retire what was deleted from the project",
+    "tunnels": "list the links to other projects",
+    "import": "bring in GSD's own graph",
     "diary": "read or write the diary",
     "wake-up": "print what a new conversation should know",
     "status": "show what is and is not in the palace",
@@ -48,7 +57,7 @@ def parser_for(command: str) -> argparse.ArgumentParser:
 
 
 def _module(command: str) -> str:
-    return command.replace("-", "_")
+    return "import_" if command == "import" else command.replace("-", "_")
 
 
 def _overview() -> str:

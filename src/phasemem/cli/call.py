@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from phasemem import config
+from phasemem import config, quoting
 from phasemem.errors import UsageError
 from phasemem.files import decode
-from phasemem.model import Capture, as_json
+from phasemem.model import Capture, Item, as_json
 from phasemem.project import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
@@ -58,7 +58,10 @@ class Call:
             print(line)
         sys.stdout.flush()
         for note in notes:
-            print(f"phasemem: {note}", file=sys.stderr)
+            self.warn(note)
+
+    def warn(self, message: str) -> None:
+        print(f"phasemem: {message}", file=sys.stderr)
 
     def answer_write(self, result: Capture) -> int:
         """Report the saving of one text. A refusal is a failure."""
@@ -82,6 +85,23 @@ class Call:
         if self._bars:
             self._bars.stop()
         self._bars, self._tasks = None, {}
+
+
+def time_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--as-of", metavar="PHASE|DATE", help="what stood once that phase had decided, or on that day")
+    parser.add_argument("--history", action="store_true", help="also what no longer stands")
+
+
+def cited(item: Item) -> str:
+    """An item's citation, with what has become of it."""
+    fate = [f"ended {item.valid_to}"] if item.valid_to else []
+    fate += [f"superseded by {item.superseded_by}"] if item.superseded_by else []
+    fate += [f"amended by {' and '.join(item.amended_by)}"] if item.amended_by else []
+    return f"[{', '.join([item.citation, *fate])}]"
+
+
+def brief_line(item: Item) -> str:
+    return f"{quoting.cut(quoting.one_line(item.text), 200)} {cited(item)}"
 
 
 def fail_if_refused(results: Iterable[Capture]) -> int:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from phasemem.cli.call import Call, words_argument
+from phasemem.cli.call import Call, cited, words_argument
 from phasemem.model import as_json
 
 
@@ -18,7 +18,6 @@ def run(call: Call, options: argparse.Namespace) -> None:
     if options.json:
         call.answer({**as_json(item or {}), **as_json(shown)}, [])
     elif item and item.id != shown.drawer and not options.version:
-        ended = f", ended {item.valid_to}" if item.valid_to else ""
-        call.answer(shown, [item.text, f"\n[{item.citation}{ended}] {item.source}:{item.line}"])
+        call.answer(shown, [item.text, f"\n{cited(item)} {item.source}:{item.line}"])
     else:
         sys.stdout.buffer.write(shown.content)

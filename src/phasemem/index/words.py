@@ -9,89 +9,11 @@ _JOINED = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{1,40}+(?:[-_.][A-Za-z\d]{1,40}+
 _HUMPED = re.compile(r"(?<![A-Za-z\d])[A-Za-z][a-z\d]{0,40}+[A-Z][A-Za-z\d]{0,60}")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LANGUAGE = re.compile(r"\b([CcFf])(\+\+|#)")
-_FUNCTION_WORDS = frozenset(
-    [
-        "a",
-        "about",
-        "after",
-        "all",
-        "also",
-        "an",
-        "and",
-        "any",
-        "are",
-        "as",
-        "at",
-        "be",
-        "because",
-        "been",
-        "before",
-        "being",
-        "but",
-        "by",
-        "can",
-        "could",
-        "did",
-        "do",
-        "does",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "how",
-        "i",
-        "if",
-        "in",
-        "into",
-        "is",
-        "it",
-        "its",
-        "may",
-        "more",
-        "must",
-        "no",
-        "not",
-        "of",
-        "on",
-        "only",
-        "or",
-        "our",
-        "s",
-        "shall",
-        "should",
-        "so",
-        "such",
-        "t",
-        "than",
-        "that",
-        "the",
-        "their",
-        "them",
-        "then",
-        "there",
-        "these",
-        "they",
-        "this",
-        "those",
-        "to",
-        "up",
-        "us",
-        "was",
-        "we",
-        "were",
-        "what",
-        "when",
-        "where",
-        "which",
-        "while",
-        "who",
-        "why",
-        "will",
-        "with",
-        "would",
-        "you",
-    ]
+FUNCTION_WORDS = frozenset(
+    "a about after all also an and any are as at be because been before being but by can could did do does for from "
+    "had has have how i if in into is it its may more must no not of on only or our s shall should so such t than "
+    "that the their them then there these they this those to up us was we were what when where which while who why "
+    "will with would you".split()
 )
 
 
@@ -103,7 +25,7 @@ def for_index(text: str) -> str:
 def for_query(text: str) -> str:
     """As `for_index`, without function words unless there is nothing else."""
     words = re.findall(r"[^\W_]+", _expand(text, with_singles=False))
-    return " ".join([word for word in words if word.lower() not in _FUNCTION_WORDS] or words)
+    return " ".join([word for word in words if word.lower() not in FUNCTION_WORDS] or words)
 
 
 def _expand(text: str, with_singles: bool) -> str:

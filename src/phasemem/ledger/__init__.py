@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager
 
+from phasemem.ledger.curation import Curation
 from phasemem.ledger.database import Database
 from phasemem.ledger.drawers import Drawers
 from phasemem.ledger.keywords import Keywords
@@ -20,6 +21,7 @@ class Ledger:
         self.drawers = Drawers(database, wing.id)
         self.readings = Readings(database, wing.id, self.keywords)
         self.vectors = Vectors(database, wing.id)
+        self.curation = Curation(database, wing.id)
         self.runs = Runs(database, wing.id)
 
     def transaction(self) -> AbstractContextManager[None]:

@@ -100,6 +100,10 @@ class Drawers:
     def erase_versions(self, drawer: str) -> None:
         self._db.run("DELETE FROM versions WHERE wing = ? AND drawer = ?", self._wing, drawer)
 
+    def erase_version(self, drawer: str, content_hash: str) -> None:
+        sql = "DELETE FROM versions WHERE wing = ? AND drawer = ? AND hash = ?"
+        self._db.run(sql, self._wing, drawer, content_hash)
+
     def sightings(self, checkout: str) -> dict[str, Sighting]:
         rows = self._db.rows(
             "SELECT source, stamp, drawer, hash FROM sightings WHERE wing = ? AND checkout = ?",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from phasemem.ledger.database import Database
 from phasemem.ledger.keywords import Keywords
-from phasemem.model import Excerpt, Outline, Reference
+from phasemem.model import Change, Excerpt, Outline, Reference
 
 _BATCH = 500
 
@@ -92,10 +92,10 @@ class Readings:
     def forgotten_items(self) -> set[str]:
         return {row[0] for row in self._db.rows("SELECT id FROM forgotten_items WHERE wing = ?", self._wing)}
 
-    def outlines(self, readings: Collection[int]) -> dict[int, tuple[Outline, str]]:
-        """Each reading's outline, and when it was learned."""
-        rows = self._among("SELECT id, outline, learned_at FROM readings WHERE id IN ({})", readings)
-        return {reading: (_outline(outline), at) for reading, outline, at in rows}
+    def outlines(self, readings: Collection[int]) -> dict[int, tuple[Outline, str, bool]]:
+        """Each reading's outline, when it was learned, and whether its facts were kept."""
+        rows = self._among("SELECT id, outline, learned_at, has_facts FROM readings WHERE id IN ({})", readings)
+        return {reading: (_outline(outline), at, bool(kept)) for reading, outline, at, kept in rows}
 
     def items(self, readings: Collection[int]) -> Iterator[StoredItem]:
         sql = (
@@ -154,5 +154,14 @@ class Readings:
 def _outline(stored: str) -> Outline:
     values = json.loads(stored)
     values["references"] = [Reference(**reference) for reference in values["references"]]
-    values |= {key: tuple(value) for key, value in values.items() if isinstance(value, list)}
-    return Outline(**values)
+    values["changes"] = [_change(change) for change in values.get("changes", ())]
+    return Outline(**_frozen(values))
+
+
+def _change(values: dict[str, Any]) -> Change:
+    ends = {end: [Reference(**reference) for reference in values[end]] for end in ("old", "new")}
+    return Change(**_frozen(values | ends))
+
+
+def _frozen(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}

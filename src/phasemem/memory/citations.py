@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from phasemem.memory.view import View
 from phasemem.model import Item, Phase, Reference
-from phasemem.planning.references import label_key
+from phasemem.planning.references import label_key, mentioned_phases
 
 #: How sure a resolution is. From `SURE` up, the text names that decision and no other.
 SURE, LIKELY, GUESS = 1.0, 0.6, 0.3
@@ -15,7 +15,7 @@ class Citations:
     def __init__(self, view: View) -> None:
         self._view = view
         self._labelled: dict[str, dict[str, Item]] = defaultdict(dict)
-        for row in view.rows:
+        for row in view.written:
             item = row.item
             if item.kind == "decision" and item.label and item.artifact == "context":
                 known = self._labelled[label_key(item.label)].get(item.phase_key)
@@ -24,6 +24,20 @@ class Citations:
 
     def defined(self, phase: Phase, label: str) -> Item | None:
         return self._labelled.get(label_key(label), {}).get(phase.key)
+
+    def holders(self, label: str) -> list[Item]:
+        """Every phase's decision of that id, oldest first."""
+        return list(self._labelled.get(label_key(label), {}).values())
+
+    def restatements(self, decision: Item) -> list[Item]:
+        """Where later CONTEXTs carry a decision forward under its own id, and say whose it is."""
+        found = []
+        for item in self.holders(decision.label) if decision.label else ():
+            if item.detail.get("carried") and item.id != decision.id and (speaker := self._view.phase(item.phase_key)):
+                number = next(iter(mentioned_phases(f"{item.text[:80]} {item.heading}")), "")
+                meant = self.resolve(Reference(item.label, number, item.line, "tight" if number else "loose"), speaker)
+                found += [item] if meant and meant[0].id == decision.id and meant[1] >= LIKELY else []
+        return found
 
     def resolve(self, reference: Reference, speaker: Phase, own: Collection[str] = ()) -> tuple[Item, float] | None:
         """The decision meant, and how sure that is. `own` are ids that `speaker` defines but has not filed."""

@@ -1,6 +1,7 @@
 """The diary: one entry a shipped phase, kept by the curator, and whatever agents write themselves."""
 
 import re
+from dataclasses import replace
 
 from phasemem import quoting
 from phasemem.deadline import Deadline
@@ -10,8 +11,10 @@ from phasemem.ledger.drawers import Drawer
 from phasemem.memory import capture, erase
 from phasemem.memory.brief import Entry, entry_for
 from phasemem.memory.erase import CURATOR
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.links import Link
+from phasemem.memory.moments import Moment
 from phasemem.memory.repeats import Said
-from phasemem.memory.view import View
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Item, Phase, make_id
 from phasemem.planning import native
@@ -48,9 +51,16 @@ def write_for_phase(space: Workspace, phase: Phase, agent: str, text: str) -> Ca
     return Capture(drawer.id, None, ROOM, "updated" if held else "filed")
 
 
-def record(space: Workspace, view: View, phase: Phase) -> Capture:
+def record(space: Workspace, view: Knowledge, phase: Phase) -> Capture:
     """Write the curator's entry for a phase from that phase's own items."""
-    items = view.items_of(phase)
+    at = Moment(view, view.position[phase.key])
+    items = [item for item in view.items_of(phase) if not at.has_ended(item)]
+    reversed_here = [
+        replace(entry := entry_for(link.old, 160), text=f"{entry.text}{_by(link)}")
+        for link in view.links
+        if link.relation != "candidate" and link.old.kind != "deferred"
+        if (link.new or link.old).phase_key == phase.key
+    ]
 
     def best(*kinds: str) -> list[Entry]:
         found = [item for item in items if item.kind in kinds]
@@ -62,10 +72,16 @@ def record(space: Workspace, view: View, phase: Phase) -> Capture:
         title=quoting.excerpt(f"{phase.short_name.replace('phase', 'Phase', 1)}: {phase.title}", 120),
         delivered=best("delivery"),
         decided=best("decision"),
+        reversed=reversed_here[:_MOST_ENTRIES],
         went_wrong=best("problem", "surprise"),
         deferred=best("deferred"),
     )
     return write_for_phase(space, phase, CURATOR, text)
+
+
+def _by(link: Link) -> str:
+    verb = "amended" if link.relation == "amends" else "replaced"
+    return f" ({verb} by {link.new.label or link.new.id})" if link.new else " (withdrawn)"
 
 
 def _weight(item: Item) -> tuple[bool, ...]:
@@ -78,7 +94,7 @@ def _weight(item: Item) -> tuple[bool, ...]:
     )
 
 
-def catch_up(space: Workspace, view: View, deadline: Deadline) -> list[Capture]:
+def catch_up(space: Workspace, view: Knowledge, deadline: Deadline) -> list[Capture]:
     """Write the entries of shipped phases whose hook never fired."""
     if not space.settings.diary_journal:
         return []
@@ -100,7 +116,7 @@ def _is_shipped(space: Workspace, phase: Phase) -> bool:
     return bool(planned and planned.done)
 
 
-def read(view: View, agent: str | None, phase: Phase | None, last: int) -> list[DiaryEntry]:
+def read(view: Knowledge, agent: str | None, phase: Phase | None, last: int) -> list[DiaryEntry]:
     """Newest first."""
     found = [
         each

@@ -1,7 +1,9 @@
 """From a drawer's text to all that the ledger keeps of it: items, passages, keywords and facts."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from phasemem import model
 from phasemem.index import words
@@ -11,6 +13,8 @@ from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import reader
 
 PASSAGE_CHARS = 800
+#: The predicate for each group of a LEARNINGS file.
+LEARNED = {"decision": "decided", "lesson": "learned", "pattern": "established", "surprise": "surprised_by"}
 _GIST_CHARS = 480
 _ONLY_MARKUP = re.compile(r"\s*(?:</\w+>|-{3,})?\s*")
 _BLOCK_START = re.compile(r"#|<\w|[-*] |\d+\. |$")
@@ -23,9 +27,13 @@ def digest(drawer: Drawer, text: str, with_facts: bool, forgotten: Collection[st
     items = [
         (name, gist_hash(gist(found)), words.for_index(f"{found.heading}\n{found.text}"), found) for name, found in kept
     ]
-    passages = [(each, words.for_index(text[each.start : each.stop])) for each in _passages(text, reading)]
+    stretches = () if drawer.kind == "graph" else _passages(text, reading)
+    passages = [(each, words.for_index(text[each.start : each.stop])) for each in stretches]
     facts = [fact for name, found in kept for fact in _facts(drawer, name, found)] if with_facts else None
-    return Digest(reader.READER_VERSION, reading.outline, items, passages, facts)
+    # A forgotten decision's words must not live on in the outline, nor go on closing another.
+    lost = [found for name, found in named if name in forgotten]
+    changes = [c for c in reading.outline.changes if not any(f.line <= c.line <= f.end_line for f in lost)]
+    return Digest(reader.READER_VERSION, replace(reading.outline, changes=tuple(changes)), items, passages, facts)
 
 
 def _read(drawer: Drawer, text: str) -> Reading:
@@ -33,7 +41,10 @@ def _read(drawer: Drawer, text: str) -> Reading:
         # It only repeats the phase's own items, so it adds none.
         return Reading(Outline())
     if drawer.kind == "note":
-        return Reading(Outline(), (Excerpt("note", text.strip(), 1, text.count("\n") + 1),))
+        return reader.read_note(text)
+    if drawer.kind == "graph":
+        edges = enumerate(map(json.loads, text.rstrip("\n").split("\n")), 1)
+        return Reading(Outline(), tuple(Excerpt("fact", edge.pop("text"), n, n, detail=edge) for n, edge in edges))
     return reader.read(drawer.kind, text)
 
 
@@ -60,7 +71,13 @@ def gist_hash(text: str) -> str:
 
 def _facts(drawer: Drawer, name: str, found: Excerpt) -> Iterator[Triple]:
     predicate = {"decision": "decided", "delivery": "delivered"}.get(found.kind)
-    if predicate:
+    predicate = LEARNED.get(found.detail.get("learned", ""), predicate)
+    if found.kind == "note" and drawer.room == "decisions":
+        predicate = "decided"
+    if found.kind == "fact":
+        edge = found.detail
+        yield Triple(name, f"entity:{edge['subject']}", edge["predicate"], f"entity:{edge['object']}", found.line)
+    elif predicate:
         yield Triple(name, f"phase:{drawer.phase}", predicate, f"item:{name}", found.line)
     elif found.kind == "problem":
         yield Triple(name, f"item:{name}", "fixed_by", f"text:{found.detail['fix']}", found.line)

@@ -34,7 +34,7 @@ def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) ->
         remove(space, drawer)
         if tombstone and drawer.kind != "note":
             ledger.drawers.put(drawer._replace(tombstone=" ".join(version.hash for version in versions)))
-        _unquote(space, drawer)
+        _unquote(space, drawer, items)
     return _sweep(space, found, items | {name}, titled)
 
 
@@ -44,7 +44,7 @@ def erase_item(space: Workspace, found: Survey, drawer: Drawer, item: str) -> bo
         space.ledger.readings.forget_item(item)
         for version in space.ledger.drawers.versions(drawer.id):
             read_again(space, drawer, version)
-        _unquote(space, drawer)
+        _unquote(space, drawer, {item})
     return _sweep(space, found, {item}, set())
 
 
@@ -66,11 +66,14 @@ def remove(space: Workspace, drawer: Drawer) -> None:
     space.ledger.changed()
 
 
-def _unquote(space: Workspace, drawer: Drawer) -> None:
+def _unquote(space: Workspace, drawer: Drawer, items: set[str]) -> None:
     """Drop what was derived from a drawer. The curator's diary entry is written again without it."""
-    entry = space.ledger.drawers.get(curators_entry(drawer.phase))
-    if entry and entry.tombstone is None and drawer.kind != "diary":
-        remove(space, entry)
+    for entry in space.ledger.drawers.all().values() if drawer.kind != "diary" else ():
+        if entry.id == curators_entry(entry.phase) and entry.tombstone is None:
+            # Another phase's entry quotes the decisions that it reversed.
+            texts = (space.ledger.drawers.content(each.id) for each in space.ledger.drawers.versions(entry.id))
+            if entry.phase == drawer.phase or any(item.encode() in text for text in texts for item in items):
+                remove(space, entry)
     space.ledger.vectors.drop_unused()
     space.ledger.keywords.purge()
 

@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from phasemem import guard
 from phasemem.errors import PalaceUnwritable
 from phasemem.memory import capture, diary
+from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.survey import survey
-from phasemem.memory.view import View
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture
 
 
 @dataclass(frozen=True, slots=True)
 class Fresh:
-    view: View
+    view: Knowledge
     refused: list[Capture]
     #: What kept the palace from catching up.
     faults: list[str]
 
 
-def as_it_is(space: Workspace) -> View:
-    return View(space.ledger, survey(space))
+def as_it_is(space: Workspace) -> Knowledge:
+    return Knowledge(space.ledger, survey(space))
 
 
 def caught_up(space: Workspace) -> Fresh:
@@ -41,14 +41,14 @@ def caught_up(space: Workspace) -> Fresh:
     if refused is None:
         refused = capture.refusals(space, found, space.deadline.share(0.2))
     capture.hide_withdrawn(space, found)
-    view = View(space.ledger, found)
+    view = Knowledge(space.ledger, found)
     turned_down = {each.source for each in refused}
     waiting = sum(guard.printable(entry.artifact.source) not in turned_down for entry in found.unfiled())
     if not cause and not waiting:
         with contextlib.suppress(PalaceUnwritable):
             if diary.catch_up(space, view, space.deadline.share(0.15)):
                 found.refresh(space)
-                view = View(space.ledger, found)
+                view = Knowledge(space.ledger, found)
     cause = cause or "time ran out; the next run goes on, and phasemem sync finishes it"
     return Fresh(
         view,

@@ -7,7 +7,8 @@ from phasemem import guard
 from phasemem.errors import NotFound, PhasememError
 from phasemem.files import decode
 from phasemem.memory.citations import Citations
-from phasemem.memory.view import Shelved, View
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.view import Shelved
 from phasemem.model import Excerpt, Item, Shown, Version
 from phasemem.planning import names, native
 from phasemem.planning.references import LABEL
@@ -17,22 +18,22 @@ _ID = re.compile(r"(?<![\w./-])([a-z2-7]{10})(?::(\d+))?(?![\w./-])")
 _DECISION = re.compile(rf"\[?(?:(?P<phase>.+?)[ ,:/#]+)?(?P<label>(?i:{LABEL}))(?:, [\d-]{{10}})?\]?")
 
 
-def find(project: Project, view: View, typed: str) -> tuple[Shelved | None, Item | None]:
+def find(project: Project, view: Knowledge, typed: str) -> tuple[Shelved | None, Item | None]:
     """A drawer, an item with its drawer, or a native entry (which has no drawer)."""
     typed = typed.strip()
     for name, line in _ID.findall(typed.lower()):
         if item := view.items.get(name):
             return view.shelves[item.drawer or ""], item
-        if shelved := view.shelves.get(name):
+        if shelved := view.shelf(name):
             return shelved, _at_line(view, shelved, int(line)) if line else None
         if item := next((row.item for row in view.former_rows if row.item.id == name), None):
-            return view.shelves[item.drawer or ""], item
+            return view.shelf(item.drawer), item
     path, line = re.fullmatch(r"(.*?)(?::(\d{1,9}))?", typed, re.S).groups()  # type: ignore[union-attr]
     source = project.source_of(path or ".")
     if shelved := _by_source(view, source):
         return shelved, _at_line(view, shelved, int(line)) if line else None
     if item := _by_label(view, typed):
-        return view.shelves[item.drawer or ""], item
+        return view.shelf(item.drawer), view.now(item)
     if item := _native(project, typed):
         return None, item
     if entry := next((entry for entry in view.survey.entries if entry.artifact.source == source), None):
@@ -43,19 +44,20 @@ def find(project: Project, view: View, typed: str) -> tuple[Shelved | None, Item
     )
 
 
-def _by_source(view: View, source: str) -> Shelved | None:
+def _by_source(view: Knowledge, source: str) -> Shelved | None:
     shelves = sorted(view.shelves.values(), key=lambda each: not ((p := view.phase(each.drawer.phase)) and p.present))
+    shelves += [shelved for shelved, _ in view.retired.values()]
     exact = (each for each in shelves if source == each.source)
     # Plans cite paths that an archive has since moved.
     moved = [each for each in shelves if (each.source or "").lower().split("/")[-2:] == source.lower().split("/")[-2:]]
     return next(exact, None) or (moved[0] if len(moved) == 1 and not _is_unfiled(view, source) else None)
 
 
-def _is_unfiled(view: View, source: str) -> bool:
+def _is_unfiled(view: Knowledge, source: str) -> bool:
     return any(entry.artifact.source == source for entry in view.survey.entries)
 
 
-def _at_line(view: View, shelved: Shelved, line: int) -> Item:
+def _at_line(view: Knowledge, shelved: Shelved, line: int) -> Item:
     for row in view.rows:
         if row.item.drawer == shelved.drawer.id and row.item.line <= line <= row.item.end_line:
             return row.item
@@ -67,7 +69,7 @@ def _at_line(view: View, shelved: Shelved, line: int) -> Item:
     return view.item(shelved, f"{shelved.drawer.id}:{line}", Excerpt("passage", text, held[0].line, held[0].end_line))
 
 
-def _by_label(view: View, typed: str) -> Item | None:
+def _by_label(view: Knowledge, typed: str) -> Item | None:
     if not (match := _DECISION.fullmatch(typed)):
         return None
     named, citations = (match["phase"] or "").strip(), Citations(view)
@@ -93,7 +95,7 @@ def _native(project: Project, typed: str) -> Item | None:
     return next((item for item in items if item.id in ids and not guard.credential(item.text)), None)
 
 
-def show(project: Project, view: View, typed: str, version: str | None) -> Shown:
+def show(project: Project, view: Knowledge, typed: str, version: str | None) -> Shown:
     shelved, item = find(project, view, typed)
     if shelved is None:
         assert item

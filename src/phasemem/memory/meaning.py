@@ -27,6 +27,11 @@ def open_embedder(name: str, download_wait_s: float) -> Embedder | None:
     return Embedder(files or model_files.download(name, download_wait_s))
 
 
+def is_embedded(row: Row) -> bool:
+    """An imported graph may have 50,000 edges, and they are names: keywords find those."""
+    return row.item.kind != "fact"
+
+
 class Meaning:
     """One wing's vectors under one model."""
 
@@ -36,7 +41,7 @@ class Meaning:
         self._vectors = {name: vector for _, name, vector in space.ledger.vectors.since(self._model)}
 
     def missing(self, rows: Sequence[Row]) -> list[Row]:
-        return [row for row in rows if row.gist not in self._vectors]
+        return [row for row in rows if row.gist not in self._vectors and is_embedded(row)]
 
     def embed(self, rows: Sequence[Row], deadline: Deadline) -> int:
         """Embed those of `rows` that have no vector, in order, until the deadline. Returns how many were."""

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from phasemem.memory import lexical, meaning
 from phasemem.memory.citations import LIKELY, Citations
+from phasemem.memory.earlier import Before
+from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.question import Question
 from phasemem.memory.search import LEAST_COSINE
-from phasemem.memory.view import Row, View
+from phasemem.memory.view import Row
 from phasemem.memory.workspace import Workspace
 from phasemem.memory.worth import worth
 from phasemem.model import Item, Phase
-from phasemem.planning.names import number_key
 from phasemem.planning.references import LABEL
 
 Scores = NDArray[np.float64]
@@ -34,37 +35,8 @@ class Ranking:
     notes: list[str]
 
 
-def earlier_rows(view: View, phase: Phase | None) -> list[Row]:
-    """What was known before `phase`. Work in hand may also draw on every quick task and note."""
-    if phase is None:
-        return view.rows
-    here, is_open = (
-        view.position.get(phase.key, _place_of(view, phase)),
-        not (phase.finished or phase.archived),
-    )
-
-    def came_before(item: Item) -> bool:
-        source = view.phase(item.phase_key)
-        if source is None or source.kind == "file":
-            return is_open or bool(phase.date and (item.valid_from or "") < phase.date)
-        return source.key != phase.key and (view.position[source.key] < here or (is_open and source.kind != "phase"))
-
-    return [row for row in view.rows if came_before(row.item)]
-
-
-def _place_of(view: View, planned: Phase) -> int:
-    """Where a phase that has no folder yet will stand."""
-    later = (
-        at
-        for at, p in enumerate(view.phases)
-        if p.kind == "phase" and not p.archived and p.workstream == planned.workstream
-        if number_key(p.number) > number_key(planned.number)
-    )
-    return next(later, len(view.phases))
-
-
-def rank(space: Workspace, view: View, question: Question) -> Ranking:
-    rows = [row for row in earlier_rows(view, question.phase) if row.item.room != "diary"]
+def rank(space: Workspace, view: Knowledge, question: Question, before: Before) -> Ranking:
+    rows = [row for row in before.rows if row.item.room != "diary"]
     if not rows:
         return Ranking([], [], [], [])
     speaker = question.phase or _NOWHERE
@@ -91,7 +63,7 @@ def rank(space: Workspace, view: View, question: Question) -> Ranking:
     ranked = [
         rows[at].item
         for at in np.argsort(-scores.round(4), kind="stable")
-        if question.phase or is_related[at] or rows[at].item.id in cited
+        if (question.phase and rows[at].item.kind != "fact") or is_related[at] or rows[at].item.id in cited
     ]
     sources = {item.phase_key for item in ranked}
     phases = [phase for phase in view.phases if phase.kind == "phase" and phase.key in sources]
@@ -109,7 +81,7 @@ def _standard(values: NDArray[np.floating]) -> Scores:
     return np.asarray(centred / np.maximum(centred.std(axis=-1, keepdims=True), 1e-6))
 
 
-def _nearness(view: View, question: Question, rows: list[Row], relevance: Scores) -> dict[str, float]:
+def _nearness(view: Knowledge, question: Question, rows: list[Row], relevance: Scores) -> dict[str, float]:
     """How much each earlier phase bears on the question: by subject, by recency, and by being named."""
     by_phase: dict[str, list[float]] = {}
     for row, score in zip(rows, relevance, strict=True):

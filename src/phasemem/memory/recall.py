@@ -7,17 +7,17 @@ from itertools import chain
 from typing import Literal
 
 from phasemem import guard, quoting
-from phasemem.memory import brief, ranking
+from phasemem.memory import brief, ranking, relations
 from phasemem.memory.brief import Entry, Sections, entry_for
+from phasemem.memory.earlier import Before
+from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.question import Question
 from phasemem.memory.repeats import Said
-from phasemem.memory.view import View
+from phasemem.memory.reversals import Reversals
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture, Item, Phase, Recall, RelatedPhase
 from phasemem.planning import native_recall
 from phasemem.planning.layout import Layout
-from phasemem.planning.names import number_key
-from phasemem.planning.references import mentioned_phases
 from phasemem.project import Project
 from phasemem.render import Renderer
 from phasemem.settings import Settings
@@ -28,8 +28,16 @@ _MOST_NATIVE = 3
 _USUAL_ENTRY_CHARS = 200
 #: Decisions choose first, so that what is said both as a decision and as a pattern stays a decision.
 _TURNS = (
-    *(("decisions", 0.5), ("deferred", 0.06), ("builds_on", 0.07), ("patterns", 0.10), ("surprises", 0.15)),
-    *(("decisions", 1.0), ("deferred", 1.0), ("surprises", 1.0), ("patterns", 1.0), ("builds_on", 1.0)),
+    *(("changed", 0.15), ("decisions", 0.5), ("deferred", 0.06), ("elsewhere", 0.1)),
+    *(("builds_on", 0.07), ("patterns", 0.10), ("surprises", 0.15)),
+    *(
+        ("decisions", 1.0),
+        ("changed", 1.0),
+        ("deferred", 1.0),
+        ("surprises", 1.0),
+        ("patterns", 1.0),
+        ("builds_on", 1.0),
+    ),
 )
 _SECTIONS = {"pattern": "patterns", "problem": "surprises", "surprise": "surprises"}
 _NOTE_SECTIONS = {
@@ -40,11 +48,21 @@ _NOTE_SECTIONS = {
 }
 
 
-def recall(space: Workspace, view: View, question: Question, refused: list[Capture], faults: list[str]) -> Recall:
-    """`faults` say what kept the palace from catching up; they make the recall degraded."""
+def recall(
+    space: Workspace, view: Knowledge, question: Question, refused: list[Capture], faults: list[str], abroad: list[Item]
+) -> Recall:
+    """`faults` say what kept the palace from catching up, and degrade the recall. `abroad` came through tunnels."""
     if question.phase and (known := view.at_folder(question.phase.dir)):
         question = replace(question, phase=known)
-    ranked = ranking.rank(space, view, question)
+    before = Before(view, question.phase)
+    reversals, everything = Reversals(view, before), ranking.rank(space, view, question, before)
+    dead = Said()
+    closed = {name for name in view.endings if before.has_ended(view.items[name]) and dead.add(view.items[name])}
+    ranked = replace(
+        everything,
+        cited=[item for item in everything.cited if item.id not in closed],
+        items=[item for item in everything.items if item.id not in closed],
+    )
     by_section: dict[str, list[Item]] = {"decisions": [], "patterns": [], "surprises": []}
     for item in ranked.items:
         if section := _section(item):
@@ -54,20 +72,22 @@ def recall(space: Workspace, view: View, question: Question, refused: list[Captu
     total = len(ranked.cited) + sum(map(len, by_section.values()))
     leading, trailing, unread = _native(space, view, question, total)
     leading = _cited_from_palace(leading, [*ranked.cited, *by_section["decisions"][:300]])
-    candidates: dict[str, Iterable[Entry]] = {
-        name: map(
-            entry_for,
-            chain(
-                ranked.cited if name == "decisions" else (),
-                _of(leading, name),
-                items[:12],
-                _of(trailing, name),
-                items[12:],
-            ),
-        )
-        for name, items in by_section.items()
-    }
-    candidates["deferred"] = map(entry_for, _deferred_to(view, question.phase, ranked.items))
+
+    def is_alive(item: Item) -> bool:
+        """STATE.md and SUMMARYs go on repeating a decision in their own words after it has been replaced."""
+        original = dead.earlier(item) if closed and item.artifact != "context" and item.kind != "note" else None
+        return original is None or (item.origin == "palace" and item.phase_key != original.phase_key)
+
+    candidates: dict[str, Iterable[Entry]] = {}
+    for name, items in by_section.items():
+        first = ranked.cited if name == "decisions" else ()
+        offered = chain(first, _of(leading, name), items[:12], _of(trailing, name), items[12:])
+        candidates[name] = map(reversals.entry, filter(is_alive, offered))
+    decisions = [item for item in (*everything.cited, *everything.items) if _section(item) == "decisions"]
+    candidates["changed"] = reversals.changed(decisions)
+    phase = question.phase
+    candidates["deferred"] = (entry_for(i) for i in ranked.items if phase and relations.is_deferred_to(view, i, phase))
+    candidates["elsewhere"] = (entry_for(replace(i, citation=f"project {i.wing}, {i.citation}")) for i in abroad)
     candidates["builds_on"] = _builds_on(ranked.phases[:3], ranked.items)
     faults = [*faults, *ranked.notes]
     notes = [*faults, *unread, *_refused_before(view, question.phase, refused)]
@@ -107,7 +127,9 @@ def _of(items: list[Item], section: str) -> list[Item]:
     return [item for item in items if _section(item) == section]
 
 
-def _native(space: Workspace, view: View, question: Question, total: int) -> tuple[list[Item], list[Item], list[str]]:
+def _native(
+    space: Workspace, view: Knowledge, question: Question, total: int
+) -> tuple[list[Item], list[Item], list[str]]:
     """Native entries that go before the palace's and after its best, as the memory mode has it."""
     mode, has_palace = space.settings.memory_mode, bool(total)
     if mode == "replace" and has_palace:
@@ -132,15 +154,6 @@ def _cited_from_palace(native: list[Item], remembered: list[Item]) -> list[Item]
     return [originals.get(item.id, item) for item in native]
 
 
-def _deferred_to(view: View, phase: Phase | None, items: list[Item]) -> Iterator[Item]:
-    for item in items if phase and phase.kind == "phase" else ():
-        source = view.phase(item.phase_key)
-        if phase and source and item.kind == "deferred":
-            names_it = any(number_key(n) == number_key(phase.number) for n in mentioned_phases(item.text))
-            if names_it and view.meant(phase.number, source, ahead=True) in (phase, None):
-                yield item
-
-
 def _builds_on(phases: list[Phase], items: list[Item]) -> Iterator[Entry]:
     """Each related phase with the most relevant thing that it delivered, or else with its goal."""
     for phase in phases:
@@ -152,7 +165,7 @@ def _builds_on(phases: list[Phase], items: list[Item]) -> Iterator[Entry]:
             yield replace(entry, text=f"{quoting.excerpt(phase.title, 60)}: {entry.text}")
 
 
-def _refused_before(view: View, phase: Phase | None, refused: list[Capture]) -> list[str]:
+def _refused_before(view: Knowledge, phase: Phase | None, refused: list[Capture]) -> list[str]:
     here = view.position.get(phase.key, len(view.phases)) if phase else len(view.phases)
     later = tuple(f"{each.dir}/" for each in view.phases[here:] if each.kind == "phase")
     names = [each.source or "" for each in refused if not (each.source or "").startswith(later)]
@@ -180,7 +193,7 @@ def _compose(
         return max(0, total - sum(len(chosen[name]) for name in ("decisions", "patterns", "surprises")))
 
     def render(chosen: Sections) -> str:
-        sections: Sections = {"deferred": [], "builds_on": [], **chosen}
+        sections: Sections = {"changed": [], "deferred": [], "builds_on": [], "elsewhere": [], **chosen}
         length = max(budget // 4, (budget - 420) // 2) // max(len(notes), 1)
         shown = [quoting.inert(quoting.one_line(guard.printable(note))[:length]) for note in notes]
         about = {"title": title, "wing": wing, "mode": settings.memory_mode, "transport": "local"}
@@ -189,5 +202,6 @@ def _compose(
     render({name: [] for name in candidates})
     notes = [*notes, *filter(None, [renderer.fault])]
     chosen, text = brief.fill(candidates, _TURNS, budget, render)
-    items = {item.id: item for entries in chosen.values() for entry in entries for item in (entry.item, *entry.also)}
+    quoted = (item for entries in chosen.values() for entry in entries for item in (entry.item, *entry.also))
+    items = {(item.wing, item.id): item for item in quoted}
     return Recall(status, None, text[:budget], tuple(items.values()), (), wing, left_out(chosen), tuple(notes))

@@ -8,33 +8,7 @@ from phasemem.planning.references import LABEL
 _POINTER = re.compile(rf"{LABEL}|\b[A-Z]{{2,}}-\d+|(?:[Pp]hase|[Pp]lan|[Tt]ask|[Rr]ule) [\d.-]+|^\W*\d+\.")
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7a3]|[^\W_]+")
 _NEGATIONS = frozenset({"no", "not", "never", "without", "t", "não", "nunca", "nicht", "不", "无"})
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "to",
-        "in",
-        "on",
-        "for",
-        "and",
-        "or",
-        "is",
-        "are",
-        "be",
-        "with",
-        "by",
-        "as",
-        "at",
-        "it",
-        "that",
-        "this",
-        "from",
-        "via",
-        "per",
-    ]
-)
+_FILLER = frozenset("a an the of to in on for and or is are be with by as at it that this from via per".split())
 #: The part of the shorter text's words that the longer must share. Less within one SUMMARY, which
 #: says most things twice.
 _SAME, _SAME_IN_SUMMARY = 0.7, 0.5
@@ -50,6 +24,9 @@ class Said:
         """Whether `item` adds anything; if so, it now counts as said. Only items of one `within` are compared."""
         if self.earlier(item, within):
             return False
+        return self.add(item, within)
+
+    def add(self, item: Item, within: str | None = None) -> bool:
         self._said.append((within, _words(item), item))
         return True
 

@@ -1,13 +1,16 @@
 """Search a wing: items by keyword and by meaning, and the rest of each artifact by keyword."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from phasemem.files import decode
 from phasemem.memory import lexical, meaning
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.moments import Moment
 from phasemem.memory.repeats import Said
-from phasemem.memory.view import Shelved, View
+from phasemem.memory.view import Shelved
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Excerpt, Item
 
@@ -19,16 +22,19 @@ _PASSAGE_WEIGHT = 1.25
 
 def search(
     space: Workspace,
-    view: View,
+    moment: Moment,
     query: str,
     limit: int,
-    admits: Callable[[Item], bool],
     history: bool,
     room: str | None,
 ) -> tuple[list[tuple[float, Item]], list[str]]:
     """The best hits with their scores, and notes on what was missing."""
-    rows = [row for row in (*view.rows, *(view.former_rows if history else ())) if admits(row.item)]
-    rows = [row for row in rows if room in (None, row.item.room, view.shelves[row.item.drawer or ""].drawer.room)]
+    view = moment.view
+    admits = partial(moment.admits, history=history)
+    rows = [row for row in (*view.rows, *(view.former_rows if history or moment.day else ())) if admits(row.item)]
+    if room:
+        drawers = view.survey.drawers
+        rows = [row for row in rows if room in (row.item.room, drawers[row.item.drawer or ""].room)]
     lengths = [len(row.item.text) + 40 for row in rows]
     by_words = lexical.bm25(view.ledger, "items", [query], [row.serial for row in rows], lengths)[0]
     cosines, notes = meaning.similarities(space, [query], rows, rows[::-1])
@@ -57,7 +63,7 @@ def search(
     return [hit for hit in ranked if said.is_new(hit[1], within=hit[1].drawer)][:limit], notes
 
 
-def _passages(view: View, shelves: dict[int, Shelved], scores: dict[int, float]) -> Iterator[tuple[float, Item]]:
+def _passages(view: Knowledge, shelves: dict[int, Shelved], scores: dict[int, float]) -> Iterator[tuple[float, Item]]:
     texts: dict[int, str] = {}
     for serial, (reading, passage) in view.ledger.readings.passages(scores).items():
         shelved = shelves[reading]

@@ -7,7 +7,8 @@ from phasemem import guard, log
 from phasemem.errors import ModelUnavailable
 from phasemem.ledger.runs import Run
 from phasemem.memory import capture, facts, meaning
-from phasemem.memory.view import View
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.moments import Moment
 from phasemem.memory.workspace import Workspace, checkout_key
 from phasemem.model import Capture
 from phasemem.project import Project
@@ -46,7 +47,7 @@ class Status:
     problem: str | None = None
 
 
-def status(space: Workspace, view: View, notes: list[str]) -> Status:
+def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
     refused = capture.refusals(space, view.survey, space.deadline)
     turned_down = {each.source for each in refused}
     unfiled = [guard.printable(entry.artifact.source) for entry in view.survey.unfiled()]
@@ -60,7 +61,7 @@ def status(space: Workspace, view: View, notes: list[str]) -> Status:
         enabled=space.settings.enabled and not space.settings.disabled,
         drawers=len(drawers),
         items=len(view.rows),
-        facts=len(facts.facts(view)),
+        facts=len(facts.facts(Moment(view))),
         phases=sum(phase.kind == "phase" and bool(view.by_phase[phase.key]) for phase in view.phases),
         diary=sum(each.drawer.room == "diary" for each in view.shelves.values()),
         rooms=dict(sorted(Counter(room for room, _ in held).items())),
@@ -74,7 +75,7 @@ def status(space: Workspace, view: View, notes: list[str]) -> Status:
     )
 
 
-def _unembedded(space: Workspace, view: View) -> int | None:
+def _unembedded(space: Workspace, view: Knowledge) -> int | None:
     try:
         embedder = meaning.open_embedder(space.settings.model, 0)
     except ModelUnavailable:
@@ -82,7 +83,7 @@ def _unembedded(space: Workspace, view: View) -> int | None:
     if embedder is None:
         return None
     held = view.ledger.vectors.gists(embedder.files.identity)
-    return sum(row.gist not in held for row in view.rows)
+    return sum(row.gist not in held for row in view.rows if meaning.is_embedded(row))
 
 
 def skips(project: Project) -> list[Run]:

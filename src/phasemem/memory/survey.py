@@ -33,11 +33,13 @@ class Survey:
     #: The checkout's phases, each with its key.
     phases: list[Phase]
     entries: list[Entry]
-    #: Files that this checkout once had.
+    #: Paths that this checkout once had, whose drawers have since moved or been erased.
     gone: list[str]
     remembered: list[Phase]
     drawers: dict[str, Drawer]
     versions: dict[str, list[StoredVersion]]
+    #: Drawers whose files this checkout once had, and now has nowhere.
+    departed: frozenset[str] = frozenset()
 
     def refresh(self, space: Workspace) -> None:
         """Take in what has been written to the ledger since the survey."""
@@ -82,8 +84,10 @@ def survey(space: Workspace, named: Iterable[str] = ()) -> Survey:
     for folder, phase in zip(folders, phases, strict=True):
         for artifact, drawer in matcher.drawers(folder, phase):
             entries.append(Entry(artifact, phase, drawer, hashes[artifact.source], sightings.get(artifact.source)))
-    gone = [source for source in sightings if source not in hashes]
-    return Survey(found, phases, entries, gone, remembered, drawers, versions)
+    missing = [sighting for source, sighting in sightings.items() if source not in hashes]
+    departed = frozenset(each.drawer for each in missing if each.drawer in versions) - {e.drawer for e in entries}
+    gone = [each.source for each in missing if each.drawer not in departed]
+    return Survey(found, phases, entries, gone, remembered, drawers, versions, departed)
 
 
 def _hash(space: Workspace, artifact: Artifact, sighting: Sighting | None) -> str:

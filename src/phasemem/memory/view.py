@@ -1,9 +1,11 @@
 """A wing as one checkout sees it: the version of each drawer that stands, and phases in their order."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 from phasemem.ledger import Ledger
 from phasemem.ledger.drawers import Drawer, StoredVersion
@@ -11,7 +13,6 @@ from phasemem.ledger.readings import StoredItem
 from phasemem.memory.survey import Survey
 from phasemem.model import Excerpt, Item, Outline, Phase
 from phasemem.planning import names
-from phasemem.planning.layout import Layout
 from phasemem.planning.order import in_order
 
 
@@ -24,6 +25,7 @@ class Shelved:
     version: StoredVersion
     outline: Outline
     learned_at: str
+    has_facts: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +38,23 @@ class Row:
 
 
 class View:
-    def __init__(self, ledger: Ledger, found: Survey) -> None:
-        self.ledger, self.survey = ledger, found
+    def __init__(self, ledger: Ledger, found: Survey, known_at: str | None = None) -> None:
+        """With `known_at`, the wing as the palace knew it at that time."""
+        self.ledger, self.survey, self._known_at = ledger, found, known_at
+        self._on_disk = {entry.drawer for entry in found.entries}
         self.shelves = self._shelves()
+        #: Pruned drawers, with the day of it. One whose file this checkout has is not pruned here.
+        self.retired = {
+            name: (self.shelves.pop(name), pruning.at[:10])
+            for name, pruning in ledger.curation.prunings().items()
+            if name in self.shelves and name not in self._on_disk and not pruning.spared and self.knew(pruning.at)
+        }
         self.by_phase: dict[str, list[Shelved]] = defaultdict(list)
         for shelved in self.shelves.values():
             self.by_phase[shelved.drawer.phase].append(shelved)
         present = {phase.key for phase in found.phases}
-        absent = [replace(p, present=False) for p in found.remembered if p.key not in present and self.by_phase[p.key]]
+        held = {*self.by_phase, *(shelved.drawer.phase for shelved, _ in self.retired.values())}
+        absent = [replace(p, present=False) for p in found.remembered if p.key not in present and p.key in held]
         self.phases = in_order(map(self._described, [*found.phases, *absent]))
         self.position = {phase.key: at for at, phase in enumerate(self.phases)}
 
@@ -53,8 +64,8 @@ class View:
         entries = {entry.drawer: entry for entry in found.entries}
         folders = {phase.key: phase for phase in found.phases}
         chosen = []
-        for name, versions in found.versions.items():
-            if (drawer := found.drawers.get(name)) is None:
+        for name in found.versions:
+            if (drawer := found.drawers.get(name)) is None or not (versions := self._versions(name)):
                 continue
             by_hash, entry, folder = (
                 {v.hash: v for v in versions},
@@ -71,6 +82,17 @@ class View:
         outlines = self.ledger.readings.outlines({version.reading for _, _, version in chosen})
         chosen.sort(key=lambda each: (each[0].name, each[0].id))
         return {d.id: Shelved(d, source, v, *outlines[v.reading]) for d, source, v in chosen if v.reading in outlines}
+
+    def knew(self, learned_at: str) -> bool:
+        return self._known_at is None or learned_at <= self._known_at
+
+    def _versions(self, drawer: str) -> list[StoredVersion]:
+        versions = self.survey.versions[drawer]
+        return [each for each in versions if self.knew(each.captured_at)] if self._known_at else versions
+
+    def shelf(self, drawer: str | None) -> Shelved | None:
+        """A drawer, even a pruned one."""
+        return self.shelves.get(drawer or "") or (self.retired[drawer][0] if drawer in self.retired else None)
 
     def _described(self, phase: Phase) -> Phase:
         shelves = sorted(self.by_phase[phase.key], key=lambda each: each.drawer.kind != "context")
@@ -90,8 +112,8 @@ class View:
         return next((phase for phase in self.phases if phase.dir == folder and phase.present), None)
 
     @cached_property
-    def rows(self) -> list[Row]:
-        """The items of the standing versions: phase by phase, then notes."""
+    def written(self) -> list[Row]:
+        """The items of the standing versions as their files have them: phase by phase, then notes."""
         owners = {shelved.version.reading: shelved for shelved in self.shelves.values()}
         by_reading = defaultdict(list)
         for stored in self.ledger.readings.items(owners):
@@ -100,22 +122,55 @@ class View:
         return [row for key in keys for shelved in self.by_phase[key] for row in by_reading[shelved.version.reading]]
 
     @cached_property
+    def rows(self) -> list[Row]:
+        return self.written
+
+    @cached_property
     def items(self) -> dict[str, Item]:
         return {row.item.id: row.item for row in self.rows}
 
     @cached_property
-    def _items_by_phase(self) -> dict[str, list[Item]]:
+    def _written_by_phase(self) -> dict[str, list[Item]]:
         grouped = defaultdict(list)
-        for row in self.rows:
+        for row in self.written:
             grouped[row.item.phase_key].append(row.item)
         return grouped
 
+    def written_of(self, phase_key: str) -> list[Item]:
+        return self._written_by_phase.get(phase_key, [])
+
     def items_of(self, phase: Phase) -> list[Item]:
-        return self._items_by_phase.get(phase.key, [])
+        return [self.items[item.id] for item in self.written_of(phase.key)]
+
+    def place_for(self, phase: Phase) -> int:
+        """A phase's place in the order; for one that has no folder yet, the place that it will take."""
+        if phase.key in self.position:
+            return self.position[phase.key]
+        later = (
+            at
+            for at, p in enumerate(self.phases)
+            if p.kind == "phase" and not p.archived and p.workstream == phase.workstream
+            if names.number_key(p.number) > names.number_key(phase.number)
+        )
+        return next(later, len(self.phases))
+
+    def place_of(self, item: Item) -> int:
+        """Its phase's place. A note comes after every phase that had begun by its day."""
+        if item.phase_key in self.position:
+            return self.position[item.phase_key]
+        return bisect_right(self._days, item.valid_from or "9999")
+
+    def day_of(self, item: Item) -> str:
+        """Its date; for an undated item, the last date before it; empty when there is none."""
+        return item.valid_from or (self._days[self.position[item.phase_key]] if item.phase_key in self.position else "")
+
+    @cached_property
+    def _days(self) -> list[str]:
+        return list(accumulate((phase.date or "" for phase in self.phases), max))
 
     @cached_property
     def former_rows(self) -> list[Row]:
-        """The items that an edit took out of their artifact, each ended when that edit was filed."""
+        """The items that an edit or a pruning took away, each ended on the day of that."""
         former: dict[str, Row] = {}
         for shelved, version, ended in self.former_versions():
             for stored in self.ledger.readings.items([version.reading]):
@@ -129,10 +184,12 @@ class View:
     def former_versions(self) -> Iterator[tuple[Shelved, StoredVersion, str]]:
         """Each version that does not stand, with the day on which the next one was filed."""
         for shelved in self.shelves.values():
-            versions = self.survey.versions[shelved.drawer.id]
+            versions = self._versions(shelved.drawer.id)
             for version, following in zip(versions, [*versions[1:], versions[-1]], strict=True):
                 if version.reading != shelved.version.reading:
                     yield shelved, version, following.captured_at[:10]
+        for shelved, day in self.retired.values():
+            yield shelved, shelved.version, day
 
     def date_of(self, shelved: Shelved) -> str | None:
         phase = self.phase(shelved.drawer.phase)
@@ -140,7 +197,10 @@ class View:
 
     def cite(self, shelved: Shelved, name: str) -> str:
         phase = self.phase(shelved.drawer.phase)
-        return ", ".join(filter(None, (phase.short_name if phase else "note", name, self.date_of(shelved))))
+        place = phase.short_name if phase else "graph" if shelved.drawer.kind == "graph" else "note"
+        is_gone = phase and not phase.present and phase.kind == "phase" and self._on_disk
+        date = None if shelved.drawer.kind == "graph" else self.date_of(shelved)
+        return ", ".join(filter(None, (place, name, date, "folder gone" if is_gone else None)))
 
     def item(self, shelved: Shelved, name: str, found: Excerpt) -> Item:
         drawer, phase = shelved.drawer, self.phase(shelved.drawer.phase)
@@ -158,6 +218,7 @@ class View:
             drawer=drawer.id,
             wing=self.ledger.wing.name,
             citation=self.cite(shelved, name),
+            present=drawer.id in self._on_disk or not (phase and shelved.source),
             end_line=found.end_line,
             phase_key=drawer.phase,
             artifact=drawer.kind,
@@ -187,9 +248,3 @@ class View:
             key=lambda p: (p.workstream != speaker.workstream, abs(self.position[p.key] - here)),
             default=None,
         )
-
-
-def remembered_view(ledger: Ledger) -> View:
-    """A wing with no checkout at hand: the newest version of everything."""
-    drawers = ledger.drawers
-    return View(ledger, Survey(Layout(()), [], [], [], drawers.phases(), drawers.all(), drawers.all_versions()))

@@ -6,7 +6,9 @@ from phasemem import quoting
 from phasemem.errors import NotFound
 from phasemem.memory import brief, diary
 from phasemem.memory.brief import Entry, Sections, entry_for
-from phasemem.memory.view import View
+from phasemem.memory.earlier import Before
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.reversals import Reversals
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Item, WakeUp
 from phasemem.planning.choose import choose_phase
@@ -16,8 +18,8 @@ MOST_CHARS = 4000
 _TURNS = (("notes", 0.3), ("diary", 0.2), ("surprises", 0.2), ("decisions", 1.0), ("notes", 1.0))
 
 
-def wake_up(space: Workspace, view: View) -> WakeUp:
-    newest = [row.item for row in view.rows]
+def wake_up(space: Workspace, view: Knowledge) -> WakeUp:
+    newest = [row.item for row in view.rows if not row.item.valid_to]
     newest.sort(key=lambda item: (-view.position.get(item.phase_key, len(view.phases)), item.artifact != "context"))
     notes = sorted(
         (i for i in newest if i.kind == "note" and i.room != diary.ROOM),
@@ -28,9 +30,10 @@ def wake_up(space: Workspace, view: View) -> WakeUp:
         chosen = choose_phase(space.project, view.survey.layout, None)
         phase = view.at_folder(chosen.dir) or chosen
         in_hand = quoting.excerpt(f"{phase.short_name}, {phase.title}", 100)
+    before = Before(view, None)
     candidates = {
         "notes": map(entry_for, notes),
-        "decisions": (entry_for(item) for item in newest if item.kind == "decision"),
+        "decisions": (Reversals(view, before).entry(item) for item in newest if item.kind == "decision"),
         "surprises": (entry_for(item) for item in newest if item.kind in ("problem", "surprise")),
         "diary": _diary(view),
     }
@@ -46,7 +49,7 @@ def wake_up(space: Workspace, view: View) -> WakeUp:
     return WakeUp(view.ledger.wing.name, text[:budget], items)
 
 
-def _diary(view: View) -> list[Entry]:
+def _diary(view: Knowledge) -> list[Entry]:
     entries = []
     for written in diary.read(view, None, None, 2):
         shelved = view.shelves[written.id]

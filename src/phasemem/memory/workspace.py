@@ -19,6 +19,8 @@ class Workspace:
     ledger: Ledger
     deadline: Deadline
     progress: Progress
+    #: `cross_project_tunnels` is on, by the user's own word.
+    reads_other_wings: bool = False
 
     @property
     def checkout(self) -> str:

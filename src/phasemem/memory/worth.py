@@ -18,11 +18,21 @@ _CHORE = re.compile(
 )
 
 
+def is_chore(item: Item) -> bool:
+    """Whether an item is about tooling, or about how one plan was run."""
+    opening = _opening(item)
+    return bool(_CHORE.search(opening) or _PROCESS.search(opening))
+
+
+def _opening(item: Item) -> str:
+    detail = item.detail
+    return f"{detail.get('title', '')} {detail['issue'][:200]}" if detail.get("issue") else item.text[:300]
+
+
 def worth(item: Item) -> float:
     """In standard deviations of relevance: what an item of a lower worth must make up for."""
-    opening, detail = item.text[:300], item.detail
+    opening, detail = _opening(item), item.detail
     if item.kind in ("problem", "surprise"):
-        opening = f"{detail.get('title', '')} {detail['issue'][:200]}" if detail.get("issue") else opening
         value = 0.7 * bool(detail.get("issue")) + 1.0 * (item.artifact != "summary") - 1.0 * bool(detail.get("aside"))
         return value - 1.5 * bool(_CHORE.search(opening)) - 1.0 * bool(_PROCESS.search(opening))
     value = -0.8 * bool(_PROCESS.search(opening)) - 1.0 * (len(item.text) < 40)

@@ -108,7 +108,7 @@ def state_items(project: Project, workstream: str) -> list[Item]:
 
 def graph_items(project: Project) -> list[Item]:
     """The native graph's edges as `fact` items; `detail` has each one's subject, predicate and object."""
-    path = _graph_path(project)
+    path = graph_path(project)
     if not os.path.lexists(path):
         return []
     source = project.relative(path)
@@ -138,7 +138,7 @@ def graph_items(project: Project) -> list[Item]:
     return list(items.values())
 
 
-def _graph_path(project: Project) -> str:
+def graph_path(project: Project) -> str:
     try:
         graphify = config.read_json(child(project.planning, "config.json"), "config.json").get("graphify")
     except PhasememError:

@@ -67,27 +67,5 @@ def _words(text: str) -> set[str]:
 
 
 _COMMON = frozenset(
-    [
-        "the",
-        "and",
-        "for",
-        "with",
-        "from",
-        "that",
-        "thi",
-        "not",
-        "are",
-        "phase",
-        "use",
-        "all",
-        "when",
-        "into",
-        "only",
-        "each",
-        "per",
-        "via",
-        "new",
-        "wa",
-        "ha",
-    ]
+    "the and for with from that thi not are phase use all when into only each per via new wa ha".split()
 )

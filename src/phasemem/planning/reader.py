@@ -4,8 +4,10 @@ import re
 import unicodedata
 from dataclasses import replace
 
+from phasemem.errors import Refused
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import frontmatter, markdown, problems, prose, references
+from phasemem.planning.changes import find_changes
 from phasemem.planning.context import read_context
 from phasemem.planning.frontmatter import Value
 from phasemem.planning.names import NUMBER
@@ -13,7 +15,7 @@ from phasemem.planning.summary import read_learnings, read_summary
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
-READER_VERSION = 1
+READER_VERSION = 2
 
 _DATE_KEYS = (
     "gathered",
@@ -63,8 +65,28 @@ def read(kind: str, text: str) -> Reading:
     outline = Outline(title, _date(front, body), unread=(*unread, *faults))
     if kind in ("context", "plan", "summary"):
         outline = _linked(outline, front, text)
+    if kind in ("context", "summary", "learnings"):
+        outline = replace(outline, changes=tuple(find_changes(text, excerpts, kind == "context")))
     unique = {(found.kind, " ".join(found.text.split())): found for found in reversed(excerpts)}
     return Reading(outline, tuple(sorted(unique.values(), key=lambda found: (found.line, found.kind, found.text))))
+
+
+def read_note(text: str) -> Reading:
+    note = Excerpt("note", text.strip(), 1, text.count("\n") + 1)
+    return Reading(Outline(changes=tuple(find_changes(text, [note], False))), (note,))
+
+
+def files_of(text: str) -> tuple[str, ...]:
+    """The files that an artifact's front matter says it touches."""
+    try:
+        return _files(frontmatter.split(text)[0])
+    except Refused:
+        return ()
+
+
+def _files(front: Value) -> tuple[str, ...]:
+    files = [leaf.text for entry in front.find(*_FILE_KEYS) for leaf in entry.leaves()]
+    return tuple(dict.fromkeys(path for entry in files for path in prose.file_paths(entry.split()[0])))
 
 
 def _normalised(text: str) -> str:
@@ -91,14 +113,13 @@ def _date(front: Value, body: str) -> str | None:
 
 
 def _linked(outline: Outline, front: Value, text: str) -> Outline:
-    files = [leaf.text for entry in front.find(*_FILE_KEYS) for leaf in entry.leaves()]
     needs = " ".join(entry.words() for entry in front.find("requirements", "requirements-completed"))
     return replace(
         outline,
         requires=_phases(front.find("requires")),
         affects=_phases(front.find("affects")),
         mentions=tuple(references.mentioned_phases(text)),
-        files=tuple(dict.fromkeys(path for entry in files for path in prose.file_paths(entry.split()[0]))),
+        files=_files(front),
         requirements=tuple(dict.fromkeys(_REQUIREMENT.findall(needs))),
         references=tuple(references.find_references(text)),
     )

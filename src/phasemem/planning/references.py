@@ -23,7 +23,7 @@ _BETWEEN = re.compile(r"(?:\([^()]{0,120}\)|and|or|[\s`*,;/+&])*")
 _RANGE = re.compile(r"[`* ]*(?:\.{2,3}|…|–|through|thru)[`* ]*")
 _AFTER = re.compile(rf"[`*]* ?(?:\(|(?:from|in|of|da|na|de) (?:the )?)[PpFf]h?ase[ -]?({NUMBER})(?![A-Za-z\d])")
 _SHORTHAND = re.compile(r"(/|\.\.)-?(\d{1,3}[a-z]?)(?![\w.-]\w)")
-_BLOCK_START = re.compile(r"\s*(?:[-*+] |\d+[.)] |#|\||$)")
+_BLOCK_START = re.compile(r"[\s>]*(?:[-*+] |\d+[.)] |#|\||</?\w+>$|$)")
 _MAX_RANGE = 40
 
 
@@ -47,19 +47,18 @@ def mentioned_phases(text: str) -> list[str]:
 def find_references(text: str) -> list[Reference]:
     """Every mention of a decision's id in an artifact, each way of mentioning it once."""
     found: dict[tuple[str, str, str], Reference] = {}
-    for line, passage in _passages(text):
-        for _, _, reference in references_in(passage, line):
+    for line, passage in passages(text):
+        for _, _, reference in references_in(passage, line) if "D" in passage else ():
             found.setdefault((reference.label, reference.phase, reference.bond), reference)
     return list(found.values())
 
 
-def _passages(text: str) -> Iterator[tuple[int, str]]:
-    """Each bullet or paragraph that may hold an id, unwrapped, with its first line."""
+def passages(text: str) -> Iterator[tuple[int, str]]:
+    """Each bullet, paragraph or heading, unwrapped, with its first line."""
     start, held = 1, list[str]()
     for number, line in enumerate([*text.split("\n"), ""], 1):
-        if _BLOCK_START.match(line):
-            if "D" in (passage := " ".join(held)):
-                yield start, passage
+        if held and (_BLOCK_START.match(line) or held[0].startswith("#")):
+            yield start, " ".join(held)
             held = []
         if line.strip():
             start = start if held else number

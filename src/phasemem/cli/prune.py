@@ -1,0 +1,20 @@
+"""`phasemem prune`."""
+
+import argparse
+
+from phasemem.cli.call import Call
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="only list what would change")
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--undo", action="store_true", help="bring back what the last pruning retired")
+    way.add_argument("--force", action="store_true", help="even if most files are gone, or a pruning was undone")
+
+
+def run(call: Call, options: argparse.Namespace) -> None:
+    done = call.palace.prune(dry_run=options.dry_run, undo=options.undo, force=options.force)
+    verb = "restore" if options.undo else "retire"
+    lines = [f"{f'would {verb}' if done.dry_run else f'{verb}d'} {each.source}: {each.reason}" for each in done.entries]
+    kept = [f"kept {folder}: its folder is gone, but it was finished" for folder in done.kept]
+    call.answer(done, [*(lines or [f"Nothing to {verb}."]), *kept], done.notes)

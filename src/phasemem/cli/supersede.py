@@ -1,0 +1,34 @@
+"""`phasemem supersede`."""
+
+import argparse
+
+from phasemem.cli.call import Call, brief_line
+from phasemem.cli.why import report
+from phasemem.errors import UsageError
+from phasemem.model import Replacement
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "With no ids, it lists the possible reversals that wait for a ruling."
+    parser.add_argument("old", nargs="?", metavar="OLD", help="an id, a citation, or '3 D-02'")
+    parser.add_argument("new", nargs="?", metavar="NEW")
+    ruling = parser.add_mutually_exclusive_group()
+    ruling.add_argument("--partial", action="store_true", help="NEW only amends OLD, which still stands")
+    ruling.add_argument("--dismiss", action="store_true", help="NEW does not replace OLD")
+    ruling.add_argument("--undo", action="store_true", help="take back a ruling, or overrule an artifact's statement")
+
+
+def run(call: Call, options: argparse.Namespace) -> None:
+    ruling = {name: getattr(options, name) for name in ("partial", "dismiss", "undo")}
+    if options.new:
+        story = call.palace.supersede(options.old, options.new, **ruling)
+        call.answer(story, report(story))
+    elif options.old or any(ruling.values()):
+        raise UsageError("give the old decision, then the new one; see phasemem supersede --help")
+    else:
+        found = call.palace.candidates()
+        call.answer({"candidates": found}, map(shown, found) if found else ["No possible reversal waits."])
+
+
+def shown(pair: Replacement) -> str:
+    return f"\nNewer: {brief_line(pair.new) if pair.new else ''}\nPossibly replaced: {brief_line(pair.old)}"

@@ -1,0 +1,77 @@
+"""What the curator and the user have ruled: verdicts on decisions, prunings, tunnels and consents."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from phasemem.ledger.database import Database
+
+
+class Verdict(NamedTuple):
+    old: str
+    new: str
+    old_place: str
+    new_place: str
+    verdict: str
+    at: str
+
+
+class Pruning(NamedTuple):
+    drawer: str
+    batch: int
+    reason: str
+    at: str
+    spared: int = 0
+
+
+class StoredTunnel(NamedTuple):
+    """Seen from one of its wings, whichever of the two proposed it."""
+
+    item: str
+    other_wing: int
+    other_item: str
+    at: str
+
+
+class Curation:
+    def __init__(self, database: Database, wing: int) -> None:
+        self._db, self._wing = database, wing
+
+    def verdicts(self) -> list[Verdict]:
+        sql = "SELECT old, new, old_place, new_place, verdict, at FROM verdicts WHERE wing = ? ORDER BY at, old, new"
+        return list(map(Verdict._make, self._db.rows(sql, self._wing)))
+
+    def rule(self, verdict: Verdict) -> None:
+        self.unrule(verdict)
+        self._db.run("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)", self._wing, *verdict)
+
+    def unrule(self, verdict: Verdict) -> None:
+        sql = "DELETE FROM verdicts WHERE wing = ? AND old = ? AND new = ?"
+        self._db.run(sql, self._wing, verdict.old, verdict.new)
+
+    def prunings(self) -> dict[str, Pruning]:
+        rows = self._db.rows("SELECT drawer, batch, reason, at, spared FROM prunings WHERE wing = ?", self._wing)
+        return {row[0]: Pruning._make(row) for row in rows}
+
+    def put_prunings(self, prunings: Iterable[Pruning]) -> None:
+        self._db.run_many(
+            "INSERT INTO prunings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (wing, drawer) DO UPDATE SET"
+            " batch = excluded.batch, reason = excluded.reason, at = excluded.at, spared = excluded.spared",
+            [(self._wing, *pruning) for pruning in prunings],
+        )
+
+    def tunnels(self) -> list[StoredTunnel]:
+        rows = self._db.rows(
+            "SELECT item, other_wing, other_item, at FROM tunnels WHERE wing = ?"
+            " UNION SELECT other_item, wing, item, at FROM tunnels WHERE other_wing = ? ORDER BY 4, 1, 2",
+            *(self._wing, self._wing),
+        )
+        return list(map(StoredTunnel._make, rows))
+
+    def add_tunnel(self, tunnel: StoredTunnel) -> None:
+        self._db.run("INSERT INTO tunnels VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", self._wing, *tunnel)
+
+    def has_consent(self, setting: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM consents WHERE wing = ? AND setting = ?", self._wing, setting))
+
+    def consent(self, setting: str) -> None:
+        self._db.run("INSERT INTO consents VALUES (?, ?) ON CONFLICT DO NOTHING", self._wing, setting)

@@ -1,0 +1,156 @@
+"""The plan check: what memory has to say against a phase's PLANs. Advice only, and silent when unsure."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from phasemem import guard, quoting
+from phasemem.memory import relations
+from phasemem.memory.citations import LIKELY, Citations
+from phasemem.memory.earlier import Before
+from phasemem.memory.kinship import Kin, spelled, terms
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.repeats import Said
+from phasemem.memory.worth import is_chore
+from phasemem.model import Finding, Item, Phase
+from phasemem.planning import reader, references
+from phasemem.project import Project
+
+MOST_FINDINGS = 10
+_MOST_OF_A_KIND = 4
+#: A plan that speaks of a dead decision in these words knows that it is dead.
+_KNOWS = re.compile(
+    r"supersed|revers|revert|replac|retir|remov|delet|\bdrop|obsole|no longer|instead of|migrat|\b(?:old|former|legacy"
+    r"|not|never|was)\b|overrid|previous|amend",
+    re.I,
+)
+#: Files whose troubles are about the tests or the build of the day.
+_SIDE_FILE = re.compile(
+    r"(?:^|/)(?:tests?|specs?|__tests__|e2e|fixtures?|testdata|docs?|\.planning)/|(?:^|/)(?:con)?test_?[^/]*$"
+    r"|[._-](?:test|spec)s?\.\w+$|\.(?:md|lock|sum|snap)$|-lock\.\w+$",
+    re.I,
+)
+_CODE_NAME = re.compile(r"\b(?:[a-z]+(?:_[a-z\d]+)+|[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+|[A-Z]+(?:_[A-Z\d]+)+)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class _Plan:
+    source: str
+    text: str
+    files: tuple[str, ...]
+
+    def line_of(self, words: str) -> int:
+        return self.text.count("\n", 0, max(self.text.find(words), 0)) + 1
+
+
+def check(project: Project, view: Knowledge, phase: Phase) -> list[Finding]:
+    plans = list(_plans(project, view, phase))
+    if not plans:
+        return []
+    before = Before(view, phase)
+    dead = list(_superseded(view, before, phase, plans))
+    others = [list(_dropped(view, before, phase, plans)), list(_troubled(view, before, plans))]
+    found = [*dead[: MOST_FINDINGS - 4], *(each for kind in others for each in kind[:_MOST_OF_A_KIND])]
+    return [each for each in (*found, *dead[MOST_FINDINGS - 4 :]) if not guard.credential(each.message)][:MOST_FINDINGS]
+
+
+def _plans(project: Project, view: Knowledge, phase: Phase) -> Iterator[_Plan]:
+    """Read from disk: a plan is checked whether or not it may be filed."""
+    for entry in view.survey.entries:
+        if entry.phase.key == phase.key and entry.artifact.kind == "plan":
+            text = project.text(project.absolute(entry.artifact.source))
+            yield _Plan(entry.artifact.source, text, reader.files_of(text))
+
+
+def _cited(item: Item, length: int = 160) -> str:
+    return f"{quoting.quote(item, length)} [{quoting.inert(item.citation)}]"
+
+
+def _superseded(view: Knowledge, before: Before, phase: Phase, plans: list[_Plan]) -> Iterator[Finding]:
+    closed = {
+        name: view.items[name]
+        for name, ending in view.endings.items()
+        if ending.link.old.id == name and ending.link.old.kind != "deferred" and before.has_ended(view.items[name])
+    }
+    citations = Citations(view)
+    for plan in plans if closed else ():
+        for line, passage in references.passages(plan.text):
+            if _KNOWS.search(passage):
+                continue
+            resolved = (citations.resolve(each, phase) for _, _, each in references.references_in(passage, line))
+            cited = {found[0].id for found in resolved if found and found[1] >= LIKELY}
+            for old in list(closed.values()):
+                new = view.latest(old)
+                if not (new and new.id in cited) and (old.id in cited or _restates(passage, old, new)):
+                    del closed[old.id]
+                    now = f"Replaced by: {_cited(new)}" if new else "It was withdrawn."
+                    message = f"The plan leans on a decision that no longer stands: {_cited(old)} {now}"
+                    yield Finding("superseded", message, plan.source, line, old.citation, old, new and view.now(new))
+
+
+def _restates(passage: str, old: Item, new: Item | None) -> bool:
+    """Whether a passage says all that a dead decision said, and nothing that only its replacement says."""
+    wanted, held, replacing = terms(old.text), terms(passage), terms(new.text if new else "")
+    return len(wanted) >= 3 and wanted <= held and bool(wanted - replacing) and not held & (replacing - wanted)
+
+
+def _dropped(view: Knowledge, before: Before, phase: Phase, plans: list[_Plan]) -> Iterator[Finding]:
+    ideas = [row.item for row in before.rows if row.item.kind == "deferred"]
+    ideas = [item for item in ideas if relations.is_deferred_to(view, item, phase)]
+    if not ideas:
+        return
+    places = [frozenset(spelled(passage)) for plan in plans for _, passage in references.passages(plan.text)]
+    # The phase's CONTEXT may have put it off again, or decided against it.
+    places += [terms(item.text) for item in view.items_of(phase) if item.kind == "deferred"]
+    everywhere = set().union(*places)
+    said = Said()
+    for idea in reversed(ideas):
+        name = re.split(r"\*\*\W|[:(]| [—–→-]+ |\. ", idea.text.lstrip("* "), maxsplit=1)[0]
+        wanted = terms(name) if len(terms(name)) >= 2 else terms(idea.text)
+        together = max(len(wanted & place) for place in places or [frozenset()])
+        is_absent = together < min(0.5 * len(wanted), 3) and len(wanted & everywhere) < 0.7 * len(wanted)
+        if is_absent and said.is_new(idea):
+            message = f"An idea deferred to this phase is in none of its plans: {_cited(idea)}"
+            yield Finding("deferred", message, plans[0].source, 1, idea.citation, idea)
+
+
+def _troubled(view: Knowledge, before: Before, plans: list[_Plan]) -> Iterator[Finding]:
+    problems = [row.item for row in before.rows if row.item.kind == "problem" and not row.item.valid_to]
+    kin = Kin([_trouble(item) for item in problems])
+    visits = Counter(
+        path
+        for key in {row.item.phase_key for row in before.rows}
+        for path in {p for each in view.by_phase[key] for p in each.outline.files}
+    )
+    scored = []
+    for plan in plans:
+        wanted = [path for path in plan.files if not _SIDE_FILE.search(path)]
+        names, words = set(_CODE_NAME.findall(plan.text)), spelled(plan.text).keys()
+        for item in problems:
+            files = item.detail.get("files", ())
+            path = next((path for path in wanted if any(_same_file(path, other) for other in files)), None)
+            if path is None or is_chore(item) or len(files) > 4:
+                continue
+            text = _trouble(item)
+            own = {name for name in _CODE_NAME.findall(text) if name not in path}
+            cover = kin.weight(terms(text) & words) / (kin.weight(terms(text)) or 1)
+            # In a young project any past trouble with a file is news. In a file that every phase edits,
+            # it matters only when the plan is at the same code.
+            is_news = len(problems) <= 12 and visits[path] <= 3
+            if is_news or (len(own & names) >= 2 and len(own & names) >= 0.6 * len(own) and cover >= 0.55):
+                scored.append((-round(cover, 4), item.id, plan, path, item))
+    said, reported = Said(), Counter[str]()
+    for _, _, plan, path, item in sorted(scored, key=lambda each: each[:2]):
+        if reported[path] < 2 and said.is_new(item):
+            reported[path] += 1
+            message = f"The plan modifies {quoting.excerpt(path, 200)}, which had a problem before: {_cited(item, 260)}"
+            yield Finding("problem", message, plan.source, plan.line_of(path), item.citation, item)
+
+
+def _trouble(item: Item) -> str:
+    return " ".join(item.detail.get(name, "")[:250] for name in ("title", "issue", "fix"))
+
+
+def _same_file(one: str, other: str) -> bool:
+    return one == other or one.endswith(f"/{other}") or other.endswith(f"/{one}")

@@ -1,0 +1,60 @@
+"""Whether two texts are about one thing, judged by the uncommon words that they share. Needs no model."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from phasemem.index.words import FUNCTION_WORDS
+from phasemem.planning.references import LABEL
+
+_POINTER = re.compile(rf"{LABEL}|(?:[Pp]hases?|[Pp]lan|[Tt]ask)[ -][\d.-]+")
+_WORD = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))|([^\W_\u3040-\u9fff\uac00-\ud7a3]{3,})")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
+_PLAIN = FUNCTION_WORDS | frozenset(
+    "use uses used using via per each every now new old one two same phase plan decision decisions longer previous "
+    "current existing earlier instead supersedes superseded reverses replaces replaced amends retired reverts".split()
+)
+
+
+def spelled(text: str) -> dict[str, str]:
+    """The stems of a text's words that carry meaning, each with how the text spells it."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", _POINTER.sub(" ", text)).lower()
+    words = (pair or word for pair, word in _WORD.findall(spaced))
+    return {_ENDING.sub("", word)[:8]: word for word in words if word not in _PLAIN}
+
+
+@lru_cache(maxsize=65536)
+def terms(text: str) -> frozenset[str]:
+    """The stems of a short text, or of a long one's opening."""
+    return frozenset(spelled(text[:600]))
+
+
+class Kin:
+    """A set of texts in which to find the ones about the same thing as some other."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._terms = [terms(text) for text in texts]
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for at, held in enumerate(self._terms):
+            for term in held:
+                self._holders[term].append(at)
+
+    def rarity(self, term: str) -> float:
+        """1 for a word that one text has, falling towards 0 for a word that all have."""
+        size = len(self._terms) + 8
+        return math.log(size / max(len(self._holders.get(term, ())), 1)) / math.log(size)
+
+    def weight(self, words: Iterable[str]) -> float:
+        return math.fsum(self.rarity(term) ** 2 for term in words)
+
+    def likeness(self, one: frozenset[str], other: frozenset[str]) -> float:
+        shared = self.weight(one & other)
+        return round(shared / math.sqrt(self.weight(one) * self.weight(other)), 6) if shared else 0
+
+    def like(self, wanted: frozenset[str], least_shared: int = 2) -> list[tuple[float, int]]:
+        """The texts that share words with `wanted`, as likeness from 0 to 1 and index, likest first."""
+        counts = Counter(at for term in wanted for at in self._holders.get(term, ()))
+        found = [(self.likeness(wanted, self._terms[at]), at) for at, count in counts.items() if count >= least_shared]
+        return sorted(found, reverse=True)

@@ -1,0 +1,204 @@
+"""Settle which decisions each statement of change is about, and what has been ruled by hand."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from phasemem.ledger.curation import Verdict
+from phasemem.memory.citations import SURE, Citations
+from phasemem.memory.kinship import Kin, terms
+from phasemem.memory.view import Shelved, View
+from phasemem.model import Change, Excerpt, Item, Phase, Reference
+
+Relation = Literal["supersedes", "amends", "candidate"]
+#: How alike a decision must be to a change that names no target, and to one that names a phase or a requirement.
+_ALIKE, _ALIKE_WHEN_POINTED = 0.3, 0.14
+_NOWHERE = Phase("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    relation: Relation
+    old: Item
+    #: A decision; or the passage that says so, where no decision does; or None when nothing took its place.
+    new: Item | None
+    #: Where it is said, as a passage. None for a verdict.
+    statement: Item | None
+    learned_at: str
+
+
+def place_of(item: Item) -> str:
+    """What still names a decision once its wording has changed."""
+    return f"{item.drawer}/{item.label}" if item.label else item.id
+
+
+class Links:
+    def __init__(self, view: View) -> None:
+        self._view, self._citations = view, Citations(view)
+
+    def stated(self) -> Iterator[Link]:
+        """What artifacts say of a decision that they name. An id that could mean several is only a candidate."""
+        for shelved, change in self._changes(named=True):
+            speaker = self._view.phase(shelved.drawer.phase) or _NOWHERE
+            statement, host = self._statement(shelved, change), self._host(shelved, change.line)
+            olds = [(host, True)] if change.of_itself and host else self._targets(change, speaker, host)
+            for old, is_sure in olds:
+                new = self._successor(change, speaker, host, statement)
+                if new and (new.id == old.id or self._is_before(new, old)):
+                    continue
+                relation: Relation = "supersedes" if change.extent == "whole" else "amends"
+                if not is_sure or change.extent == "vague":
+                    relation = "candidate"
+                if new or relation != "candidate":
+                    yield Link(relation, old, new, statement, shelved.learned_at)
+
+    def guessed(self) -> Iterator[Link]:
+        """For each change that names no decision, the one earlier decision that it is most likely about."""
+        for shelved, change in self._changes(named=False):
+            speaker = self._view.phase(shelved.drawer.phase) or _NOWHERE
+            host = self._host(shelved, change.line) or self._under_heading(shelved, change)
+            if host is None or host.detail.get("carried") or host.artifact not in ("context", "note"):
+                continue
+            named = {p.key for n in change.phases if (p := self._view.meant(n, speaker)) and p.key != speaker.key}
+            best: tuple[float, int] | None = None
+            for words in (terms(change.quote), terms(host.text)):
+                for likeness, at in self._kin.like(words, 1 if named or change.requirement else 2):
+                    old = self._decisions[at]
+                    is_pointed = old.phase_key in named or bool(change.requirement and change.requirement in old.text)
+                    is_earlier = self._is_before(old, host) and (old.phase_key != host.phase_key or not old.phase_key)
+                    if is_earlier and (is_pointed or not named) and old.text != host.text:
+                        margin = likeness / (_ALIKE_WHEN_POINTED if is_pointed else _ALIKE)
+                        best = max(best or (0, 0), (margin, at)) if margin >= 1 else best
+            if best:
+                yield Link(
+                    "candidate", self._decisions[best[1]], host, self._statement(shelved, change), shelved.learned_at
+                )
+
+    def ruled(self) -> Iterator[tuple[Verdict, Item, Item]]:
+        """The verdicts whose two decisions are still there."""
+        verdicts = [each for each in self._view.ledger.curation.verdicts() if self._view.knew(each.at)]
+        items = (
+            {key: row.item for row in self._view.written for key in (place_of(row.item), row.item.id)}
+            if verdicts
+            else {}
+        )
+        for verdict in verdicts:
+            old = items.get(verdict.old) or items.get(verdict.old_place)
+            new = items.get(verdict.new) or items.get(verdict.new_place)
+            if old and new:
+                yield verdict, old, new
+
+    def echoes(self, closed: Item) -> Iterator[Item]:
+        """A decision as its phase's SUMMARY, or a later CONTEXT's carried-forward list, says it again."""
+        for item in self._view.written_of(closed.phase_key) if closed.artifact == "context" else ():
+            if item.kind == "decision" and item.artifact != "context":
+                is_same = item.label == closed.label if item.label else terms(item.text) == terms(closed.text)
+                if is_same and terms(item.text) & terms(closed.text):
+                    yield item
+        for item in self._citations.restatements(closed):
+            if terms(item.text) & terms(closed.text):
+                yield item
+
+    def _changes(self, named: bool) -> Iterator[tuple[Shelved, Change]]:
+        for shelved in self._view.shelves.values():
+            for change in shelved.outline.changes:
+                if bool(change.old or change.of_itself) == named:
+                    yield shelved, change
+
+    def _statement(self, shelved: Shelved, change: Change) -> Item:
+        found = Excerpt("passage", change.quote, change.line, change.line)
+        return self._view.item(shelved, f"{shelved.drawer.id}:{change.line}", found)
+
+    def _own(self, shelved: Shelved) -> list[Item]:
+        return [item for item in self._view.written_of(shelved.drawer.phase) if item.drawer == shelved.drawer.id]
+
+    def _host(self, shelved: Shelved, line: int) -> Item | None:
+        held = [i for i in self._own(shelved) if i.line <= line <= i.end_line]
+        return next((item for item in reversed(held) if item.kind in ("decision", "note", "deferred")), None)
+
+    def _under_heading(self, shelved: Shelved, change: Change) -> Item | None:
+        below = (item for item in self._own(shelved) if item.kind == "decision" and 0 < item.line - change.line < 6)
+        return next(below, None) if change.quote.startswith("#") else None
+
+    def _targets(self, change: Change, speaker: Phase, host: Item | None) -> list[tuple[Item, bool]]:
+        targets = []
+        for reference in change.old:
+            own = self._citations.defined(speaker, reference.label)
+            # "The old D-05", or a D-05 that says it supersedes D-05, is some earlier phase's.
+            is_foreign = own is not None and own == host and not change.new
+            is_foreign |= own is not None and change.called_old and bool(self._earlier(reference, speaker))
+            found = self._citations.resolve(_firm(reference), speaker)
+            if found and found[1] >= SURE and not (is_foreign and found[0] == own):
+                targets.append(
+                    (found[0], not (reference.bond == "loose" and self._is_contested(reference, speaker, found[0])))
+                )
+            elif not reference.phase or (found and reference.bond == "loose" and self._is_of(found[0], reference)):
+                holders = self._earlier(reference, speaker)
+                words = terms(change.quote) | terms(host.text if host else "")
+                if found and reference.phase:
+                    targets.append((found[0], False))
+                elif len(holders) == 1:
+                    targets.append((holders[0], True))
+                elif holders:
+                    likest = max(reversed(holders), key=lambda item: self._kin.likeness(words, terms(item.text)))
+                    if self._kin.likeness(words, terms(likest.text)) >= _ALIKE_WHEN_POINTED:
+                        targets.append((likest, False))
+        return targets
+
+    def _is_of(self, item: Item, reference: Reference) -> bool:
+        return any(phase.key == item.phase_key for phase in self._view.numbered(reference.phase))
+
+    def _is_contested(self, reference: Reference, speaker: Phase, found: Item) -> bool:
+        """Whether the passage names another phase that has a decision of this id as well."""
+        named = self._view.meant(reference.phase, speaker) if reference.phase else None
+        other = named and self._citations.defined(named, reference.label)
+        return bool(other and other != found)
+
+    def _earlier(self, reference: Reference, speaker: Phase) -> list[Item]:
+        here = self._view.position.get(speaker.key, len(self._view.phases))
+        holders = self._citations.holders(reference.label)
+        return [i for i in holders if self._view.position[i.phase_key] < here and not i.detail.get("carried")]
+
+    def _successor(self, change: Change, speaker: Phase, host: Item | None, statement: Item) -> Item | None:
+        for reference in change.new:
+            holders = self._citations.holders(reference.label)
+            if reference.phase and reference.bond == "tight":
+                phase = self._view.meant(reference.phase, speaker, ahead=change.of_itself)
+                found = phase and self._citations.defined(phase, reference.label)
+            else:
+                found = self._citations.defined(speaker, reference.label) or (holders[0] if len(holders) == 1 else None)
+            if found and not (change.of_itself and found == host):
+                return found
+        for number in (*change.phases, *(reference.phase for reference in change.new)):
+            # A whole phase is named, so its opening words stand for it.
+            phase = self._view.meant(number, speaker, ahead=True) if number else None
+            if phase and phase.key != speaker.key and (items := self._view.written_of(phase.key)):
+                return min(items, key=lambda item: (item.artifact != "context", item.kind != "goal"))
+        return None if change.of_itself else host if host and not change.new else statement
+
+    def _is_before(self, one: Item, other: Item) -> bool:
+        if not (one.phase_key or other.phase_key):
+            shelves = self._view.shelves
+            return shelves[one.drawer or ""].version.id < shelves[other.drawer or ""].version.id
+        return self._view.place_of(one) < self._view.place_of(other)
+
+    @cached_property
+    def _decisions(self) -> list[Item]:
+        return [
+            item
+            for item in (row.item for row in self._view.written)
+            if (item.kind == "decision" and item.artifact == "context" and not item.detail.get("carried"))
+            or (item.kind == "note" and item.room != "diary")
+        ]
+
+    @cached_property
+    def _kin(self) -> Kin:
+        return Kin([item.text for item in self._decisions])
+
+
+def _firm(reference: Reference) -> Reference:
+    """A range cites loosely, but "supersedes D-01..D-04" means each of them."""
+    if reference.bond != "range":
+        return reference
+    return Reference(reference.label, reference.phase, reference.line, "tight" if reference.phase else "loose")

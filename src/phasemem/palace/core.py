@@ -1,0 +1,90 @@
+"""What every group of operations shares: the opening, and reading the names that people type."""
+
+import os
+from types import TracebackType
+from typing import Self
+
+from phasemem import config
+from phasemem.deadline import Deadline
+from phasemem.errors import NotFound, Refused
+from phasemem.memory import (
+    freshness,
+)
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.view import View
+from phasemem.memory.workspace import Progress, Workspace
+from phasemem.model import (
+    Phase,
+)
+from phasemem.opening import Opening
+from phasemem.planning.choose import choose_phase
+from phasemem.project import Project, find_project
+from phasemem.settings import Settings
+
+READ_ONLY = "the palace is read-only; turn read_only off to write to it"
+
+
+class Core:
+    def __init__(
+        self,
+        project: str | os.PathLike[str] | None = None,
+        *,
+        workstream: str | None = None,
+        progress: Progress | None = None,
+        **settings: object,
+    ) -> None:
+        found = find_project(os.fspath(project) if project else None, workstream)
+        flags = {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in settings.items()}
+        self._opening = Opening(found, config.collect(found, flags), Deadline(), progress or (lambda *_: None))
+
+    @classmethod
+    def _of(cls, opening: Opening) -> Self:
+        palace = cls.__new__(cls)
+        palace._opening = opening
+        return palace
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._opening.close()
+
+    @property
+    def project(self) -> Project:
+        return self._opening.project
+
+    @property
+    def settings(self) -> Settings:
+        return self._opening.settings
+
+    def _writable(self) -> Workspace:
+        if self.settings.read_only:
+            raise Refused(READ_ONLY)
+        return self._opening.to_write()
+
+    def _phase(self, view: View, typed: str | int | None) -> Phase:
+        chosen = choose_phase(self.project, view.survey.layout, typed_phase(typed))
+        if phase := view.at_folder(chosen.dir):
+            return phase
+        raise NotFound(f"{chosen.short_name} has no folder yet")
+
+    def _source(self, typed: str) -> str:
+        source = self.project.source_of(typed)
+        if source == ".." or source.startswith("../"):
+            raise Refused(f"{typed} is outside the project {self.project.root}; copy it in, or save its text")
+        if not os.path.lexists(self.project.absolute(source)):
+            raise NotFound(f"there is no file {typed}; check the path")
+        return source
+
+    def _fresh(self) -> tuple[Workspace, Knowledge]:
+        space = self._opening.to_write()
+        return space, freshness.caught_up(space).view
+
+
+def typed_phase(phase: str | int | None) -> str | None:
+    return None if phase is None else str(phase)

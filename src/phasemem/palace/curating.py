@@ -1,0 +1,111 @@
+"""What still stands: the temporal graph, the plan check and the curator."""
+
+from phasemem.errors import UsageError
+from phasemem.index import graph
+from phasemem.memory import (
+    check,
+    curator,
+    facts,
+    freshness,
+    lookup,
+    prune,
+    tunnels,
+    why,
+)
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.moments import instant, moment
+from phasemem.model import (
+    Curated,
+    Fact,
+    Finding,
+    Item,
+    Pruned,
+    Replacement,
+    Tunnel,
+    Why,
+)
+from phasemem.palace.core import Core, typed_phase
+
+
+class Curating(Core):
+    def facts(
+        self,
+        topic: str | None = None,
+        *,
+        as_of: str | int | None = None,
+        history: bool = False,
+        known_at: str | None = None,
+    ) -> list[Fact]:
+        """The facts that hold now, or held at a phase or a date; with `known_at`, as far as the palace knew then."""
+        space, view = self._fresh()
+        if known_at is not None:
+            view = Knowledge(space.ledger, view.survey, instant(known_at.strip()))
+        return facts.facts(moment(self.project, view, typed_phase(as_of)), (topic or "").strip() or None, history)
+
+    def graph(
+        self, topic: str | None = None, *, format: str = "json", as_of: str | int | None = None, history: bool = False
+    ) -> str:
+        """The same facts as node-link `json`, `graphml` or `mermaid`."""
+        if format not in graph.FORMATS:
+            raise UsageError(f"the format is one of {', '.join(graph.FORMATS)}")
+        space, view = self._fresh()
+        found = facts.facts(moment(self.project, view, typed_phase(as_of)), topic, history)
+        ends = [(each.wing, each.label) for each in self.tunnels()] if space.reads_other_wings and not topic else []
+        return graph.export(graph.temporal_graph(facts.with_wings(view, found, ends)), format)
+
+    def why(self, name: str) -> Why:
+        """A decision's source, what it replaced, what replaced it, and who cited it."""
+        view = self._fresh()[1]
+        return why.why(view, self._item(view, name))
+
+    def supersede(self, old: str, new: str, *, partial: bool = False, dismiss: bool = False, undo: bool = False) -> Why:
+        """Rule that `new` replaces `old`, or a part of it, or does not; or take that back. Tells of `old`."""
+        if partial + dismiss + undo > 1:
+            raise UsageError("give at most one of partial, dismiss and undo")
+        space, view = self._writable(), self._fresh()[1]
+        pair = self._item(view, old), self._item(view, new)
+        why.rule(
+            space, view, *pair, None if undo else "dismissed" if dismiss else "amends" if partial else "supersedes"
+        )
+        view = Knowledge(space.ledger, view.survey)
+        return why.why(view, view.items[pair[0].id])
+
+    def candidates(self) -> list[Replacement]:
+        """The possible reversals that wait to be confirmed or dismissed."""
+        view = self._fresh()[1]
+        return [why.replacement(view, link) for link in view.candidates]
+
+    def check(self, phase: str | int | None = None) -> list[Finding]:
+        """What memory has to say against a phase's plans."""
+        view = self._fresh()[1]
+        return check.check(self.project, view, self._phase(view, phase))
+
+    def curate(self, phase: str | int | None = None) -> Curated:
+        """Do what is due when a phase ships: pruning, its diary entry, its learnings, and tunnels."""
+        space = self._writable()
+        fresh = freshness.caught_up(space)
+        is_all_archived = phase is None and all(each.archived for each in fresh.view.survey.layout.phases)
+        shipped = None if is_all_archived else self._phase(fresh.view, phase)
+        return curator.curate(space, fresh.view, shipped, [*self._opening.notes, *fresh.faults])
+
+    def prune(self, *, dry_run: bool = False, undo: bool = False, force: bool = False) -> Pruned:
+        """Retire what was deleted from this project, or bring back what the last pruning retired."""
+        if undo and force:
+            raise UsageError("give either undo or force")
+        if not dry_run:
+            self._writable()
+        space, view = self._fresh()
+        return prune.undo(space, view, dry_run) if undo else prune.prune(space, view, dry_run, force)
+
+    def tunnels(self) -> list[Tunnel]:
+        """This project's tunnels. None while `cross_project_tunnels` is off, since their evidence is others' text."""
+        space, view = self._fresh()
+        return tunnels.listed(space, view) if space.reads_other_wings else []
+
+    def _item(self, view: Knowledge, name: str) -> Item:
+        shelved, item = lookup.find(self.project, view, name)
+        if shelved is None or item is None:
+            raise UsageError(
+                "that is not an item of the palace; give a decision's id, or a phase and a label such as '3 D-02'"
+            )
+        return item

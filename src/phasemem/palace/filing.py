@@ -1,0 +1,147 @@
+"""Putting things into memory, and taking them out."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+
+from phasemem.errors import ModelUnavailable, NotFound, UsageError
+from phasemem.memory import (
+    capture,
+    diary,
+    erase,
+    freshness,
+    lookup,
+    meaning,
+    native_import,
+)
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.survey import survey
+from phasemem.model import (
+    DEFAULT_ROOM,
+    OUTCOMES,
+    Capture,
+    DiaryEntry,
+    Forgotten,
+    Imported,
+    Synced,
+)
+from phasemem.palace.core import READ_ONLY, Core, typed_phase
+from phasemem.planning.choose import choose_phase
+
+_SYNC_DOWNLOAD_WAIT_S = 900
+
+
+class Filing(Core):
+    def capture(
+        self,
+        *files: str | os.PathLike[str],
+        phase: str | int | None = None,
+        room: str | None = None,
+        kinds: Sequence[str] | None = None,
+    ) -> list[Capture]:
+        """File the named files, or a phase's artifacts (of `kinds` alone, if given). Naming a file undoes `forget`."""
+        sources = [self._source(os.fspath(file)) for file in files]
+        if room is not None and not files:
+            raise UsageError("a room can be given only for named files")
+        if refusal := capture.room_refusal(room or ""):
+            return [refusal]
+        room = None if room is None else capture.room_name(room)
+        space = self._opening.to_read() if self.settings.read_only else self._opening.to_write()
+        found = survey(space, [source for source in sources if not os.path.isdir(self.project.absolute(source))])
+        chosen = (
+            choose_phase(self.project, found.layout, typed_phase(phase)) if phase is not None or not files else None
+        )
+        folders = tuple(f"{source}/".removeprefix("./") for source in sources)
+        entries = [
+            entry
+            for entry in found.entries
+            if entry.artifact.source in sources
+            or (
+                not found.is_forgotten(entry)
+                and (kinds is None or entry.artifact.kind in kinds)
+                and (
+                    entry.artifact.source.startswith(folders)
+                    or (not files and chosen is not None and entry.phase.dir == chosen.dir)
+                )
+            )
+        ]
+        if files and not entries:
+            raise NotFound(f"there is no planning artifact in {', '.join(sources)}; name the files to capture")
+        if self.settings.read_only:
+            return [Capture(None, entry.artifact.source, room or "", "refused", READ_ONLY) for entry in entries]
+        return capture.capture(space, found, entries, space.deadline, room)
+
+    def sync(self) -> Synced:
+        """File everything, fetch the model if need be, and return once every item is embedded."""
+        if not os.path.isdir(self.project.planning):
+            raise NotFound(
+                f"there is no {self.project.relative(self.project.planning)} in {self.project.root}; give --project"
+            )
+        space = self._writable()
+        found = survey(space)
+        results = capture.catch_up(space, found, space.deadline)
+        view = Knowledge(space.ledger, found)
+        diary.catch_up(space, view, space.deadline)
+        embedded, notes = 0, list(self._opening.notes)
+        try:
+            if embedder := meaning.open_embedder(self.settings.model, _SYNC_DOWNLOAD_WAIT_S):
+                embedded = meaning.Meaning(space, embedder).embed(view.rows[::-1], space.deadline)
+        except ModelUnavailable as error:
+            notes.append(f"search and recall will use keywords alone: {error}")
+        counts = Counter(result.outcome for result in results)
+        refusals = tuple(result for result in results if result.outcome == "refused")
+        return Synced(
+            **{name: counts[name] for name in OUTCOMES},
+            embedded=embedded,
+            refusals=refusals,
+            notes=tuple(notes),
+        )
+
+    def save(self, text: str, *, room: str = DEFAULT_ROOM, retain: bool = True) -> Capture:
+        """File a note."""
+        if not retain or self.settings.read_only:
+            return Capture(None, None, "", "refused", READ_ONLY if retain else "it is marked retain: false")
+        return capture.save_note(self._opening.to_write(), text, room)
+
+    def forget(self, name: str | os.PathLike[str]) -> Forgotten:
+        """Erase a drawer or an item from the palace, for good. The project's own file is not touched."""
+        space = self._writable()
+        view = freshness.as_it_is(space)
+        shelved, item = lookup.find(self.project, view, os.fspath(name))
+        if shelved is None or (item and item.kind == "passage"):
+            whole = f"forget the drawer {shelved.drawer.id}" if shelved else "edit the file that it comes from"
+            raise UsageError(f"that is neither a drawer nor an item of the palace; {whole}")
+        drawer, notes = shelved.drawer, []
+        if item and item.id != drawer.id:
+            is_clean = erase.erase_item(space, view.survey, drawer, item.id)
+            notes.append(f"the verbatim copy of {shelved.source} still holds these words; forget {drawer.id} erases it")
+        else:
+            is_clean = erase.erase_drawer(space, view.survey, drawer.id, tombstone=True)
+        if not is_clean:
+            notes.append("another process has the palace open; the text leaves its write-ahead log when that one ends")
+        return Forgotten(item.id if item else drawer.id, "forgotten", tuple(notes))
+
+    def read_diary(
+        self, *, agent: str | None = None, phase: str | int | None = None, last: int = 10
+    ) -> list[DiaryEntry]:
+        if last < 1:
+            raise UsageError("ask for 1 or more entries")
+        view = freshness.caught_up(self._opening.to_write()).view
+        return diary.read(view, agent, None if phase is None else self._phase(view, phase), last)
+
+    def write_diary(self, text: str, *, agent: str = "user", phase: str | int | None = None) -> Capture:
+        """Add an entry. With a phase, it is that agent's one entry for the phase, and replaces the last."""
+        if not text.strip():
+            raise UsageError("there is no text to write")
+        if self.settings.read_only:
+            return Capture(None, None, diary.ROOM, "refused", READ_ONLY)
+        space = self._opening.to_write()
+        if phase is None:
+            return capture.save_note(space, text, diary.ROOM, diary.agent_name(agent))
+        return diary.write_for_phase(
+            space, self._phase(freshness.as_it_is(space), phase), diary.agent_name(agent), text
+        )
+
+    def import_graph(self, *, apply: bool = False) -> Imported:
+        """Bring the edges of GSD's own graph into the palace. Without `apply`, only count them."""
+        return native_import.import_graph(self._writable() if apply else self._opening.to_read(), apply)

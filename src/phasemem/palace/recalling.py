@@ -1,0 +1,121 @@
+"""Reading memory: briefs, search and single things."""
+
+import os
+from dataclasses import replace
+
+from phasemem import guard
+from phasemem.errors import PalaceUnavailable, PhasememError, UsageError
+from phasemem.files import write_atomically
+from phasemem.ledger import Ledger
+from phasemem.ledger.wings import Wings
+from phasemem.memory import (
+    capture,
+    freshness,
+    lookup,
+    question,
+    recall,
+    search,
+    tunnels,
+    wake_up,
+)
+from phasemem.memory.knowledge import Knowledge, remembered
+from phasemem.memory.moments import Moment, moment
+from phasemem.memory.question import Question
+from phasemem.memory.workspace import Workspace
+from phasemem.model import (
+    BRIEF_NAME,
+    Hits,
+    Item,
+    Recall,
+    Shown,
+    WakeUp,
+)
+from phasemem.palace.core import Core, typed_phase
+from phasemem.planning import layout
+from phasemem.planning.choose import choose_phase
+from phasemem.repository import Repository
+
+
+class Recalling(Core):
+    def recall(self, phase: str | int | None = None, *, topic: str | None = None, write: bool = True) -> Recall:
+        """Catch up, then make the brief for a phase and write it into that phase's folder; or for a topic."""
+        if topic is not None and (phase is not None or not topic.strip()):
+            raise UsageError("give either a phase or a topic with some words in it")
+        found = layout.scan(self.project)
+        chosen = None if topic else choose_phase(self.project, found, typed_phase(phase))
+        asked = question.about_phase(self.project, found, chosen) if chosen else question.about_topic(topic or "")
+        try:
+            space = self._opening.to_write()
+            fresh = freshness.caught_up(space)
+            abroad, barred = self._through_tunnels(space, fresh.view, asked, chosen.dir if chosen and write else None)
+            faults = [*self._opening.notes, *fresh.faults, *barred]
+            result = recall.recall(space, fresh.view, asked, fresh.refused, faults, abroad)
+        except PalaceUnavailable as error:
+            wing = self._opening.blank().ledger.wing.name
+            result = recall.unavailable(self.project, self.settings, found, wing, asked, str(error))
+        if not (write and chosen and chosen.dir):
+            return result
+        path = f"{chosen.dir}/{BRIEF_NAME}"
+        try:
+            if any(item.wing not in ("", result.wing) for item in result.items):
+                self._keep_out_of_git(chosen.dir)
+            write_atomically(self.project.absolute(path), result.text)
+        except OSError as error:
+            raise PhasememError(f"cannot write {path}: {error.strerror}; --no-write prints the brief instead") from None
+        return replace(result, path=path)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        room: str | None = None,
+        as_of: str | int | None = None,
+        history: bool = False,
+        all_wings: bool = False,
+    ) -> Hits:
+        """The best hits. Only items that stand, now or `as_of` a phase or a date, unless `history`."""
+        if not query.strip() or limit < 1:
+            raise UsageError("give some words to search for, and a limit of 1 or more")
+        room = None if room is None else capture.room_name(room)
+        space = self._opening.to_write()
+        fresh = freshness.caught_up(space)
+        at = moment(self.project, fresh.view, typed_phase(as_of))
+        if all_wings and at.place is not None:
+            raise UsageError("a phase means nothing in another project; give as_of a date to search all wings")
+        places = [(space, at)]
+        for wing in Wings(self._opening.database).all() if all_wings else ():
+            if wing.name != space.ledger.wing.name:
+                ledger = Ledger(self._opening.database, wing)
+                places.append((replace(space, ledger=ledger), Moment(remembered(ledger), day=at.day)))
+        results = [search.search(*place, query, limit, history, room) for place in places]
+        hits = sorted((hit for found, _ in results for hit in found), key=lambda hit: -hit[0])
+        notes = dict.fromkeys([*self._opening.notes, *fresh.faults, *(note for _, said in results for note in said)])
+        return Hits(tuple(item for _, item in hits if not guard.credential(item.text))[:limit], tuple(notes))
+
+    def show(self, name: str | os.PathLike[str], *, version: str | None = None) -> Shown:
+        """A drawer or an item, by its id, its path or its citation. `content` has the drawer's exact bytes."""
+        return lookup.show(self.project, freshness.as_it_is(self._opening.to_read()), os.fspath(name), version)
+
+    def wake_up(self) -> WakeUp:
+        """What a new conversation should know: notes, the latest decisions and surprises, the diary."""
+        space = self._opening.to_write()
+        return wake_up.wake_up(space, freshness.caught_up(space).view)
+
+    def _through_tunnels(
+        self, space: Workspace, view: Knowledge, asked: Question, folder: str | None
+    ) -> tuple[list[Item], list[str]]:
+        """Other projects' items, unless they would end up in a file that git tracks."""
+        found = tunnels.follow(space, view, asked) if space.reads_other_wings else []
+        if found and folder and Repository(self.project).tracks(f"{folder}/{BRIEF_NAME}"):
+            return [], [
+                f"other projects are left out, since git tracks this file; git rm --cached {BRIEF_NAME} lets them in"
+            ]
+        return found, []
+
+    def _keep_out_of_git(self, folder: str) -> None:
+        path = self.project.absolute(f"{folder}/.gitignore")
+        held = self.project.text(path)
+        if f"/{BRIEF_NAME}" not in held.split("\n"):
+            opening = f"{held.rstrip()}\n" if held.strip() else "/.gitignore\n"
+            write_atomically(path, f"{opening}# It quotes another project.\n/{BRIEF_NAME}\n")

@@ -1,0 +1,259 @@
+"""Statements that an earlier decision no longer holds: `Supersedes Phase 2 D-01`, `[SUPERSEDED by D-09]`.
+
+This reads the wording alone. Which decision is meant is settled later, against the whole wing.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from phasemem.model import Change, Excerpt, Extent, Reference
+from phasemem.planning import prose, references
+from phasemem.planning.names import NUMBER
+
+_VERB = re.compile(
+    r"(?<![\w/-])(?:"
+    r"(?P<ending>super[sc]ed(?:es?|ed|ing)|revers(?:es|ed|ing)|overturn(?:s|ed|ing)|rescind(?:s|ed)|obsolete[sd]"
+    r"|revoga(?:d[ao]s?)?)"
+    r"|(?P<loose>replac(?:es|ed|ing)|overrid(?:es|den|ing)|revert(?:s|ed|ing)|retire[sd]|revoke[sd]|withdraw[sn]"
+    r"|undoes|substitui|substitu[íi]d[ao]s?|ersetzt)"
+    r"|(?P<amending>amend(?:s|ed|ing)|revis(?:es|ed)|narrow(?:s|ed)|relax(?:es|ed)|emenda)"
+    r"|(?P<hint>no longer|deixa de))(?![\w/-])"
+    r"|(?P<han>取代|推翻|替代|废除|废弃|作废)|(?P<han_hint>不再)",
+    re.I,
+)
+_PARTICIPLE = re.compile(r"(?:ed|den|awn|d[ao]s?)$", re.I)
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\besp)[.!?][*_)\]\"”]*(?= |$)|[。！？]")
+#: Just before the verb: it did not happen, or has yet to.
+_UNREAL = re.compile(
+    r"(?:\b(?:not|never|neither|nor|without|nothing|none|cannot|no longer|would|could|might|may|should|will|to|can"
+    r"|must|avoids?|than|instead of|não|nicht)|n['’]t|\bno(?: \w+)?|[不未没]有?会?被?)"
+    r"(?:\W+(?:\w+ly|be|been|being|yet|have|here|later|ever|also|need|thereby|in any way|\w+ (?:or|nor)))*\W*$",
+    re.I,
+)
+_SUPPOSED = re.compile(
+    r"\b(?:if|unless|whether|until|once|rejected|considered|consider|proposed|proposal to|maybe|perhaps|possibly"
+    r"|not true that|someday|(?:later|future) phase)\b[^;]*$",
+    re.I,
+)
+_WHICH = (
+    r"(?:the|our|its|that|both|all of|old|older|earlier|previous|prior|original|former|locked|decisions?|decisão|a|o"
+    rf"|this phase['’]s|the new|new|[PpFf]h?ase[ -]?{NUMBER}(?:['’]s)?|P?{NUMBER}(?:-CONTEXT(?:\.md)?)?(?:['’]s)?"
+    rf"|CONTEXT(?:\.md)?|fully|entirely|了|阶段 ?{NUMBER}|的|决定|决策)"
+)
+_TO_TARGET = re.compile(rf"(?:[\s*_`:,(\[]|{_WHICH}(?![A-Za-z\d]))*+", re.I)
+_TO_PART = re.compile(r"[^.;,()]{0,70}?\b(?:of|in|from)\b", re.I)
+_PORTION = re.compile(r"\b(?:half|part|parts|portion|clause|piece|aspect|sentence|wording|rest)\b", re.I)
+_PARTLY = re.compile(
+    r"\b(?:partly|partially|in part|parcialmente|retained|kept as|(?:the )?rest (?:of \S+ )?(?:still )?(?:stands|holds"
+    r"|stays|remains)|otherwise (?:stands|holds|unchanged)|still (?:stands|holds|applies))\b|部分",
+    re.I,
+)
+_NARROWED = re.compile(
+    r"[*_`]*(?:['’]s\b|的|(?: \([^()]*\))?,? (?:only|except|but only|for|as(?! of)|where|when|on(?! \d)|regarding"
+    r"|with respect to|insofar|in (?:the|that|this|one) (?!phase|decision)\w+)\b)",
+    re.I,
+)
+_NOUN_FOLLOWS = re.compile(r"[*_`]* (?!(?:and|because|since|which|with|by|from|in|of|entirely|fully|so|da)\b)[\w`\"]")
+_JOINS = re.compile(rf"(?:\([^()]{{0,120}}\)|and|e|或|和|{_WHICH}|\.\.+|through|[\s`*,/+&、–])*+", re.I)
+_OWN_PHASE = re.compile(rf"[`*]* ?(?:\([PpFf]h?ase[ -]?{NUMBER}\)|(?:from|in|of|da) [PpFf]h?ase[ -]?{NUMBER})")
+_AGENT = re.compile(
+    r"[*_ ]*(?P<scope>(?:as|for) [^.;\])]{1,40}? )?(?:(?:here|fully|entirely|in part|partly|(?:on )?[\d-]{10}) )*"
+    r"(?:by\b|per\b|in(?= [Pp]hase)|pel[ao]\b|por\b|[:→—–-]+ ?(?:see\b|by\b)?)",
+    re.I,
+)
+_IS = (
+    r"(?:[\s*_~`:,(\[—–>→-]|(?:which|that|is|are|was|were|now|has|have|been|being|then|hereby|later|since|\w+ly"
+    r"|foi|é)\b|[已被])*+"
+)
+_SUBJECT_GAP = re.compile(rf"(?:\s*\([^()]{{0,120}}\))?{_IS}|[*`]* \([^()]{{0,120}}(?:--|[—–;,]|and then){_IS}", re.I)
+_PART_OF_SUBJECT = re.compile(rf"[*`]*(?:['’]s)?(?: [\w`-]+){{1,5}}? (?:is|are|was|were|being|\(now) {_IS}", re.I)
+#: What may stand between the start of a sentence or bracket and a mark that a decision bears of itself.
+_OF_ITSELF = re.compile(
+    rf"(?:^|[\[(—–;]|--|~~|[.!] )(?:[\W_]|\d|(?:update|updated|note|status|edit|this|decision|one|it)\b)*+{_IS}$", re.I
+)
+_HAS_BEEN = re.compile(r"\b(?:is|are|was|were|been|we|this|foi|é)(?: (?:now|hereby|\w+ly))*\W*$", re.I)
+_CALLED_OLD = re.compile(r"\b(?:old|older|earlier|previous|prior|original|former)\b", re.I)
+_EARLIER = re.compile(rf"{_CALLED_OLD.pattern}|\b(?:current|existing|legacy|deliberate|phase[ -]?\d|v\d)", re.I)
+_REQUIREMENT = re.compile(r"\b(?!DEC-)[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
+_STRUCK = re.compile(r"~~(?!~)(.+?)~~|<(?:del|s)>(.+?)</(?:del|s)>", re.S)
+_QUOTE_CHARS = 400
+_MOST_VERBS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    """Ids that stand together, such as `D-09/D-20 and D-21`."""
+
+    start: int
+    end: int
+    references: tuple[Reference, ...]
+
+
+def find_changes(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> list[Change]:
+    """`everywhere`: also outside the decisions, as in a CONTEXT, all of which is the phase's own word."""
+    changes = [_struck(found) for found in excerpts if found.kind in ("decision", "deferred") and _is_struck(found)]
+    if not _VERB.search(text):
+        return changes
+    hosts = {line: found for found in excerpts for line in range(found.line, found.end_line + 1)}
+    for line, passage in references.passages(prose.without_fences(text)):
+        host = hosts.get(line)
+        if (host and host.kind in ("decision", "note")) or (everywhere and not (host and host.kind == "deferred")):
+            changes += _in_passage(passage[:6000], line, host)
+    return list(dict.fromkeys(changes))
+
+
+def _is_struck(found: Excerpt) -> bool:
+    """Whether all that a decision says is struck through. `~~30~~ 90 days` is an edit, and stands."""
+    opening = found.text.partition("\n")[0][:6000]
+    if not (struck := _STRUCK.search(opening)):
+        return False
+    rest = re.sub(rf"\[[^\]]*\]|\([^)]*\)|{references.LABEL}", "", _STRUCK.sub("", opening))
+    holds_label = bool(found.label) and found.label in struck[0] and len(struck[0]) > len(found.label) + 12
+    opens = not re.search(r"\w", opening[: struck.start()])
+    return not re.search(r"\w", rest) or (opens and (holds_label or found.kind == "deferred"))
+
+
+def _struck(found: Excerpt) -> Change:
+    return Change("whole", found.line, found.text[:_QUOTE_CHARS], of_itself=True)
+
+
+def _in_passage(passage: str, line: int, host: Excerpt | None) -> Iterator[Change]:
+    verbs = list(_VERB.finditer(passage))[:_MOST_VERBS]
+    if not verbs:
+        return
+    runs = _runs(passage, line)
+    ends = [0, *(match.end() for match in _SENTENCE_END.finditer(passage)), len(passage)]
+    # Quoted or struck words are not this text's own statement.
+    masked = [m.span() for m in re.finditer(r'`[^`]*`|"[^"]*"|“[^”]*”|~~.+?~~', passage)]
+    for verb in verbs:
+        start, end = max(at for at in ends if at <= verb.start()), min(at for at in ends if at >= verb.end())
+        before, sentence = passage[start : verb.start()][-200:], passage[start:end].strip()
+        is_unreal = _UNREAL.search(before) or _SUPPOSED.search(before) or re.search(r"[?？]\W*$", sentence)
+        if is_unreal or any(low < verb.start() < high for low, high in masked):
+            continue
+        said = Change("vague", line, prose.plain(sentence.lstrip("-*+> "))[:_QUOTE_CHARS])
+        clause = _Clause(passage[:end], start, verb, [run for run in runs if start <= run.start < end], host)
+        if change := clause.explicit(said) or clause.vague(said):
+            yield change
+
+
+def _runs(passage: str, line: int) -> list[_Run]:
+    runs: list[_Run] = []
+    for start, end, reference in references.references_in(passage, line):
+        if own := _OWN_PHASE.match(passage, end):
+            end = own.end()
+        if runs and (start <= runs[-1].end or _JOINS.fullmatch(passage, runs[-1].end, start)):
+            runs[-1] = _Run(runs[-1].start, end, (*runs[-1].references, reference))
+        else:
+            runs.append(_Run(start, end, (reference,)))
+    return runs
+
+
+class _Clause:
+    """One verb of change in its sentence. `text` ends where the sentence does."""
+
+    def __init__(self, text: str, start: int, verb: re.Match[str], runs: list[_Run], host: Excerpt | None) -> None:
+        self.text, self.start, self.verb, self.host = text, start, verb, host
+        self.kind = verb.lastgroup or ""
+        self.before = next((run for run in reversed(runs) if run.end <= verb.start()), None)
+        self.after = next((run for run in runs if run.start >= verb.end()), None)
+        self.tail = text[verb.end() :]
+
+    def explicit(self, said: Change) -> Change | None:
+        if self.kind.endswith("hint"):
+            return None
+        is_passive = _PARTICIPLE.search(self.verb[0]) or (self.kind == "han" and self._is_han_passive())
+        # "We reversed D-03" is a past tense; "Amended D-03 followed" only mentions one.
+        has_actor = re.search(r"\b(?:we|i|user|this|phase [\d.]+)\W*$", self.text[: self.verb.start()][-20:], re.I)
+        return (self._passive(said) if is_passive else None) or (
+            self._active(said) if not is_passive or has_actor else None
+        )
+
+    def _is_han_passive(self) -> bool:
+        return bool(re.search("[被已]", self.text[self.start : self.verb.start()][-30:]))
+
+    def _extent(self, is_part: bool) -> Extent:
+        return "part" if is_part or self.kind == "amending" or _PARTLY.search(self.text, self.start) else "whole"
+
+    def _active(self, said: Change) -> Change | None:
+        if not (target := self.after):
+            return None
+        gap = self.text[self.verb.end() : target.start]
+        is_direct, via = _TO_TARGET.fullmatch(gap), _TO_PART.match(gap)
+        if not (is_direct or (via and _TO_TARGET.fullmatch(gap, via.end()))):
+            return None
+        is_part = not is_direct or bool(_NARROWED.match(self.text, target.end))
+        extent = self._extent(is_part)
+        is_of_a_thing = _NOUN_FOLLOWS.match(self.text, target.end) if is_direct else not _PORTION.search(gap)
+        if self.kind == "loose" and is_of_a_thing and not (is_direct and is_part):
+            # "Replaces the D-16 demo screen" speaks of something that was built, and maybe not of the decision.
+            extent = "vague"
+        actor = self.before
+        is_actor = actor and re.fullmatch(_IS, self.text[actor.end : self.verb.start()], re.I)
+        new = actor.references[-1:] if actor and is_actor else ()
+        return replace(said, extent=extent, old=target.references, new=new, called_old=bool(_CALLED_OLD.search(gap)))
+
+    def _passive(self, said: Change) -> Change | None:
+        agent = _AGENT.match(self.tail)
+        rest = self.tail[agent.end() :] if agent else ""
+        if self.kind == "han":
+            rest = self.text[self.start : self.verb.start()].rpartition("被")[2]
+            rest = rest if "被" in self.text[self.start : self.verb.start()] else ""
+        # Read apart from the rest, so that a phase named for the old decision is not taken for the new one's.
+        named = _runs(rest, said.line)[:1]
+        new = named[0].references[:1] if named and _TO_TARGET.fullmatch(rest, 0, named[0].start) else ()
+        phases = () if new else tuple(references.mentioned_phases(rest[:40])[:1])
+        is_bare = not re.match(r"[*_ ]*[\w`]", self.tail) or bool(re.match(r" (?:on )?\d{4}-", self.tail))
+        # "is replaced by a queue" and "(revised)" are how decisions talk about the product and themselves.
+        is_mark = self.kind in ("ending", "han") or self.verb[0].lower() in ("withdrawn", "retired", "reverted")
+        if not (new or phases or (is_mark and (is_bare or agent))):
+            return None
+        said = replace(said, extent=self._extent(bool(agent and agent["scope"])), new=new, phases=phases)
+        stop = self.text.rfind("被", 0, self.verb.start()) if self.kind == "han" and rest else self.verb.start()
+        subject = self.before
+        if stop < self.verb.start():
+            subject = next((run for run in reversed(_runs(self.text[:stop], said.line))), None)
+        host = self.host if self.host and self.host.kind == "decision" else None
+        if subject and not (host and subject.references[0].label == host.label and subject.start < 12):
+            gap = self.text[subject.end : stop]
+            is_old = bool(_CALLED_OLD.search(self.text[: subject.start][-14:]))
+            said = replace(said, old=subject.references, called_old=is_old)
+            if _SUBJECT_GAP.fullmatch(gap):
+                return said
+            if _PART_OF_SUBJECT.fullmatch(gap):
+                return replace(said, extent="part" if re.match(r"\W*['’]s", gap) else "vague")
+            said = replace(said, old=(), called_old=False)
+        lead = self.text[self.start : stop]
+        is_of_requirement = _REQUIREMENT.search(lead[-16:])
+        if (
+            host
+            and not is_of_requirement
+            and _OF_ITSELF.search(lead.replace(host.label, "", 1)[-80:] if host.label else lead[-80:])
+        ):
+            is_shouted = self.verb[0].isupper() or re.search(r"[\[(*]\W*$|status\W*$", lead, re.I)
+            if new or phases or (is_shouted and is_bare) or (agent and self.verb[0].lower().startswith("super")):
+                return replace(said, of_itself=True)
+        return None
+
+    def vague(self, said: Change) -> Change | None:
+        """A decision that says it changes something earlier, without saying which decision that was."""
+        sentence = self.text[self.start :]
+        is_heading = sentence.startswith("#")
+        if not (is_heading or (self.host and self.host.kind in ("decision", "note"))):
+            return None
+        is_passive = bool(_PARTICIPLE.search(self.verb[0]))
+        if is_passive and not _HAS_BEEN.search(self.text[: self.verb.start()][-30:]):
+            return None  # "The retired helper" changes nothing.
+        about = self.text[self.start : self.verb.start()] if is_passive else self.tail[:120]
+        requirement = _REQUIREMENT.search(about[-60:] if is_passive else about[:40])
+        near = about[-60:] if is_passive else about[:60]
+        phases = references.mentioned_phases(near) or re.findall(rf"\b({NUMBER}) Plan \d", near)
+        if not phases and re.match(r"\W*(?:this|that|it)\b\W*(?:$|[a-z]+ly\b)", self.tail, re.I):
+            phases = references.mentioned_phases(self.text[: self.verb.start()])[::-1]
+            phases += re.findall(rf"\b({NUMBER}) Plan \d", self.text)
+        is_change = self.kind != "loose" and self.kind != "amending"
+        is_change |= self.verb[0].lower().startswith("retire") or bool(_EARLIER.search(about[:50]))
+        if not (is_change or phases or requirement):
+            return None
+        return replace(said, phases=tuple(phases[:3]), requirement=requirement[0] if requirement else "")
