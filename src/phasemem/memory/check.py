@@ -19,9 +19,10 @@ from phasemem.project import Project
 
 MOST_FINDINGS = 10
 _MOST_OF_A_KIND = 4
+_FEW_BUGS, _FEW_PROBLEMS = 15, 4
 #: A plan that speaks of a dead decision in these words knows that it is dead.
 _KNOWS = re.compile(
-    r"supersed|revers|revert|replac|retir|remov|delet|\bdrop|obsole|no longer|instead of|migrat|\b(?:old|former|legacy"
+    r"superse|revers|revert|replac|retir|remov|delet|\bdrop|obsole|no longer|instead of|migrat|\b(?:old|former|legacy"
     r"|not|never|was)\b|overrid|previous|amend",
     re.I,
 )
@@ -31,6 +32,15 @@ _SIDE_FILE = re.compile(
     r"|[._-](?:test|spec)s?\.\w+$|\.(?:md|lock|sum|snap)$|-lock\.\w+$",
     re.I,
 )
+#: An idea that a phase only might take up was not promised to it.
+_HEDGED = re.compile(
+    r"\b(?:may|might|could|possibly|perhaps|if|candidate|or later|or a? ?(?:future|backlog))\b|\d\+", re.I
+)
+#: Something was left out and then added: once it is there, it cannot catch a later plan out.
+_OMISSION = re.compile(
+    r"\b(?:did(?: not|n't)|does(?: not|n't)|not yet) exist|\b(?:was|were) missing|^\W*missing\b", re.I
+)
+_MANIFEST = re.compile(r"\.(?:toml|gradle|kts|cfg|mod|xml)$|(?:^|/)(?:package|tsconfig)\.json$")
 _CODE_NAME = re.compile(r"\b(?:[a-z]+(?:_[a-z\d]+)+|[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+|[A-Z]+(?:_[A-Z\d]+)+)\b")
 
 
@@ -98,19 +108,21 @@ def _restates(passage: str, old: Item, new: Item | None) -> bool:
 def _dropped(view: Knowledge, before: Before, phase: Phase, plans: list[_Plan]) -> Iterator[Finding]:
     ideas = [row.item for row in before.rows if row.item.kind == "deferred"]
     ideas = [item for item in ideas if relations.is_deferred_to(view, item, phase)]
+    ideas = [item for item in ideas if len(relations.deferred_to(view, item)) == 1 and not _HEDGED.search(item.text)]
     if not ideas:
         return
     places = [frozenset(spelled(passage)) for plan in plans for _, passage in references.passages(plan.text)]
     # The phase's CONTEXT may have put it off again, or decided against it.
     places += [terms(item.text) for item in view.items_of(phase) if item.kind == "deferred"]
     everywhere = set().union(*places)
-    said = Said()
+    told: list[frozenset[str]] = []
     for idea in reversed(ideas):
         name = re.split(r"\*\*\W|[:(]| [—–→-]+ |\. ", idea.text.lstrip("* "), maxsplit=1)[0]
         wanted = terms(name) if len(terms(name)) >= 2 else terms(idea.text)
         together = max(len(wanted & place) for place in places or [frozenset()])
         is_absent = together < min(0.5 * len(wanted), 3) and len(wanted & everywhere) < 0.7 * len(wanted)
-        if is_absent and said.is_new(idea):
+        if is_absent and not any(len(wanted & other) >= 0.75 * min(len(wanted), len(other)) for other in told):
+            told.append(wanted)
             message = f"An idea deferred to this phase is in none of its plans: {_cited(idea)}"
             yield Finding("deferred", message, plans[0].source, 1, idea.citation, idea)
 
@@ -118,27 +130,25 @@ def _dropped(view: Knowledge, before: Before, phase: Phase, plans: list[_Plan]) 
 def _troubled(view: Knowledge, before: Before, plans: list[_Plan]) -> Iterator[Finding]:
     problems = [row.item for row in before.rows if row.item.kind == "problem" and not row.item.valid_to]
     kin = Kin([_trouble(item) for item in problems])
-    visits = Counter(
-        path
-        for key in {row.item.phase_key for row in before.rows}
-        for path in {p for each in view.by_phase[key] for p in each.outline.files}
-    )
     scored = []
     for plan in plans:
-        wanted = [path for path in plan.files if not _SIDE_FILE.search(path)]
+        wanted = {path.rpartition("/")[2]: path for path in plan.files if not _SIDE_FILE.search(path)}
         names, words = set(_CODE_NAME.findall(plan.text)), spelled(plan.text).keys()
         for item in problems:
             files = item.detail.get("files", ())
-            path = next((path for path in wanted if any(_same_file(path, other) for other in files)), None)
-            if path is None or is_chore(item) or len(files) > 4:
+            shared = (p for other in files if (p := wanted.get(other.rpartition("/")[2])) and _same_file(p, other))
+            if not (path := next(shared, None)) or not item.detail.get("issue") or is_chore(item) or len(files) > 4:
                 continue
             text = _trouble(item)
             own = {name for name in _CODE_NAME.findall(text) if name not in path}
             cover = kin.weight(terms(text) & words) / (kin.weight(terms(text)) or 1)
-            # In a young project any past trouble with a file is news. In a file that every phase edits,
-            # it matters only when the plan is at the same code.
-            is_news = len(problems) <= 12 and visits[path] <= 3
-            if is_news or (len(own & names) >= 2 and len(own & names) >= 0.6 * len(own) and cover >= 0.55):
+            is_omission = item.detail.get("rule") == "2" or _OMISSION.search(item.detail["issue"])
+            is_same_code = len(own & names) >= max(2, 0.6 * len(own)) and cover >= 0.6 and not is_omission
+            # In a young project any past bug in a source file is news. Later, files have many, and one
+            # matters only when the plan is at the same code.
+            is_bug = item.detail.get("rule") in (None, "1") and not is_omission
+            is_news = len(problems) <= (_FEW_BUGS if is_bug else _FEW_PROBLEMS) and not _MANIFEST.search(path)
+            if is_news or is_same_code:
                 scored.append((-round(cover, 4), item.id, plan, path, item))
     said, reported = Said(), Counter[str]()
     for _, _, plan, path, item in sorted(scored, key=lambda each: each[:2]):
