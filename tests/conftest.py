@@ -13,7 +13,7 @@ _OURS = ("PHASEMEM_", "MEMPALACE_", "MEMPAL_", "GSD_", "XDG_", "GIT_DIR", "GIT_W
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    """An empty home folder. There is no model unless a test asks for the `model` fixture."""
+    """An empty home folder. There is no model or hub unless a test asks for the fixture of that name."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
         if name.startswith(_OURS) or name in ("CI", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"):
@@ -21,6 +21,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("PHASEMEM_MODEL", "none")
+    monkeypatch.setenv("PHASEMEM_HUB", "false")
     return folder
 
 

@@ -48,7 +48,13 @@ def test_plan_pre_recalls_what_no_hook_captured_and_leaves_a_record(shop):
     ("point", "files", "rooms", "predicates"),
     [
         ("discuss:post", ["01-CONTEXT.md"], {"decisions"}, {"decided"}),
-        ("plan-post", ["01-01-PLAN.md"], {"planning"}, set()),
+        # The plan check catches up with everything first.
+        (
+            "plan-post",
+            ["01-01-PLAN.md"],
+            {"planning", "decisions", "milestones", "problems"},
+            {"decided", "fixed_by", "delivered"},
+        ),
         ("execute-wave-post", ["01-01-SUMMARY.md"], {"milestones", "problems"}, {"fixed_by", "delivered"}),
         ("VERIFY:POST", ["01-01-SUMMARY.md", "01-UAT.md"], {"milestones", "problems"}, {"fixed_by", "delivered"}),
     ],

@@ -14,6 +14,7 @@ from kit import PROGRAM
 from palace_kit import call, ledger_file, sql, sync
 
 from phasemem import config, points, wire
+from phasemem.ledger.database import FORMAT_VERSION
 from phasemem.memory.status import skips
 from phasemem.project import find_project
 from phasemem.wire import POINTS
@@ -232,7 +233,7 @@ def test_failures_do_not_escalate_or_linger(shop):
     upgrade()
     replies = [answer(shop, "discuss:post") for _ in range(100)]
     assert replies == [replies[0]] * 100
-    sql("PRAGMA user_version = 1")
+    sql(f"PRAGMA user_version = {FORMAT_VERSION}")
     assert answer(shop, "discuss:post")["status"] == "done"
 
 

@@ -17,9 +17,21 @@ def main() -> int:
             print(f"phasemem: hook skipped: the install is broken ({error})", file=sys.stderr)
             return 0
         return hook.main(arguments[:at] + arguments[at + 1 :])
+    from phasemem import client
+
+    arguments = arguments[at : at + 1] + arguments[:at] + arguments[at + 1 :]
+    try:
+        outcome = client.forward(arguments) if arguments and arguments[0] in client.FORWARDED else None
+    except KeyboardInterrupt:
+        return 130
+    if isinstance(outcome, int):
+        return outcome
     from phasemem import cli
 
-    return cli.main(arguments[at : at + 1] + arguments[:at] + arguments[at + 1 :])
+    code = cli.main(arguments, sys.stdout, sys.stderr)
+    if outcome and code == 0:
+        client.start_hub(outcome)
+    return code
 
 
 def _command_position(arguments: list[str]) -> int:

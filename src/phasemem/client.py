@@ -1,22 +1,82 @@
-"""Get a hook's work done in another process, so that no crash or hang in it can reach the host."""
+"""Get work done in another process: in the hub if one answers, else in a worker of the hook's own.
 
-import contextlib
+Either way, no crash or hang in the work can reach the host.
+"""
+
 import json
-import subprocess
 import sys
 
+from phasemem import config, hub_link
+from phasemem.arguments import Arguments
 from phasemem.deadline import Deadline
 from phasemem.errors import PhasememError
+from phasemem.files import discard_output
+from phasemem.project import find_project
 from phasemem.wire import Reply, Request
+
+#: The typed commands that a hub makes faster. None reads standard input, and each can safely be done twice.
+FORWARDED = ("recall", "search", "capture", "check", "facts", "why", "wake-up")
+_TOO_SLOW = "the deadline passed; run phasemem sync once, or raise deadline_s"
 
 
 def send(request: Request, deadline: Deadline) -> Reply:
+    if not config.uses_hub(request.layers):
+        return _in_worker(request, deadline)
+    try:
+        return hub_link.ask(config.palace(request.layers), "/hook", request.encode(), deadline)
+    except TimeoutError:
+        raise PhasememError(_TOO_SLOW) from None
+    except hub_link.NoHub:
+        pass
+    try:
+        return _in_worker(request, deadline)
+    finally:
+        # Afterwards, so that it does not compete with this hook for the processor.
+        start_hub(request)
+
+
+def forward(arguments: list[str]) -> int | Request | None:
+    """Have the hub run a typed command: its exit code; else the request to start a hub with, if one is wanted."""
+    given = Arguments(arguments)
+    if given.fault or not {"--", "-h", "--help"}.isdisjoint(arguments):
+        return None
+    try:
+        project = find_project(given.options.get("--project"), given.options.get("--ws"))
+        layers = config.collect(project, given.settings)
+        if not config.uses_hub(layers):
+            return None
+        request = Request("", None, project, layers, 0, arguments)
+        reply = hub_link.ask(config.palace(layers), "/command", request.encode(), Deadline())
+    except (PhasememError, OSError):
+        return None  # Running it here gives the usual message.
+    except hub_link.NoHub:
+        return request
+    try:
+        sys.stdout.write(reply["out"])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        return discard_output()
+    sys.stderr.write(reply["err"])
+    return int(reply["code"])
+
+
+def start_hub(request: Request) -> None:
+    import contextlib
+
+    with contextlib.suppress(OSError, ValueError, PhasememError):
+        hub_link.spawn(config.palace(request.layers), request.bare().encode())
+
+
+def _in_worker(request: Request, deadline: Deadline) -> Reply:
+    import contextlib
+    import subprocess
+
     # -P: a project's own files must not shadow the modules that the worker imports.
     command = [sys.executable, "-P", "-m", "phasemem.worker"]
     try:
         done = subprocess.run(command, input=request.encode(), capture_output=True, timeout=deadline.left_s)
     except subprocess.TimeoutExpired:
-        raise PhasememError("the deadline passed; run phasemem sync once, or raise deadline_s") from None
+        raise PhasememError(_TOO_SLOW) from None
     with contextlib.suppress(ValueError, IndexError):
         reply = json.loads(done.stdout.splitlines()[-1])
         if isinstance(reply, dict) and {"status", "reason"} <= reply.keys():

@@ -12,6 +12,7 @@ from phasemem.files import child, decode, read_bytes
 from phasemem.project import MAX_FILE_BYTES, Project
 
 DEFAULT_DEADLINE_S = 10.0
+DEFAULT_HUB_IDLE_S = 900.0
 DEFAULT_RECALL_BUDGET = 8000
 LEAST_RECALL_BUDGET = 500
 ENVIRONMENT_ALIASES = {
@@ -62,7 +63,12 @@ def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
         layer = Layer(path, _section(document, "phasemem", path) or document, True)
     except SettingsError as error:
         layer = Layer(path, {}, True, str(error))
-    return [*layers, _anchored(layer, os.path.dirname(path))]
+    layers.append(_anchored(layer, os.path.dirname(path)))
+    # A repository's file may not leave a process behind on a build machine, so this outranks it.
+    is_ci = os.environ.get("CI", "").strip().lower() not in ("", *_OFF)
+    if is_ci and not any(each.trusted and "hub" in each.values for each in layers):
+        layers.insert(3, Layer("CI", {"hub": False}, True))
+    return layers
 
 
 def _project_layers(project: Project, path: str) -> list[Layer]:
@@ -107,11 +113,19 @@ def _section(document: dict[str, object], name: str, shown: str) -> dict[str, ob
 
 
 def _anchored(layer: Layer, base: str | None) -> Layer:
-    """Make a layer's palace folder absolute, so that it means the same from any working folder."""
+    """Make a layer's folders absolute, so that they mean the same from any working folder."""
+    model = layer.values.get("model")
+    if isinstance(model, str) and model.lower() not in ("none", "multilingual") and is_model_folder(model):
+        layer.values["model"] = os.path.abspath(os.path.join(base or "", os.path.expanduser(model)))
     palace = layer.values.get("palace")
     if isinstance(palace, str) and "://" not in palace:
         layer.values["palace"] = os.path.abspath(os.path.join(base or "", os.path.expanduser(palace)))
     return layer
+
+
+def is_model_folder(name: str) -> bool:
+    """Anything that is not spelled `owner/name`."""
+    return os.path.isabs(name) or name.startswith((".", "~")) or name.count("/") != 1
 
 
 def assignment(text: str) -> tuple[str, str]:
@@ -157,17 +171,28 @@ def is_on(layers: list[Layer]) -> bool:
     return True
 
 
-def deadline_s(layers: list[Layer]) -> float:
-    layer = winner(layers, "deadline_s")
-    if layer is None:
-        return DEFAULT_DEADLINE_S
+def uses_hub(layers: list[Layer]) -> bool:
     try:
-        seconds = float(str(layer.values["deadline_s"]).encode())
+        return switch(layers, "hub", True) and not switch(layers, "disabled")
+    except SettingsError:
+        return False  # Whoever does the work instead reports it.
+
+
+def deadline_s(layers: list[Layer]) -> float:
+    return seconds(layers, "deadline_s", DEFAULT_DEADLINE_S)
+
+
+def seconds(layers: list[Layer], key: str, default: float) -> float:
+    layer = winner(layers, key)
+    if layer is None:
+        return default
+    try:
+        value = float(str(layer.values[key]).encode())
     except ValueError:
-        seconds = 0
-    if not 0 < seconds <= 86400:
-        raise SettingsError(f"deadline_s in {layer.origin} must be a number of seconds above 0, up to 86400")
-    return seconds
+        value = 0
+    if not 0 < value <= 86400:
+        raise SettingsError(f"{key} in {layer.origin} must be a number of seconds above 0, up to 86400")
+    return value
 
 
 def palace(layers: list[Layer]) -> str:

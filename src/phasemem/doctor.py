@@ -9,8 +9,9 @@ from typing import Literal
 
 from phasemem import log, settings
 from phasemem.errors import ModelUnavailable, PhasememError
+from phasemem.index import words
 from phasemem.ledger.database import FILE_NAME, FORMAT_VERSION
-from phasemem.memory import meaning
+from phasemem.memory import freshness, meaning
 from phasemem.memory.status import Status
 from phasemem.opening import Opening
 from phasemem.planning import native
@@ -24,7 +25,7 @@ class Check:
 
 
 def examine(opening: Opening, status: Status) -> list[Check]:
-    parts = (_project, _settings, _palace, _model, _artifacts, _hooks)
+    parts = (_project, _settings, _palace, _model, _language, _hub, _artifacts, _hooks)
     return [check for part in parts for check in part(opening, status)]
 
 
@@ -98,6 +99,26 @@ def _model(opening: Opening, status: Status) -> Iterator[Check]:
     yield Check("model", "ok", f"{opening.settings.model}, {size} dimensions" if size else "none: keywords alone")
     if status.unembedded:
         yield Check("vectors", "warn", f"{status.unembedded} items are not embedded; run phasemem sync")
+
+
+def _language(opening: Opening, status: Status) -> Iterator[Check]:
+    if status.problem or opening.settings.model != settings.DEFAULT_MODEL:
+        return
+    rows = freshness.as_it_is(opening.to_read()).rows
+    judged = [
+        verdict for row in rows[:: len(rows) // 2000 + 1] if (verdict := words.is_english(row.item.text)) is not None
+    ]
+    if judged and (share := judged.count(False) / len(judged)) >= 0.2:
+        remedy = f"install phasemem[multilingual] and set PHASEMEM_MODEL={settings.MULTILINGUAL_MODEL}"
+        yield Check("language", "warn", f"{share:.0%} of this wing is not in English, which the model needs; {remedy}")
+
+
+def _hub(opening: Opening, status: Status) -> Iterator[Check]:
+    from phasemem import hub_control
+
+    hub = hub_control.status(opening.settings.palace or "")
+    idle = "none now; the next hook starts one" if opening.settings.hub else "off"
+    yield Check("hub", "ok", f"running as process {hub.pid}" if hub.running else idle)
 
 
 def _artifacts(opening: Opening, status: Status) -> Iterator[Check]:

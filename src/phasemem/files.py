@@ -103,3 +103,9 @@ def write_atomically(path: str, text: str, mode: int = 0o666) -> None:
     finally:
         if os.path.lexists(draft):
             os.unlink(draft)
+
+
+def discard_output() -> int:
+    """For when the reader, such as `head`, has all that it wants. Returns the exit code."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    return 0

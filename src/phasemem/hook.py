@@ -10,6 +10,7 @@ import sys
 import time
 
 from phasemem import config
+from phasemem.arguments import Arguments
 from phasemem.deadline import Deadline
 from phasemem.errors import SettingsError, UsageError, one_line
 from phasemem.project import Project, find_project, project_root
@@ -18,49 +19,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from phasemem.wire import Reply
 
-_VALUE_FLAGS = ("--phase", "--project", "--ws", "--set", *config.SETTING_FLAGS)
 #: GSD passes these to every command step.
 _IGNORED_FLAGS = ("--raw", "--auto")
 #: What starting and ending the interpreter may take of the deadline.
 _OVERHEAD_S = 0.2
 
 
-class _Call:
-    """The command line, read leniently: a bad flag matters only once memory turns out to be on."""
+class _Call(Arguments):
+    """The command line. A bad flag matters only once memory turns out to be on."""
 
     def __init__(self, arguments: list[str]) -> None:
         self.started = time.monotonic()
+        super().__init__([each for each in arguments if each not in ("--json", *_IGNORED_FLAGS)], "--phase")
         self.as_json = "--json" in arguments
-        self.point, self.fault, self.root = "", "", ""
-        self.options: dict[str, str] = {}
-        self.settings: dict[str, object] = {}
+        self.point, self.root = "", ""
         self.deadline = Deadline()
         self.answering = _thread.allocate_lock()
-        rest = [each for each in reversed(arguments) if each not in ("--json", *_IGNORED_FLAGS)]
-        while rest:
-            word = rest.pop()
-            flag, equals, value = word.partition("=")
-            if flag not in _VALUE_FLAGS:
-                if word.startswith("-") or self.point:
-                    named = flag if flag.startswith("-") and len(flag) < 30 else "a stray word"
-                    self.fault = self.fault or f"{named} is not an argument of hook; see phasemem hook --help"
-                else:
-                    self.point = word.strip().lower().replace("-", ":").replace("_", ":")
-            elif equals or (rest and not rest[-1].startswith("--")):
-                self._take(flag, value if equals else rest.pop())
+        for word in self.others:
+            if word.startswith("-") or self.point:
+                flag = word.partition("=")[0]
+                named = flag if flag.startswith("-") and len(flag) < 30 else "a stray word"
+                self.fault = self.fault or f"{named} is not an argument of hook; see phasemem hook --help"
             else:
-                self.fault = f"{flag} needs a value"
-
-    def _take(self, flag: str, value: str) -> None:
-        if flag == "--set":
-            try:
-                self.settings.update([config.assignment(value)])
-            except UsageError as error:
-                self.fault = str(error)
-        elif flag in config.SETTING_FLAGS:
-            self.settings[config.SETTING_FLAGS[flag]] = value
-        else:
-            self.options[flag] = value
+                self.point = word.strip().lower().replace("-", ":").replace("_", ":")
 
 
 def main(arguments: list[str]) -> int:
@@ -139,7 +120,7 @@ def _finish(call: _Call, reply: "Reply") -> None:
         time.sleep(_OVERHEAD_S)
         return
     try:
-        if reply["status"] != "disabled":
+        if reply["status"] != "disabled" and not reply.pop("noted", False):
             _note(call, reply)
         if call.as_json:
             sys.stdout.write(json.dumps({"point": call.point, **reply}, ensure_ascii=False) + "\n")
@@ -151,21 +132,13 @@ def _finish(call: _Call, reply: "Reply") -> None:
 
 
 def _note(call: _Call, reply: "Reply") -> None:
-    from phasemem import guard, log
+    from phasemem import guard, record
 
-    is_skip = reply["status"] == "skipped"
-    call.point, reply["reason"] = (
-        guard.printable(call.point[:40]),
-        reply["reason"] and guard.printable(reply["reason"]),
-    )
-    log.write(
-        "warning" if is_skip else "info",
-        "skip" if is_skip else "hook",
-        project=call.root.encode("utf-8", "backslashreplace").decode(),
-        point=call.point,
-        phase=reply.get("phase") or call.options.get("--phase"),
-        reason=reply["reason"],
-        seconds=round(time.monotonic() - call.started, 3),
-    )
-    if is_skip and sys.stderr:
-        print(f"phasemem: {call.point or 'hook'} skipped: {reply['reason']}", file=sys.stderr, flush=True)
+    reply["reason"] = reply["reason"] and guard.printable(reply["reason"])
+    record.note(call.root, call.point, call.options.get("--phase"), reply, time.monotonic() - call.started)
+    if reply["status"] == "skipped" and sys.stderr:
+        print(
+            f"phasemem: {guard.printable(call.point[:40]) or 'hook'} skipped: {reply['reason']}",
+            file=sys.stderr,
+            flush=True,
+        )

@@ -347,6 +347,9 @@ class Recall:
     left_out: int = 0
     #: Why the status is not `ok`, and whatever else the reader should know.
     notes: tuple[str, ...] = ()
+    phase: str | None = None
+    #: Why each item was chosen, by its id.
+    reasons: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from phasemem.ledger import Ledger
 from phasemem.ledger.database import FILE_NAME, Database
 from phasemem.ledger.wings import Wings
 from phasemem.memory import identity
+from phasemem.memory.warm import Warm
 from phasemem.memory.workspace import Progress, Workspace
 from phasemem.project import Project
 
@@ -18,8 +19,11 @@ TUNNELS = "cross_project_tunnels"
 class Opening:
     """Owns the database connection. Nothing is created until something is to be written."""
 
-    def __init__(self, project: Project, layers: list[config.Layer], deadline: Deadline, progress: Progress) -> None:
+    def __init__(
+        self, project: Project, layers: list[config.Layer], deadline: Deadline, progress: Progress, warm: Warm
+    ) -> None:
         self.project, self.layers, self.deadline, self.progress = project, layers, deadline, progress
+        self.warm = warm
         self.settings = settings.load(layers)
         if guard.credential(f"{self.settings.wing} {self.settings.project_code}"):
             raise SettingsError("the wing's name holds a credential; choose another")
@@ -44,6 +48,11 @@ class Opening:
     @property
     def is_open(self) -> bool:
         return self._space is not None
+
+    @property
+    def has_wing(self) -> bool:
+        """Whether the last `to_read` found this project in the palace."""
+        return self._blank is None
 
     @property
     def exists(self) -> bool:
@@ -83,7 +92,9 @@ class Opening:
         self._blank = Database.blank()
         known = identity.identify(self._blank, self.project, self.wish)
         known.wing = Wings(self._blank).create(name or known.name)
-        return Workspace(self.project, self.settings, Ledger(self._blank, known.wing), self.deadline, self.progress)
+        return Workspace(
+            self.project, self.settings, Ledger(self._blank, known.wing), self.deadline, self.progress, self.warm
+        )
 
     def _found(self, database: Database) -> Workspace:
         known = identity.identify(database, self.project, self.wish)
@@ -97,4 +108,4 @@ class Opening:
         may_read = bool(asker and (asker.trusted or ledger.curation.has_consent(TUNNELS)))
         if asker and not may_read:
             self.notes.append(f"{asker.origin} asks for {TUNNELS}; run phasemem init to let it read other projects")
-        return Workspace(self.project, self.settings, ledger, self.deadline, self.progress, may_read)
+        return Workspace(self.project, self.settings, ledger, self.deadline, self.progress, self.warm, may_read)

@@ -13,20 +13,21 @@ from phasemem.errors import PalaceUnavailable, PhasememError, one_line
 from phasemem.ledger.runs import Run
 from phasemem.memory import capture
 from phasemem.memory.survey import survey
+from phasemem.memory.warm import Warm
 from phasemem.model import Capture, as_json
 from phasemem.opening import Opening
 from phasemem.palace import Palace
-from phasemem.planning import layout
 from phasemem.planning.choose import choose_phase
 from phasemem.render import Renderer
 from phasemem.wire import Reply, Request, skipped
 
 
-def answer(request: Request) -> Reply:
+def answer(request: Request, warm: Warm | None = None) -> Reply:
     """Never raises: whatever goes wrong becomes a skip."""
     try:
         deadline = Deadline(request.ends_at - time.time())
-        with contextlib.closing(Opening(request.project, request.layers, deadline, lambda *_: None)) as opening:
+        opening = Opening(request.project, request.layers, deadline, lambda *_: None, warm or Warm())
+        with contextlib.closing(opening):
             reply = _POINTS[request.point](opening, request.phase)
             _record(opening, request, reply)
             return reply
@@ -53,13 +54,12 @@ def _done(phase: str | None, text: str, reason: str | None = None, **more: objec
 def _recall(switch: str, writes: bool, opening: Opening, phase: str | None) -> Reply:
     if not getattr(opening.settings, switch):
         return skipped(f"{switch} is off")
-    chosen = choose_phase(opening.project, layout.scan(opening.project), phase)
-    result = Palace._of(opening).recall(chosen.dir or chosen.number, write=writes)
+    result = Palace._of(opening).recall(phase, write=writes)
     notes = "; ".join(result.notes)
     text = result.text
     if result.path:
         text = f"phasemem: wrote {result.path} ({len(result.items)} entries{'; ' + notes if notes else ''})\n"
-    reply = _done(chosen.name, text, notes or None, recall=result.status, path=result.path)
+    reply = _done(result.phase, text, notes or None, recall=result.status, path=result.path)
     if result.status == "unavailable":
         return reply | skipped(result.notes[0]) | {"text": "" if result.path else text}
     return reply

@@ -11,10 +11,11 @@ MAX_FILE_BYTES = 5 * 2**20
 class Project:
     """One checkout. Paths are real and absolute; `subproject` is GSD's `GSD_PROJECT`."""
 
-    __slots__ = ("planning", "root", "subproject", "workstream")
+    __slots__ = ("cwd", "planning", "root", "subproject", "workstream")
 
-    def __init__(self, root: str, subproject: str = "", workstream: str = "") -> None:
-        self.root = root
+    def __init__(self, root: str, subproject: str = "", workstream: str = "", cwd: str = "") -> None:
+        """`cwd` is the caller's working folder, where that is not this process's."""
+        self.root, self.cwd = root, cwd
         self.subproject = _plain_name(subproject, "GSD_PROJECT")
         self.workstream = _plain_name(workstream, "the workstream")
         top = child(root, ".planning")
@@ -37,8 +38,9 @@ class Project:
     def source_of(self, typed: str) -> str:
         """A path that a person typed, from the working folder or the root, as a path from the root."""
         typed = os.path.expanduser(typed)
-        here = os.path.abspath(typed)
-        if not os.path.isabs(typed) and not (os.path.lexists(here) and is_inside(os.getcwd(), self.root)):
+        cwd = self.cwd or os.getcwd()
+        here = os.path.normpath(os.path.join(cwd, typed))
+        if not os.path.isabs(typed) and not (os.path.lexists(here) and is_inside(cwd, self.root)):
             rooted = os.path.normpath(os.path.join(self.root, typed.replace("\\", "/")))
             here = rooted if os.path.lexists(rooted) or not os.path.lexists(here) else here
         folder, name = os.path.split(here)

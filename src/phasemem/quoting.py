@@ -1,16 +1,22 @@
 """Quote stored text: on one line, cut at a sentence, and unable to pass for anything but a quotation."""
 
 import re
+from bisect import bisect_left
+from itertools import accumulate
 
 from phasemem.model import Item
 
 _CODE = re.compile(r"(`[^`]{1,400}`)")
 _STOP = re.compile(r"""[.!?]["'”’)\]*_~]*(?= [^a-z]| [a-z]+[A-Z_.(/]|$)|[。！？]|(?= • )""")
+_CLAUSE = re.compile(r"[;；](?= )|(?= (?:—|–|--) )")
 _PAUSE = re.compile(r"[;；]|(?= (?:—|–|--) )|[,，:](?= )")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|etc|cf|approx|incl|resp|no|ca|z\.\s?b|ex|[A-Z])|(?:^|• )\d+)\.$", re.I
 )
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+USUAL_CHARS = 170
+#: How much of its length a cut quotation must have in letters and digits.
+_SUBSTANCE = 0.8
 
 
 def one_line(text: str) -> str:
@@ -31,36 +37,35 @@ def inert(line: str) -> str:
 
 
 def cut(line: str, length: int) -> str:
-    """`line` whole if it is about `length` long; else up to the sentence that ends nearest after that."""
-    if len(line) <= length * 1.35:
+    """`line` whole if it is about `length` long; else up to the first sentence end after enough has been said."""
+    if len(line) <= length * 1.1:
         return line
     masked = _CODE.sub(lambda code: "X" * len(code[0]), line[: length * 3 + 1])
-    depths, depth = [], 0
-    for character in masked:
-        depth = max(0, depth + (character in "(（") - (character in ")）"))
-        depths.append(depth)
+    depths = list(accumulate(masked, lambda depth, c: max(0, depth + (c in "(（") - (c in ")）")), initial=0))
+    # Counted in letters and digits: markup and punctuation say nothing.
+    said = list(accumulate(character.isalnum() for character in line[: len(masked)]))
+    enough = min(bisect_left(said, length * _SUBSTANCE), int(length * 1.3))
 
-    def ends(pattern: re.Pattern[str]) -> list[int]:
-        found = (match.end() for match in pattern.finditer(masked) if 0 < match.end() <= length * 3)
-        return [at for at in found if not depths[at - 1] and not _ABBREVIATION.search(masked[max(0, at - 9) : at])]
+    def first(pattern: re.Pattern[str], start: float, stop: float) -> int | None:
+        found = (match.end() for match in pattern.finditer(masked) if start <= match.end() <= stop)
+        return next(
+            (at for at in found if not depths[at] and not _ABBREVIATION.search(masked[max(0, at - 9) : at])), None
+        )
 
-    stops = ends(_STOP)
-    at = next((at for at in stops if length * 0.8 <= at <= length * 2), None)
-    at = at or max((at for at in stops if length * 0.35 <= at < length), default=None)
-    at = at or next((at for at in stops if at >= length), None)
-    if at is None and len(line) <= length * 3:
+    at = first(_STOP, enough, length * 1.5) or first(_CLAUSE, enough, length * 1.5) or first(_STOP, enough, length * 2)
+    if at is None and len(line) <= length * 2:
         return line
-    # One endless sentence: a clause is the least bad place, then a word.
-    at = at or next((at for at in ends(_PAUSE) if at >= length), None) or masked.rfind(" ", length, length * 2)
-    at = at if at > 0 else length * 2
-    return line if at >= len(line) else line[:at].rstrip(" ,;:") + " …"
+    # One endless sentence: a pause is the least bad place, then an early sentence end, then a word.
+    at = at or first(_PAUSE, enough, length * 2) or first(_STOP, length * 0.35, length * 3)
+    at = at or max(masked.rfind(" ", length, length * 2), 0) or length * 2
+    return line if at >= len(line) - 2 else line[:at].rstrip(" ,;:") + " …"
 
 
 def excerpt(text: str, length: int) -> str:
     return inert(cut(one_line(text), length))
 
 
-def quote(item: Item, length: int = 200) -> str:
+def quote(item: Item, length: int = USUAL_CHARS) -> str:
     """What a brief says of an item. A problem gets its issue and its fix, and none of its bookkeeping."""
     title, issue, fix = (one_line(item.detail.get(name, "")) for name in ("title", "issue", "fix"))
     if not (issue or fix):

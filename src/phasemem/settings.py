@@ -10,6 +10,7 @@ from phasemem import config
 from phasemem.errors import SettingsError, UsageError
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 #: Settings that choose code to run or an address to reach, which no repository's file may do.
 USER_ONLY = frozenset({"model"})
 
@@ -69,16 +70,27 @@ class Settings(BaseSettings):
     )
     model: str = Field(
         DEFAULT_MODEL,
-        description="The embedding model: a Hugging Face name, a folder that holds `tokenizer.json` and an ONNX "
-        "file, or `none` for keywords alone.",
+        description="The embedding model: a Hugging Face name, `multilingual`, a folder that holds `tokenizer.json` "
+        "and an ONNX or safetensors file, or `none` for keywords alone.",
     )
+    hub: bool = Field(
+        True, description="Start and use the hub. Off where `CI` is set, unless you switch it on yourself."
+    )
+    hub_idle_s: float = Field(
+        config.DEFAULT_HUB_IDLE_S, gt=0, le=86400, description="How long the hub stays after its last request."
+    )
+
+    @field_validator("model")
+    @classmethod
+    def _by_nickname(cls, value: str) -> str:
+        return MULTILINGUAL_MODEL if value.lower() == "multilingual" else value
 
     @field_validator("memory_mode", mode="before")
     @classmethod
     def _any_spelling(cls, value: object) -> object:
         return value.lower().replace("-", "_") if isinstance(value, str) else value
 
-    @field_validator("deadline_s", mode="before")
+    @field_validator("deadline_s", "hub_idle_s", mode="before")
     @classmethod
     def _no_switch_for_a_number(cls, value: object) -> object:
         return str(value) if isinstance(value, bool) else value

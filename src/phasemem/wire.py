@@ -1,7 +1,7 @@
 """The request that a hook hands to the process that does its work, and the reply."""
 
 import json
-from typing import Any
+import os
 
 from phasemem.config import Layer
 from phasemem.project import Project
@@ -15,32 +15,49 @@ POINTS = (
     "verify:post",
     "ship:post",
 )
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 #: `status` and `reason`; `text` to print; and whatever else the point has to report.
-Reply = dict[str, Any]
+Reply = dict[str, "Any"]
 
 
 class Request:
-    __slots__ = ("ends_at", "layers", "phase", "point", "project")
+    """A hook's point and phase, or a typed command's `arguments`, with the caller's project and settings."""
 
-    def __init__(self, point: str, phase: str | None, project: Project, layers: list[Layer], ends_at: float) -> None:
-        """`ends_at` is the time, by the wall clock, at which the reply must be on its way."""
-        self.point, self.phase, self.project, self.layers, self.ends_at = (
-            point,
-            phase,
-            project,
-            layers,
-            ends_at,
-        )
+    __slots__ = ("arguments", "ends_at", "layers", "phase", "point", "project")
+
+    def __init__(
+        self,
+        point: str,
+        phase: str | None,
+        project: Project,
+        layers: list[Layer],
+        ends_at: float,
+        arguments: list[str] | None = None,
+    ) -> None:
+        """`ends_at` is the time, by the wall clock, at which the reply must be on its way; 0 for never."""
+        self.point, self.phase, self.project, self.layers = point, phase, project, layers
+        self.ends_at, self.arguments = ends_at, arguments or []
+
+    def bare(self) -> "Request":
+        """Only who asks."""
+        return Request("", None, self.project, self.layers, 0)
 
     def encode(self) -> bytes:
-        project = [self.project.root, self.project.subproject, self.project.workstream]
+        try:
+            cwd = os.getcwd()
+        except OSError:
+            cwd = self.project.root
+        project = [self.project.root, self.project.subproject, self.project.workstream, cwd]
         layers = [[layer.origin, layer.values, layer.trusted, layer.error] for layer in self.layers]
-        return json.dumps([self.point, self.phase, project, layers, self.ends_at]).encode()
+        return json.dumps([self.point, self.phase, project, layers, self.ends_at, self.arguments]).encode()
 
     @classmethod
     def decode(cls, message: bytes) -> "Request":
-        point, phase, project, layers, ends_at = json.loads(message)
-        return cls(point, phase, Project(*project), [Layer(*layer) for layer in layers], ends_at)
+        point, phase, project, layers, ends_at, arguments = json.loads(message)
+        return cls(point, phase, Project(*project), [Layer(*layer) for layer in layers], ends_at, arguments)
 
 
 def skipped(reason: str) -> Reply:

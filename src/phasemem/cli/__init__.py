@@ -2,15 +2,18 @@
 
 import argparse
 import contextlib
-import os
-import sys
 import traceback
+from collections.abc import Callable
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from phasemem import __version__, config, guard, log
 from phasemem.cli.call import Call, print_json
 from phasemem.errors import PhasememError, UsageError, one_line
+from phasemem.files import discard_output
+
+if TYPE_CHECKING:
+    from phasemem.palace import Palace
 
 COMMANDS = {
     "recall": "write MEMORY-RECALL.md for a phase, or print a brief on a topic",
@@ -33,6 +36,8 @@ COMMANDS = {
     "wake-up": "print what a new conversation should know",
     "status": "show what is and is not in the palace",
     "doctor": "check the installation and say how to mend it",
+    "repair": "rebuild every index from the ledger",
+    "hub": "start, stop or look at the process that keeps memory warm",
     "init": "switch hooks on for this project, and sync",
     "hook": "run one of the loop's hooks; always exits 0",
 }
@@ -65,17 +70,16 @@ def _overview() -> str:
     return f"usage: phasemem COMMAND [options]\n\n{listed}\n\nphasemem COMMAND --help says more."
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], Palace] | None" = None) -> int:
+    """`opener` gives the palace where it is not this process's own flags and folder that name it."""
     try:
-        code = _run(arguments)
-        sys.stdout.flush()
+        code = _run(arguments, out, err, opener)
+        out.flush()
         return code
     except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return discard_output()
     except KeyboardInterrupt:
-        print("phasemem: interrupted; what was filed so far is kept", file=sys.stderr)
+        print("phasemem: interrupted; what was filed so far is kept", file=err)
         return 130
     except Exception as error:  # noqa: BLE001 - the boundary of a command
         message = guard.printable(one_line(error))
@@ -83,25 +87,22 @@ def main(arguments: list[str]) -> int:
             log.write("error", "crash", command=arguments[0], traceback=traceback.format_exc())
             message += f"; this is a fault in phasemem, and {log.path()} has the details"
         if "--json" in arguments:
-            print_json({"error": message})
-        print(f"phasemem: {message}", file=sys.stderr)
+            print_json({"error": message}, out)
+        print(f"phasemem: {message}", file=err)
         return 2 if isinstance(error, UsageError) else 1
 
 
-def _run(arguments: list[str]) -> int:
+def _run(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], Palace] | None") -> int:
     command = arguments[0] if arguments else ""
     if command in ("-h", "--help", "help", "--version"):
-        print(f"phasemem {__version__}" if command == "--version" else _overview())
+        print(f"phasemem {__version__}" if command == "--version" else _overview(), file=out)
         return 0
     if not command:
-        print(_overview(), file=sys.stderr)
+        print(_overview(), file=err)
         return 2
     if command not in COMMANDS:
         raise UsageError(f"there is no command {command}; see phasemem --help")
-    options = (
-        parser_for(command).parse_intermixed_args(arguments[1:])
-        if "--" not in arguments
-        else parser_for(command).parse_args(arguments[1:])
-    )
-    with contextlib.closing(Call(options)) as call:
+    parser = parser_for(command)
+    options = (parser.parse_args if "--" in arguments else parser.parse_intermixed_args)(arguments[1:])
+    with contextlib.closing(Call(options, out, err, opener)) as call:
         return int(import_module(f"phasemem.cli.{_module(command)}").run(call, options) or 0)

@@ -4,9 +4,9 @@ import argparse
 import contextlib
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from phasemem import config, quoting
 from phasemem.errors import UsageError
@@ -22,13 +22,15 @@ if TYPE_CHECKING:
 _WORTH_A_BAR = 40
 
 
-def print_json(value: object) -> None:
-    print(json.dumps(as_json(value), ensure_ascii=False))
+def print_json(value: object, out: TextIO) -> None:
+    print(json.dumps(as_json(value), ensure_ascii=False), file=out)
 
 
 class Call:
-    def __init__(self, options: argparse.Namespace) -> None:
-        self._options = options
+    def __init__(
+        self, options: argparse.Namespace, out: TextIO, err: TextIO, opener: "Callable[[], Palace] | None"
+    ) -> None:
+        self._options, self._out, self._err, self._opener = options, out, err, opener
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
 
@@ -36,6 +38,8 @@ class Call:
     def palace(self) -> "Palace":
         from phasemem.palace import Palace
 
+        if self._opener:
+            return self._opener()
         options = self._options
         settings = {key: getattr(options, key) for key in config.SETTING_FLAGS.values()}
         settings.update(map(config.assignment, options.set))
@@ -52,24 +56,30 @@ class Call:
         """Print `value` for `--json`, else `lines` for a person. Notes go to standard error."""
         self._clear()
         if self._options.json:
-            print_json(value)
+            print_json(value, self._out)
             return
         for line in lines:
-            print(line)
-        sys.stdout.flush()
+            print(line, file=self._out)
+        self._out.flush()
         for note in notes:
             self.warn(note)
 
     def warn(self, message: str) -> None:
-        print(f"phasemem: {message}", file=sys.stderr)
+        print(f"phasemem: {message}", file=self._err)
 
     def answer_write(self, result: Capture) -> int:
         """Report the saving of one text. A refusal is a failure."""
         self.answer(result, [f"{result.outcome} {result.id} in {result.room}"] if result.id else [])
-        return fail_if_refused([result])
+        return self.fail_if_refused([result])
+
+    def fail_if_refused(self, results: Iterable[Capture]) -> int:
+        refused = [result for result in results if result.outcome == "refused"]
+        for result in refused:
+            self.warn(f"refused {result.source or 'the text'}: {result.reason}")
+        return int(bool(refused))
 
     def _progress(self, step: str, done: int, total: int) -> None:
-        if not sys.stderr.isatty() or 0 < total < _WORTH_A_BAR:
+        if not self._err.isatty() or 0 < total < _WORTH_A_BAR:
             return
         if self._bars is None:
             from rich.console import Console
@@ -102,13 +112,6 @@ def cited(item: Item) -> str:
 
 def brief_line(item: Item) -> str:
     return f"{quoting.cut(quoting.one_line(item.text), 200)} {cited(item)}"
-
-
-def fail_if_refused(results: Iterable[Capture]) -> int:
-    refused = [result for result in results if result.outcome == "refused"]
-    for result in refused:
-        print(f"phasemem: refused {result.source or 'the text'}: {result.reason}", file=sys.stderr)
-    return int(bool(refused))
 
 
 def text_argument(words: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from phasemem.cli.call import Call, fail_if_refused
+from phasemem.cli.call import Call
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,4 +15,4 @@ def run(call: Call, options: argparse.Namespace) -> int:
     results = call.palace.capture(*options.files, phase=options.phase, room=options.room)
     lines = [f"{each.outcome:<10}{each.id}  {each.room:<11} {each.source}" for each in results if each.id]
     call.answer({"drawers": results}, lines if results else ["Nothing to file."])
-    return fail_if_refused(results)
+    return call.fail_if_refused(results)

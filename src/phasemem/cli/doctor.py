@@ -1,7 +1,6 @@
 """`phasemem doctor`."""
 
 import argparse
-import sys
 
 from phasemem.cli.call import Call
 from phasemem.errors import SettingsError
@@ -22,5 +21,5 @@ def run(call: Call, options: argparse.Namespace) -> int:
     lines = [f"{check.status:<6}{check.name:<11}{check.detail}" for check in checks]
     call.answer({"ok": not failed, "checks": checks}, lines)
     if failed and options.json:
-        print(f"phasemem: {failed[0].detail}", file=sys.stderr)
+        call.warn(failed[0].detail)
     return int(bool(failed))

@@ -1,7 +1,6 @@
 """`phasemem status`."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -21,7 +20,7 @@ def run(call: Call, options: argparse.Namespace) -> int:
     status = call.palace.status()
     call.answer(status, _report(status), status.notes)
     if status.problem:
-        print(f"phasemem: {status.problem}", file=sys.stderr)
+        call.warn(status.problem)
     return int(bool(status.problem))
 
 

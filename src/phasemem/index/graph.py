@@ -1,11 +1,11 @@
 """The temporal graph in networkx: chains of decisions, what is near a phase, and export.
 
-networkx is imported where it is used: it is slow to load, and most wings have no chain.
+networkx is imported where it is used: it is slow to load, and capture and most searches need none of it.
 """
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from phasemem.model import Fact
@@ -53,27 +53,21 @@ class Chains:
 
 
 class Neighbourhood:
-    """Phases, joined by what they require and cite, and by the files and requirements that they share."""
+    """Phases, joined to the files and requirements that they touch and to the needs of other phases."""
 
     def __init__(self, edges: Iterable[tuple[str, str]]) -> None:
         import networkx as nx
 
-        self._graph: nx.Graph[str] = nx.Graph(list(edges))
+        self._graph: nx.Graph[str] = nx.Graph()
+        self._graph.add_edges_from(edges)
 
-    def near(self, seeds: Mapping[str, float]) -> dict[str, float]:
-        """Where a walk of two steps from `seeds` ends up. A file that every phase touches leads nowhere special."""
+    def near(self, seeds: Mapping[str, float], among: Container[str]) -> dict[str, float]:
+        """Each seed's weight, shared among its neighbours: a file that every phase touches leads nowhere special."""
         reached: dict[str, float] = {}
-        front = {node: weight for node, weight in seeds.items() if node in self._graph}
-        for _ in range(2):
-            following: dict[str, float] = {}
-            for node, weight in front.items():
-                neighbours = self._graph.adj[node]
-                share = weight / len(neighbours)
-                for neighbour in neighbours:
-                    following[neighbour] = following.get(neighbour, 0) + share
-            front = following
-            for node, weight in front.items():
-                reached[node] = reached.get(node, 0) + weight
+        for seed in sorted(seed for seed in seeds if seed in self._graph):
+            neighbours = [node for node in self._graph.neighbors(seed) if node in among]
+            for node in neighbours:
+                reached[node] = reached.get(node, 0) + seeds[seed] / len(neighbours)
         return reached
 
 

@@ -6,10 +6,11 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+from phasemem.config import is_model_folder
 from phasemem.errors import ModelUnavailable, one_line
 from phasemem.model import make_id
 
-_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,13 +21,9 @@ class ModelFiles:
     tokenizer: str
 
 
-def is_folder(name: str) -> bool:
-    return os.path.isabs(name) or name.startswith((".", "~")) or name.count("/") != 1
-
-
 def locate(name: str) -> ModelFiles | None:
     """The model's files if they are on this machine. None means that they have yet to be downloaded."""
-    if not is_folder(name):
+    if not is_model_folder(name):
         repository = cache_folder() / f"models--{name.replace('/', '--')}"
         try:
             snapshot = repository / "snapshots" / (repository / "refs" / "main").read_text().strip()
@@ -35,7 +32,9 @@ def locate(name: str) -> ModelFiles | None:
         return _files_in(snapshot)
     if found := _files_in(Path(name).expanduser()):
         return found
-    raise ModelUnavailable(f"the model folder {name} lacks tokenizer.json or an ONNX file; check the model setting")
+    raise ModelUnavailable(
+        f"the model folder {name} lacks tokenizer.json, or an ONNX or safetensors file; check the model setting"
+    )
 
 
 def cache_folder() -> Path:
@@ -89,8 +88,10 @@ def _fetch(name: str) -> None:
     hf_hub_download(name, "tokenizer.json", cache_dir=cache)
     for weights in _WEIGHTS:
         try:
+            if not weights.endswith(".onnx"):
+                hf_hub_download(name, "config.json", cache_dir=cache)
             hf_hub_download(name, weights, cache_dir=cache)
         except RemoteEntryNotFoundError:
             continue
         return
-    raise ModelUnavailable("it has no ONNX file")
+    raise ModelUnavailable("it has no ONNX or safetensors file")

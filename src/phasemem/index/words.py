@@ -15,6 +15,11 @@ FUNCTION_WORDS = frozenset(
     "that the their them then there these they this those to up us was we were what when where which while who why "
     "will with would you".split()
 )
+#: Common words of other languages in the Latin script.
+_OTHER_WORDS = frozenset(
+    "de da do dos das em que para com um uma por sem se el la los las del en y con una le les des du et est pour dans "
+    "sur der die und ist mit nicht ein eine von zu den im wird werden het een van voor il di che non nie".split()
+)
 
 
 def for_index(text: str) -> str:
@@ -26,6 +31,18 @@ def for_query(text: str) -> str:
     """As `for_index`, without function words unless there is nothing else."""
     words = re.findall(r"[^\W_]+", _expand(text, with_singles=False))
     return " ".join([word for word in words if word.lower() not in FUNCTION_WORDS] or words)
+
+
+def is_english(text: str) -> bool | None:
+    """None when a text is too short, or too much like code, to tell."""
+    prose = re.sub(r"`[^`]*`", " ", text[:1000]).lower()
+    letters = re.findall(r"[^\W\d_]", prose)
+    if len(letters) > 8 and sum(letter > "\u024f" for letter in letters) > 0.15 * len(letters):
+        return False
+    spelled = re.findall(r"[^\W\d_]+", prose)
+    english = sum(word in FUNCTION_WORDS and word not in _OTHER_WORDS and len(word) > 1 for word in spelled)
+    other = sum(word in _OTHER_WORDS or not word.isascii() for word in spelled)
+    return None if max(english, other) < 2 else english >= other
 
 
 def _expand(text: str, with_singles: bool) -> str:

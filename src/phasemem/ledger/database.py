@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ FILE_NAME = "ledger.sqlite3"
 APPLICATION_ID = 0x5048534D
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
 FORMAT_VERSION = len(MIGRATIONS)
+_BATCH = 500
 T = TypeVar("T")
 
 
@@ -45,6 +46,13 @@ class Database:
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._translated():
             return self._connection.execute(sql, values).fetchall()
+
+    def among(self, sql: str, keys: Collection[Any], *first: object) -> Iterator[Any]:
+        """The rows of a query that has `IN ({})` for `keys`, however many they are."""
+        ordered = sorted(keys)
+        for at in range(0, len(ordered), _BATCH):
+            batch = ordered[at : at + _BATCH]
+            yield from self.rows(sql.format(",".join("?" * len(batch))), *first, *batch)
 
     def value(self, sql: str, *values: object) -> Any:
         found = self.rows(sql, *values)

@@ -33,6 +33,17 @@ class Keywords:
         for table in map(self._table, _CORPORA):
             self._db.run(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
 
+    def after(self, corpus: str, serial: int, limit: int) -> list[tuple[int, str]]:
+        sql = f"SELECT rowid, words FROM {self._table(corpus)} WHERE rowid > ? ORDER BY rowid LIMIT ?"
+        return self._db.rows(sql, serial, limit)
+
+    def recreate(self) -> None:
+        """Empty tables in place of the old ones, whose content is not read."""
+        for table in map(self._table, _CORPORA):
+            self._db.run(f"DROP TABLE IF EXISTS {table}_terms")
+            self._db.run(f"DROP TABLE IF EXISTS {table}")
+        self.create()
+
     def occurrences(self, corpus: str, term: str) -> str:
         """The serials of the rows that hold a stemmed term, once for each time, separated by commas."""
         sql = f"SELECT group_concat(doc) FROM {self._table(corpus)}_terms WHERE term = ?"

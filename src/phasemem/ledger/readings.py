@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from phasemem.ledger.database import Database
 from phasemem.ledger.keywords import Keywords
 from phasemem.model import Change, Excerpt, Outline, Reference
-
-_BATCH = 500
 
 
 class StoredItem(NamedTuple):
@@ -94,7 +92,7 @@ class Readings:
 
     def outlines(self, readings: Collection[int]) -> dict[int, tuple[Outline, str, bool]]:
         """Each reading's outline, when it was learned, and whether its facts were kept."""
-        rows = self._among("SELECT id, outline, learned_at, has_facts FROM readings WHERE id IN ({})", readings)
+        rows = self._db.among("SELECT id, outline, learned_at, has_facts FROM readings WHERE id IN ({})", readings)
         return {reading: (_outline(outline), at, bool(kept)) for reading, outline, at, kept in rows}
 
     def items(self, readings: Collection[int]) -> Iterator[StoredItem]:
@@ -102,33 +100,28 @@ class Readings:
             "SELECT serial, reading, id, gist, kind, text, line, end_line, label, heading, detail"
             " FROM items WHERE reading IN ({}) ORDER BY serial"
         )
-        for serial, reading, name, gist, kind, text, line, end, label, heading, detail in self._among(sql, readings):
+        for serial, reading, name, gist, kind, text, line, end, label, heading, detail in self._db.among(sql, readings):
             excerpt = Excerpt(kind, text, line, end, label, heading, json.loads(detail) if detail else {})
             yield StoredItem(serial, reading, name, gist, excerpt)
 
     def passages(self, serials: Collection[int]) -> dict[int, tuple[int, Passage]]:
-        rows = self._among(
+        rows = self._db.among(
             "SELECT serial, reading, line, end_line, start, stop FROM passages WHERE serial IN ({})", serials
         )
         return {serial: (reading, Passage(*rest)) for serial, reading, *rest in rows}
 
-    def passage_serials(self, readings: Collection[int]) -> list[int]:
-        return [row[0] for row in self._among("SELECT serial FROM passages WHERE reading IN ({})", readings)]
+    def passage_owners(self, readings: Collection[int]) -> list[tuple[int, int]]:
+        """Each passage's serial, with its reading."""
+        return list(self._db.among("SELECT serial, reading FROM passages WHERE reading IN ({})", readings))
 
     def facts(self, readings: Collection[int]) -> Iterator[tuple[int, Triple]]:
         sql = "SELECT reading, item, subject, predicate, object, line FROM facts WHERE reading IN ({})"
-        return ((row[0], Triple._make(row[1:])) for row in self._among(sql, readings))
-
-    def _among(self, sql: str, keys: Collection[int]) -> Iterator[Any]:
-        ordered = sorted(keys)
-        for at in range(0, len(ordered), _BATCH):
-            batch = ordered[at : at + _BATCH]
-            yield from self._db.rows(sql.format(",".join("?" * len(batch))), *batch)
+        return ((row[0], Triple._make(row[1:])) for row in self._db.among(sql, readings))
 
     def _fill(self, reading: int, digest: Digest) -> None:
         self._db.run(
             "UPDATE readings SET reader = ?, has_facts = ?, outline = ? WHERE id = ?",
-            *(digest.reader, int(digest.facts is not None), json.dumps(asdict(digest.outline)), reading),
+            *(digest.reader, int(digest.facts is not None), json.dumps(digest.outline, default=_fields), reading),
         )
         for name, gist, words, found in digest.items:
             serial = self._db.run(
@@ -149,6 +142,10 @@ class Readings:
             self._keywords.remove(table, [row[0] for row in serials])
             self._db.run(f"DELETE FROM {table} WHERE reading = ?", reading)
         self._db.run("DELETE FROM facts WHERE reading = ?", reading)
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in value.__slots__}
 
 
 def _outline(stored: str) -> Outline:

@@ -1,31 +1,52 @@
 """Embeddings, kept by model and by the hash of the embedded text."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from phasemem.ledger.database import Database
+
+_OF_MODEL = "FROM vectors WHERE wing = ? AND model = ?"
 
 
 class Vectors:
     def __init__(self, database: Database, wing: int) -> None:
         self._db, self._wing = database, wing
 
-    def since(self, model: str, serial: int = 0) -> list[tuple[int, str, bytes]]:
-        """The serial, gist and float16 bytes of each vector stored after `serial`."""
-        sql = "SELECT serial, gist, vector FROM vectors WHERE serial > ? AND +wing = ? AND model = ? ORDER BY serial"
-        return self._db.rows(sql if serial else sql.replace("+wing", "wing"), serial, self._wing, model)
-
-    def gists(self, model: str) -> set[str]:
-        rows = self._db.rows("SELECT gist FROM vectors WHERE wing = ? AND model = ?", self._wing, model)
-        return {row[0] for row in rows}
-
-    def add(self, model: str, vectors: Iterable[tuple[str, bytes]]) -> None:
-        self._db.run_many(
-            "INSERT INTO vectors (wing, model, gist, vector) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            [(self._wing, model, gist, vector) for gist, vector in vectors],
-        )
+    def of(self, model: str, epoch: int) -> "Shelf":
+        return Shelf(self._db, self._wing, model, epoch)
 
     def drop_unused(self) -> None:
         self._db.run(
             "DELETE FROM vectors WHERE wing = ? AND gist NOT IN (SELECT gist FROM items WHERE wing = ?)",
             *(self._wing, self._wing),
+        )
+
+
+class Shelf:
+    """One model's vectors, as float16 bytes."""
+
+    def __init__(self, database: Database, wing: int, model: str, epoch: int) -> None:
+        self._db, self._key = database, (wing, model)
+        self.name, self.epoch = f"wing{wing}-{model}", epoch
+
+    def count(self, up_to: int | None = None) -> int:
+        return int(
+            self._db.value(
+                f"SELECT count(*) {_OF_MODEL} AND serial <= ?", *self._key, 2**62 if up_to is None else up_to
+            )
+        )
+
+    def gists_after(self, serial: int) -> list[tuple[int, str]]:
+        return self._db.rows(f"SELECT serial, gist {_OF_MODEL} AND serial > ? ORDER BY serial", *self._key, serial)
+
+    def after(self, serial: int, limit: int) -> list[tuple[int, str, bytes]]:
+        sql = f"SELECT serial, gist, vector {_OF_MODEL} AND serial > ? ORDER BY serial LIMIT ?"
+        return self._db.rows(sql, *self._key, serial, limit)
+
+    def get(self, gists: Collection[str]) -> Iterator[tuple[str, bytes]]:
+        return self._db.among(f"SELECT gist, vector {_OF_MODEL} AND gist IN ({{}})", gists, *self._key)
+
+    def add(self, vectors: Iterable[tuple[str, bytes]]) -> None:
+        self._db.run_many(
+            "INSERT INTO vectors (wing, model, gist, vector) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            [(*self._key, gist, vector) for gist, vector in vectors],
         )

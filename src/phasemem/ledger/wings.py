@@ -33,7 +33,7 @@ class Wings:
         return [Membership(mark, wing, bool(home)) for mark, wing, home in rows]
 
     def create(self, name: str) -> Wing:
-        wing = Wing(self._db.run("INSERT INTO wings (name) VALUES (?)", name), name)
+        wing = Wing(self._db.run("INSERT INTO wings (name, epoch) VALUES (?, random())", name), name)
         Keywords(self._db, wing.id).create()
         return wing
 

@@ -29,7 +29,7 @@ class Entry:
 Sections = dict[str, list[Entry]]
 
 
-def entry_for(item: Item, length: int = 200) -> Entry:
+def entry_for(item: Item, length: int = quoting.USUAL_CHARS) -> Entry:
     return Entry(quoting.quote(item, length), quoting.inert(quoting.one_line(item.citation)), item)
 
 

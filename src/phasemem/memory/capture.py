@@ -18,6 +18,7 @@ from phasemem.memory.survey import Entry, Survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import BRIEF_NAME, DEFAULT_ROOM, ROOMS, Capture, Outcome
 from phasemem.planning import frontmatter
+from phasemem.planning.layout import is_racy
 from phasemem.planning.names import number_key
 from phasemem.planning.reader import READER_VERSION
 from phasemem.project import MAX_FILE_BYTES
@@ -63,6 +64,7 @@ def capture(
             space.progress("Filing", done, len(pending))
     finally:
         if done:
+            space.warm.lend(space.ledger)
             found.refresh(space)
     return sorted(results, key=lambda result: result.source or "")
 
@@ -81,6 +83,8 @@ def catch_up(space: Workspace, found: Survey, deadline: Deadline) -> list[Captur
         if version := owners.get(reading):
             erase.read_again(space, found.drawers[version.drawer], version)
         space.progress("Reading again", done, len(stale))
+    if stale:
+        space.warm.lend(space.ledger)
     return [*results, *barred_folders(found)]
 
 
@@ -207,10 +211,7 @@ def _file_phase(
 
 
 def _trusted(stamp: str) -> str:
-    """A file written this instant could change again within one tick of the clock, and keep its stamp."""
-    changed_ns = int(stamp.rpartition(":")[2] or 0)
-    tick_ns = 2 * 10**7 if changed_ns % 10**9 else 2 * 10**9
-    return stamp + "?" if abs(time.time_ns() - changed_ns) < tick_ns else stamp
+    return f"{stamp}?" if is_racy(stamp, time.time_ns()) else stamp
 
 
 def store(space: Workspace, drawer: Drawer, text: Text | None) -> Outcome:

@@ -83,7 +83,7 @@ def _superseded(view: Knowledge, before: Before, phase: Phase, plans: list[_Plan
         for name, ending in view.endings.items()
         if ending.link.old.id == name and ending.link.old.kind != "deferred" and before.has_ended(view.items[name])
     }
-    citations = Citations(view)
+    citations = view.derived(Citations)
     for plan in plans if closed else ():
         for line, passage in references.passages(plan.text):
             if _KNOWS.search(passage):
@@ -106,8 +106,7 @@ def _restates(passage: str, old: Item, new: Item | None) -> bool:
 
 
 def _dropped(view: Knowledge, before: Before, phase: Phase, plans: list[_Plan]) -> Iterator[Finding]:
-    ideas = [row.item for row in before.rows if row.item.kind == "deferred"]
-    ideas = [item for item in ideas if relations.is_deferred_to(view, item, phase)]
+    ideas = list(filter(before.holds, view.derived(relations.Deferrals).to(phase)))
     ideas = [item for item in ideas if len(relations.deferred_to(view, item)) == 1 and not _HEDGED.search(item.text)]
     if not ideas:
         return
@@ -116,7 +115,7 @@ def _dropped(view: Knowledge, before: Before, phase: Phase, plans: list[_Plan]) 
     places += [terms(item.text) for item in view.items_of(phase) if item.kind == "deferred"]
     everywhere = set().union(*places)
     told: list[frozenset[str]] = []
-    for idea in reversed(ideas):
+    for idea in ideas:
         name = re.split(r"\*\*\W|[:(]| [—–→-]+ |\. ", idea.text.lstrip("* "), maxsplit=1)[0]
         wanted = terms(name) if len(terms(name)) >= 2 else terms(idea.text)
         together = max(len(wanted & place) for place in places or [frozenset()])

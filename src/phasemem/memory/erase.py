@@ -55,7 +55,7 @@ def read_again(space: Workspace, drawer: Drawer, version: StoredVersion) -> None
     fresh = digest(drawer, text, space.settings.mirror_kg, ledger.readings.forgotten_items())
     with ledger.transaction():
         ledger.readings.replace(version.reading, fresh)
-        ledger.changed()
+        ledger.rewritten()
 
 
 def remove(space: Workspace, drawer: Drawer) -> None:
@@ -76,6 +76,7 @@ def _unquote(space: Workspace, drawer: Drawer, items: set[str]) -> None:
                 remove(space, entry)
     space.ledger.vectors.drop_unused()
     space.ledger.keywords.purge()
+    space.ledger.rewritten()
 
 
 def _sweep(space: Workspace, found: Survey, items: set[str], titled: set[str]) -> bool:

@@ -4,8 +4,9 @@ FTS5 holds the terms, but its own ranking counts old versions and later phases t
 over just the rows that may be returned, gives the same inputs the same order in every palace.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,38 +14,80 @@ from numpy.typing import NDArray
 from phasemem.index import words
 from phasemem.ledger import Ledger, keywords
 
+Numbers = NDArray[np.int64]
 _K1, _B = 1.2, 0.6
 _MOST_TERMS = 600
+#: Beyond this many new rows, reading postings afresh is faster than adding to them.
+_MOST_ADDED = 2000
+_MOST_KEPT = 3_000_000
+
+
+class _Postings:
+    """For each term asked so far: the rows up to `newest` that hold it, and how often."""
+
+    def __init__(self) -> None:
+        self.newest, self.size = 0, 0
+        self.held: dict[str, tuple[NDArray[np.int32], NDArray[np.uint8]]] = {}
+
+    def bring_up(self, ledger: Ledger, corpus: str, newest: int) -> None:
+        if newest <= self.newest:
+            return
+        added = ledger.keywords.after(corpus, self.newest, _MOST_ADDED) if self.held else []
+        if len(added) == _MOST_ADDED or self.size > _MOST_KEPT:
+            self.held, self.size, added = {}, 0, []
+        more = defaultdict(list)
+        for (serial, _), terms in zip(added, keywords.stems([text for _, text in added]), strict=True):
+            for term in terms:
+                if term in self.held:
+                    more[term].append(serial)
+        for term, serials in more.items():
+            (holders, counts), (new_holders, new_counts) = self.held[term], _counted(np.array(serials))
+            self.held[term] = np.concatenate([holders, new_holders]), np.concatenate([counts, new_counts])
+        self.newest = max(newest, added[-1][0] if added else 0)
+
+    def of(self, ledger: Ledger, corpus: str, term: str) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+        if term not in self.held:
+            serials = np.fromstring(ledger.keywords.occurrences(corpus, term), dtype=np.int64, sep=",")
+            self.held[term] = _counted(serials[serials <= self.newest])
+            self.size += len(serials) + 50
+        return self.held[term]
+
+
+def _counted(serials: Numbers) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    holders, counts = np.unique(serials, return_counts=True)
+    return holders.astype(np.int32), np.minimum(counts, 255).astype(np.uint8)
+
+
+@lru_cache(maxsize=16)
+def _asked(queries: tuple[str, ...]) -> list[tuple[str, list[tuple[int, float]]]]:
+    """Each term, with the queries that have it and its weight in each."""
+    asked = defaultdict(list)
+    for line, terms in enumerate(keywords.stems([words.for_query(query) for query in queries])):
+        for term, count in Counter(terms).most_common(_MOST_TERMS):
+            asked[term].append((line, float(1 + np.log(count))))
+    return sorted(asked.items())
 
 
 def bm25(
-    ledger: Ledger,
-    corpus: str,
-    queries: Sequence[str],
-    serials: Sequence[int],
-    lengths: Sequence[int] | None = None,
+    ledger: Ledger, corpus: str, queries: Sequence[str], serials: Numbers, lengths: Numbers | None = None
 ) -> NDArray[np.float32]:
     """Each query's score (a line) for each row of the corpus that is in `serials` (a column)."""
-    scores = np.zeros((len(queries), len(serials)), dtype=np.float32)
-    if not serials:
-        return scores
-    order = np.argsort(serials)
-    ordered = np.asarray(serials)[order]
-    sizes = np.asarray(lengths or [1] * len(serials), dtype=np.float32)
-    damping = _K1 * (1 - _B + _B * sizes / max(sizes.mean(), 1))
-    asked: dict[str, list[tuple[int, int]]] = {}
-    for line, terms in enumerate(keywords.stems([words.for_query(query) for query in queries])):
-        for term, count in Counter(terms).most_common(_MOST_TERMS):
-            asked.setdefault(term, []).append((line, count))
-    for term, askers in sorted(asked.items()):
-        if not (listed := ledger.keywords.occurrences(corpus, term)):
-            continue
-        holders, counts = np.unique(np.fromstring(listed, dtype=np.int64, sep=","), return_counts=True)
-        at = np.minimum(np.searchsorted(ordered, holders), len(ordered) - 1)
-        wanted = ordered[at] == holders
-        columns, counts = order[at[wanted]], counts[wanted]
-        rarity = np.log(1 + (len(serials) - len(columns) + 0.5) / (len(columns) + 0.5))
-        weights = rarity * counts * (_K1 + 1) / (counts + damping[columns])
-        for line, count in askers:
-            scores[line, columns] += weights * (1 + np.log(count))
-    return scores
+    # One column more, for the rows that are not among `serials`.
+    scores = np.zeros((len(queries), len(serials) + 1), dtype=np.float32)
+    if not len(serials):
+        return scores[:, :0]
+    postings = ledger.keep(f"postings of {corpus}", _Postings)
+    postings.bring_up(ledger, corpus, int(serials.max()))
+    column_of = np.full(postings.newest + 1, len(serials), dtype=np.int32)
+    column_of[serials] = np.arange(len(serials))
+    sizes = np.ones(len(serials), dtype=np.float32) if lengths is None else lengths.astype(np.float32)
+    damping: NDArray[np.float32] = np.append(_K1 * (1 - _B + _B * sizes / max(sizes.mean(), 1)), np.float32(1))
+    for term, askers in _asked(tuple(queries)):
+        holders, counts = postings.of(ledger, corpus, term)
+        columns = column_of.take(holders)
+        if spread := np.count_nonzero(columns < len(serials)):
+            rarity = float(np.log(1 + (len(serials) - spread + 0.5) / (spread + 0.5)))
+            weights = counts / (counts + damping.take(columns))
+            for line, emphasis in askers:
+                scores[line][columns] += weights * (rarity * emphasis * (_K1 + 1))
+    return scores[:, :-1]

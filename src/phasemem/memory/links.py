@@ -35,7 +35,7 @@ def place_of(item: Item) -> str:
 
 class Links:
     def __init__(self, view: View) -> None:
-        self._view, self._citations = view, Citations(view)
+        self._view, self._citations = view, view.derived(Citations)
 
     def stated(self) -> Iterator[Link]:
         """What artifacts say of a decision that they name. An id that could mean several is only a candidate."""

@@ -62,7 +62,8 @@ def _at_line(view: Knowledge, shelved: Shelved, line: int) -> Item:
         if row.item.drawer == shelved.drawer.id and row.item.line <= line <= row.item.end_line:
             return row.item
     readings = view.ledger.readings
-    passages = [p for _, p in readings.passages(readings.passage_serials([shelved.version.reading])).values()]
+    serials = [serial for serial, _ in readings.passage_owners([shelved.version.reading])]
+    passages = [passage for _, passage in readings.passages(serials).values()]
     if not (held := [passage for passage in passages if passage.line <= line <= passage.end_line]):
         raise NotFound(f"{shelved.source or shelved.drawer.id} has no text at line {line}")
     text = decode(view.ledger.drawers.content(shelved.version.id))[held[0].start : held[-1].stop].strip()
@@ -72,7 +73,7 @@ def _at_line(view: Knowledge, shelved: Shelved, line: int) -> Item:
 def _by_label(view: Knowledge, typed: str) -> Item | None:
     if not (match := _DECISION.fullmatch(typed)):
         return None
-    named, citations = (match["phase"] or "").strip(), Citations(view)
+    named, citations = (match["phase"] or "").strip(), view.derived(Citations)
     number = names.typed_number(named)
     phases = (
         view.numbered(number)

@@ -2,19 +2,24 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from phasemem.deadline import Deadline
 from phasemem.errors import ModelUnavailable, PalaceUnwritable
 from phasemem.index import model_files
-from phasemem.index.embedder import Embedder, Matrix
+from phasemem.index.embedder import Embedder, Matrix, unpack
 from phasemem.memory.digest import gist, gist_hash
 from phasemem.memory.view import Row
 from phasemem.memory.workspace import Workspace
 
 _BATCH = 32
 _BATCHES_A_WRITE = 8
+#: With a hub, a request embeds no more than this, and leaves the rest to the background.
+_MOST_WHILE_WAITING = 64
+_MOST_AT_HAND = 20_000
+_SCAN = 4096
 
 
 def open_embedder(name: str, download_wait_s: float) -> Embedder | None:
@@ -32,80 +37,122 @@ def is_embedded(row: Row) -> bool:
     return row.item.kind != "fact"
 
 
+@dataclass(slots=True)
+class _Known:
+    #: The gists that the ledger has a vector for, up to `cursor`.
+    stored: set[str] = field(default_factory=set)
+    cursor: int = 0
+    at_hand: dict[str, bytes] = field(default_factory=dict)
+
+
 class Meaning:
     """One wing's vectors under one model."""
 
     def __init__(self, space: Workspace, embedder: Embedder) -> None:
         self._space, self._embedder = space, embedder
-        self._model = embedder.files.identity
-        self._vectors = {name: vector for _, name, vector in space.ledger.vectors.since(self._model)}
+        self.shelf = space.ledger.vectors.of(embedder.files.identity, space.ledger.epoch)
+        self._known = space.ledger.keep(self.shelf.name, _Known)
+        #: Vectors that a read-only or locked palace would not take.
+        self._unsaved: dict[str, bytes] = {}
+        self.take_in()
+
+    def take_in(self) -> bool:
+        """Learn of vectors stored since the last look. True when another process stored some."""
+        known, before = self._known, len(self._known.stored)
+        if added := self.shelf.gists_after(known.cursor):
+            known.stored.update(name for _, name in added)
+            known.cursor = added[-1][0]
+        return len(known.stored) > before
 
     def missing(self, rows: Sequence[Row]) -> list[Row]:
-        return [row for row in rows if row.gist not in self._vectors and is_embedded(row)]
+        stored, unsaved = self._known.stored, self._unsaved
+        return [row for row in rows if row.gist not in stored and row.gist not in unsaved and is_embedded(row)]
 
-    def embed(self, rows: Sequence[Row], deadline: Deadline) -> int:
+    def embed(self, rows: Sequence[Row], deadline: Deadline, threads: int | None = None) -> int:
         """Embed those of `rows` that have no vector, in order, until the deadline. Returns how many were."""
         todo = list({row.gist: row for row in self.missing(rows)}.values())
-        unsaved: list[tuple[str, bytes]] = []
         done = 0
         while done < len(todo) and not deadline.passed:
             batch = todo[done : done + _BATCH]
-            vectors = self._embedder.embed([gist(row.item) for row in batch]).astype("<f2")
-            unsaved += [(row.gist, vector.tobytes()) for row, vector in zip(batch, vectors, strict=True)]
+            vectors = self._embedder.embed([gist(row.item) for row in batch], threads).astype("<f2")
+            self._unsaved.update((row.gist, vector.tobytes()) for row, vector in zip(batch, vectors, strict=True))
             done += len(batch)
-            if len(unsaved) >= _BATCH * _BATCHES_A_WRITE:
-                self._keep(unsaved)
+            if done % (_BATCH * _BATCHES_A_WRITE) == 0:
+                self._save()
             self._space.progress("Embedding", done, len(todo))
-        self._keep(unsaved)
+        self._save()
         return done
 
-    def _keep(self, vectors: list[tuple[str, bytes]]) -> None:
-        self._vectors.update(vectors)
-        if vectors and not self._space.settings.read_only:
+    def _save(self) -> None:
+        if self._unsaved and not self._space.settings.read_only:
             with self._space.ledger.transaction():
-                self._space.ledger.vectors.add(self._model, vectors)
-        vectors.clear()
+                self.shelf.add(self._unsaved.items())
+            self._known.stored.update(self._unsaved)
+            self._unsaved = {}
 
-    def similarity(self, queries: Sequence[str], rows: Sequence[Row]) -> Matrix:
-        """The cosine of each query (a line) with each row (a column); NaN for a row with no vector."""
-        known = {query: self._vectors.get(gist_hash(query)) for query in queries}
-        if new := [query for query, vector in known.items() if vector is None]:
-            known |= zip(new, (vector.tobytes() for vector in self._embedder.embed(new).astype("<f2")), strict=True)
-        asked = _matrix([known[query] or b"" for query in queries])
-        held = [at for at, row in enumerate(rows) if row.gist in self._vectors]
-        cosines = np.full((len(queries), len(rows)), np.nan, dtype=np.float32)
-        if held:
-            cosines[:, held] = asked @ _matrix([self._vectors[rows[at].gist] for at in held]).T
+    def _vectors(self, gists: Sequence[str]) -> list[bytes | None]:
+        known = self._known
+        if len(known.at_hand) > _MOST_AT_HAND:
+            known.at_hand.clear()
+        known.at_hand.update(self.shelf.get({n for n in gists if n not in known.at_hand and n in known.stored}))
+        return [known.at_hand.get(name) or self._unsaved.get(name) for name in gists]
+
+    def asked(self, queries: Sequence[str]) -> Matrix:
+        """A vector for each query. A phase's own decisions have theirs stored already."""
+        names = list(map(gist_hash, queries))
+        vectors = dict(zip(names, self._vectors(names), strict=True))
+        if new := {name: query for name, query in zip(names, queries, strict=True) if vectors[name] is None}:
+            embedded = self._embedder.embed(list(new.values())).astype("<f2")
+            for name, vector in zip(new, embedded, strict=True):
+                vectors[name] = self._known.at_hand[name] = vector.tobytes()
+        return unpack([vectors[name] or b"" for name in names])
+
+    def cosines(self, asked: Matrix, rows: Sequence[Row]) -> Matrix:
+        """Of each query (a line) with each row (a column); NaN for a row with no vector."""
+        vectors = self._vectors([row.gist for row in rows])
+        cosines = np.full((len(asked), len(rows)), np.nan, dtype=np.float32)
+        if held := [at for at, vector in enumerate(vectors) if vector]:
+            cosines[:, held] = asked @ unpack([vectors[at] or b"" for at in held]).T
         return cosines
 
+    def nearest(self, vector: Matrix, most: int) -> list[str]:
+        """The gists of the wing that are nearest to `vector`: from the hub's index, else by an exact scan."""
+        index = self._space.warm.index
+        found = index.nearest(self.shelf, vector, most) if index else None
+        if found is None:
+            best: list[tuple[float, str]] = []
+            cursor = 0
+            while batch := self.shelf.after(cursor, _SCAN):
+                cosines, cursor = unpack([each for _, _, each in batch]) @ vector, batch[-1][0]
+                best += [(float(cosines[at]), batch[at][1]) for at in np.argsort(-cosines)[:most]]
+            found = [name for _, name in sorted(best, reverse=True)[:most]]
+        return [*found, *self._unsaved]
 
-def _matrix(vectors: list[bytes]) -> Matrix:
-    return np.frombuffer(b"".join(vectors), dtype="<f2").reshape(len(vectors), -1).astype(np.float32)
 
-
-def similarities(
-    space: Workspace, queries: Sequence[str], rows: Sequence[Row], first: Sequence[Row]
-) -> tuple[Matrix | None, list[str]]:
-    """Compare by meaning as far as time and the model allow, with a note on what fell short.
+def prepared(
+    space: Workspace, queries: Sequence[str], first: Sequence[Row]
+) -> tuple[Meaning | None, Matrix, list[str]]:
+    """The wing's vectors and the queries', as far as time and the model allow, with notes on what fell short.
 
     `first` are the rows worth embedding now, the most useful first.
     """
-    if not rows or not queries:
-        return None, []
+    nothing = np.zeros((0, 0), dtype=np.float32)
+    has_helper = space.warm.has_helper
     try:
         # Only a person at a command waits for the download; a hook never does.
-        embedder = open_embedder(space.settings.model, 60 if space.deadline.endless else 0)
+        embedder = open_embedder(space.settings.model, 60 if space.deadline.endless and not has_helper else 0)
         if embedder is None:
-            return None, []
+            return None, nothing, []
         meaning = Meaning(space, embedder)
+        todo = meaning.missing(first)
+        is_left_to_helper = has_helper and len(todo) > _MOST_WHILE_WAITING and not space.settings.read_only
         with contextlib.suppress(PalaceUnwritable):
-            meaning.embed(first, space.deadline.share(0.4))
-        if space.deadline.left_s < 0.7:
-            return None, ["ranked by keywords and structure alone: no time was left for the embedding model"]
-        cosines = meaning.similarity(queries, rows)
+            meaning.embed([] if is_left_to_helper else todo, space.deadline.share(0.4))
+        if space.deadline.left_s < 0.7 and not has_helper:
+            return None, nothing, ["ranked by keywords and structure alone: no time was left for the embedding model"]
+        asked = meaning.asked(queries)
     except ModelUnavailable as error:
-        return None, [f"ranked by keywords and structure alone: {error}"]
-    waiting = len(meaning.missing(first))
-    return cosines, [f"{waiting} items are not embedded yet and rank by keywords; phasemem sync finishes that"] * bool(
-        waiting
-    )
+        return None, nothing, [f"ranked by keywords and structure alone: {error}"]
+    waiting = len(meaning.missing(todo))
+    note = f"{waiting} items are not embedded yet and rank by keywords; phasemem sync finishes that"
+    return meaning, asked, [note] if waiting else []

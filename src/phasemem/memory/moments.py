@@ -20,6 +20,10 @@ class Moment:
     place: int | None = None
     day: str | None = None
 
+    @property
+    def is_now(self) -> bool:
+        return self.place is None and self.day is None
+
     def has_begun(self, item: Item) -> bool:
         if self.place is not None:
             return self.view.place_of(item) <= self.place

@@ -1,11 +1,12 @@
 """What a recall asks: a phase's CONTEXT, its line in the roadmap, or a topic."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from phasemem.errors import Refused
 from phasemem.memory.digest import gist
 from phasemem.model import Outline, Phase, Reading
-from phasemem.planning import names, native_recall, reader, references
+from phasemem.planning import names, native_recall, prose, reader, references
 from phasemem.planning.layout import Layout
 from phasemem.project import Project
 
@@ -22,10 +23,16 @@ class Question:
     parts: tuple[str, ...]
     outline: Outline
     own_labels: frozenset[str] = frozenset()
+    #: The names of the files that it speaks of.
+    files: frozenset[str] = frozenset()
 
 
 def about_phase(project: Project, layout: Layout, phase: Phase) -> Question:
-    context, planned = native_recall.phase_text(project, layout, phase)
+    return _about(phase, *native_recall.phase_text(project, layout, phase))
+
+
+@lru_cache(maxsize=16)
+def _about(phase: Phase, context: str, planned: str) -> Question:
     try:
         reading = reader.read("context", context)
     except Refused:
@@ -36,11 +43,16 @@ def about_phase(project: Project, layout: Layout, phase: Phase) -> Question:
     parts = [*(goals or [" ".join(f"{title}. {planned or context}".split())[:480]]), *map(gist, decisions)]
     own = frozenset(references.label_key(d.label) for d in decisions if d.label and not d.detail.get("carried"))
     text = f"{title}\n\n{context or planned}"
-    return Question(phase, title, text, tuple(parts[:_MOST_PARTS]), reading.outline if context else _outline(text), own)
+    outline = replace(reading.outline if context else _outline(text), requirements=reader.requirements_in(text))
+    return Question(phase, title, text, tuple(parts[:_MOST_PARTS]), outline, own, _files(text))
 
 
 def about_topic(topic: str) -> Question:
-    return Question(None, topic, topic, (topic,), _outline(topic))
+    return Question(None, topic, topic, (topic,), _outline(topic), files=_files(topic))
+
+
+def _files(text: str) -> frozenset[str]:
+    return frozenset(path.rpartition("/")[2] for path in prose.file_paths(text))
 
 
 def _outline(text: str) -> Outline:

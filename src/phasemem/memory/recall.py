@@ -28,8 +28,8 @@ _MOST_NATIVE = 3
 _USUAL_ENTRY_CHARS = 200
 #: Decisions choose first, so that what is said both as a decision and as a pattern stays a decision.
 _TURNS = (
-    *(("changed", 0.15), ("decisions", 0.5), ("deferred", 0.06), ("elsewhere", 0.1)),
-    *(("builds_on", 0.07), ("patterns", 0.10), ("surprises", 0.15)),
+    *(("changed", 0.15), ("decisions", 0.55), ("deferred", 0.06), ("elsewhere", 0.1)),
+    *(("patterns", 0.10), ("surprises", 0.13), ("builds_on", 0.05)),
     *(
         ("decisions", 1.0),
         ("changed", 1.0),
@@ -39,6 +39,8 @@ _TURNS = (
         ("builds_on", 1.0),
     ),
 )
+#: The most of a brief that goes to the decisions that its phase cites, ahead of the other sections' shares.
+_CITED_SHARE = 0.8
 _SECTIONS = {"pattern": "patterns", "problem": "surprises", "surprise": "surprises"}
 _NOTE_SECTIONS = {
     "patterns": "patterns",
@@ -69,7 +71,7 @@ def recall(
             by_section[section].append(item)
     for name in ("patterns", "surprises"):
         by_section[name] = _varied(by_section[name])
-    total = len(ranked.cited) + sum(map(len, by_section.values()))
+    total = max(ranked.total - len(closed), len(ranked.cited) + sum(map(len, by_section.values())))
     leading, trailing, unread = _native(space, view, question, total)
     leading = _cited_from_palace(leading, [*ranked.cited, *by_section["decisions"][:300]])
 
@@ -85,15 +87,19 @@ def recall(
         candidates[name] = map(reversals.entry, filter(is_alive, offered))
     decisions = [item for item in (*everything.cited, *everything.items) if _section(item) == "decisions"]
     candidates["changed"] = reversals.changed(decisions)
-    phase = question.phase
-    candidates["deferred"] = (entry_for(i) for i in ranked.items if phase and relations.is_deferred_to(view, i, phase))
+    ideas = view.derived(relations.Deferrals).to(question.phase) if question.phase else ()
+    candidates["deferred"] = map(entry_for, filter(before.holds, ideas))
     candidates["elsewhere"] = (entry_for(replace(i, citation=f"project {i.wing}, {i.citation}")) for i in abroad)
     candidates["builds_on"] = _builds_on(ranked.phases[:3], ranked.items)
     faults = [*faults, *ranked.notes]
     notes = [*faults, *unread, *_refused_before(view, question.phase, refused)]
     status: Literal["ok", "degraded"] = "degraded" if faults else "ok"
-    result = _compose(space.project, space.settings, view.ledger.wing.name, question, status, notes, candidates, total)
-    return replace(result, phases=tuple(RelatedPhase(p.dir, p.title) for p in ranked.phases[:MOST_PHASES]))
+    wing, cited = view.ledger.wing.name, sum(reversals.entry(item).size for item in ranked.cited[:60])
+    result = _compose(space.project, space.settings, wing, question, status, notes, candidates, total, cited)
+    phases = tuple(RelatedPhase(p.dir, p.title) for p in ranked.phases[:MOST_PHASES])
+    return replace(
+        result, phases=phases, reasons={item.id: why for item in result.items if (why := ranked.reason(item))}
+    )
 
 
 def unavailable(
@@ -161,7 +167,7 @@ def _builds_on(phases: list[Phase], items: list[Item]) -> Iterator[Entry]:
         delivered = [item for item in own if item.kind == "delivery"]
         goals = [item for item in own if item.kind == "goal" and item.artifact == "context"]
         if best := delivered or goals:
-            entry = entry_for(best[0], 110)
+            entry = entry_for(best[0], 90)
             yield replace(entry, text=f"{quoting.excerpt(phase.title, 60)}: {entry.text}")
 
 
@@ -184,6 +190,7 @@ def _compose(
     notes: list[str],
     candidates: Mapping[str, Iterable[Entry]],
     total: int,
+    cited_chars: int = 0,
 ) -> Recall:
     renderer, budget = Renderer(project, "recall.md.j2"), settings.recall_budget
     title = f"{question.phase.short_name}, {question.title}" if question.phase else question.title
@@ -201,7 +208,10 @@ def _compose(
 
     render({name: [] for name in candidates})
     notes = [*notes, *filter(None, [renderer.fault])]
-    chosen, text = brief.fill(candidates, _TURNS, budget, render)
+    share = min(cited_chars / max(budget - 400, 1), _CITED_SHARE)
+    turns = [(name, max(part, share) if name == "decisions" else part) for name, part in _TURNS]
+    chosen, text = brief.fill(candidates, turns, budget, render)
     quoted = (item for entries in chosen.values() for entry in entries for item in (entry.item, *entry.also))
     items = {(item.wing, item.id): item for item in quoted}
-    return Recall(status, None, text[:budget], tuple(items.values()), (), wing, left_out(chosen), tuple(notes))
+    name = question.phase.name if question.phase else None
+    return Recall(status, None, text[:budget], tuple(items.values()), (), wing, left_out(chosen), tuple(notes), name)

@@ -1,6 +1,7 @@
 """What phases say of one another: what they require, touch, cite and put off."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -26,20 +27,32 @@ class Citing:
     by: Item | None
 
 
-def citings(view: View) -> Iterator[Citing]:
-    """Every place where an artifact cites a decision other than one that it defines itself."""
-    citations = Citations(view)
-    for shelved in view.shelves.values():
-        if not (shelved.outline.references and (speaker := view.phase(shelved.drawer.phase))):
-            continue
-        own = [item for item in view.items_of(speaker) if item.drawer == shelved.drawer.id]
-        seen = set()
+class Citings:
+    """Where artifacts cite a decision other than one that they define. Get it with `view.derived(Citings)`."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._found: dict[str, list[Citing]] = {}
+
+    def of(self, phase: Phase) -> list[Citing]:
+        if phase.key not in self._found:
+            shelves = self._view.by_phase.get(phase.key, ())
+            self._found[phase.key] = [citing for shelved in shelves for citing in self._in(shelved, phase)]
+        return self._found[phase.key]
+
+    def _in(self, shelved: Shelved, speaker: Phase) -> Iterator[Citing]:
+        view, seen = self._view, set()
+        own = [item for item in view.written_of(speaker.key) if item.drawer == shelved.drawer.id]
         for reference in shelved.outline.references:
-            cited, sureness = citations.resolve(reference, speaker) or (None, 0)
+            cited, sureness = view.derived(Citations).resolve(reference, speaker) or (None, 0)
             if cited and sureness >= LIKELY and cited.drawer != shelved.drawer.id and cited.id not in seen:
                 seen.add(cited.id)
-                by = next((item for item in own if item.line <= reference.line <= item.end_line), None)
+                by = next((view.items[item.id] for item in own if item.line <= reference.line <= item.end_line), None)
                 yield Citing(shelved, reference.line, view.items[cited.id], by)
+
+
+def citings(view: View) -> Iterator[Citing]:
+    return (citing for phase in view.phases for citing in view.derived(Citings).of(phase))
 
 
 def required(view: View, shelved: Shelved) -> list[Phase]:
@@ -58,10 +71,19 @@ def deferred_to(view: View, item: Item) -> list[str]:
     return [n for key, n in numbers.items() if source.kind != "phase" or key > number_key(source.number)]
 
 
-def is_deferred_to(view: View, item: Item, phase: Phase) -> bool:
-    source = view.phase(item.phase_key)
-    if phase.kind != "phase" or source is None or item.valid_to:
-        return False
-    names_it = any(number_key(number) == number_key(phase.number) for number in deferred_to(view, item))
-    meant = view.meant(phase.number, source, ahead=True) if names_it else None
-    return names_it and (meant is None or meant.key == phase.key)
+class Deferrals:
+    """The standing ideas that were put off to a phase. Get it with `view.derived(Deferrals)`."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._ideas: dict[object, list[Item]] = defaultdict(list)
+        for item in (row.item for row in view.rows if row.item.kind == "deferred" and not row.item.valid_to):
+            for number in deferred_to(view, item):
+                self._ideas[number_key(number)].append(item)
+
+    def to(self, phase: Phase) -> Iterator[Item]:
+        """Newest first."""
+        for item in reversed(self._ideas.get(number_key(phase.number), [])) if phase.kind == "phase" else ():
+            meant = self._view.meant(phase.number, self._view.phases[self._view.position[item.phase_key]], ahead=True)
+            if meant is None or meant.key == phase.key:
+                yield item

@@ -1,7 +1,7 @@
 """Search a wing: items by keyword and by meaning, and the rest of each artifact by keyword."""
 
 from collections.abc import Iterator
-from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from phasemem.memory import lexical, meaning
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.memory.repeats import Said
-from phasemem.memory.view import Shelved
+from phasemem.memory.table import Table, best
+from phasemem.memory.view import Row, Shelved
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Excerpt, Item
 
@@ -18,49 +19,66 @@ from phasemem.model import Excerpt, Item
 LEAST_COSINE = 0.3
 _MEANING_WEIGHT = 1.6
 _PASSAGE_WEIGHT = 1.25
+#: How many of the nearest vectors, and of the best keyword matches, are weighed for a few hits.
+_DEPTH = 200
 
 
 def search(
-    space: Workspace,
-    moment: Moment,
-    query: str,
-    limit: int,
-    history: bool,
-    room: str | None,
+    space: Workspace, moment: Moment, query: str, limit: int, history: bool, room: str | None
 ) -> tuple[list[tuple[float, Item]], list[str]]:
     """The best hits with their scores, and notes on what was missing."""
-    view = moment.view
-    admits = partial(moment.admits, history=history)
-    rows = [row for row in (*view.rows, *(view.former_rows if history or moment.day else ())) if admits(row.item)]
-    if room:
-        drawers = view.survey.drawers
-        rows = [row for row in rows if room in (row.item.room, drawers[row.item.drawer or ""].room)]
-    lengths = [len(row.item.text) + 40 for row in rows]
-    by_words = lexical.bm25(view.ledger, "items", [query], [row.serial for row in rows], lengths)[0]
-    cosines, notes = meaning.similarities(space, [query], rows, rows[::-1])
-    closeness = np.zeros(len(rows)) if cosines is None else np.nan_to_num(cosines[0])
+    view, depth = moment.view, _DEPTH + limit * 4
+    rows = _admitted(moment, history, room)
+    serials = np.array([row.serial for row in rows], dtype=np.int64)
+    lengths = np.array([len(row.item.text) + 40 for row in rows], dtype=np.int64)
+    by_words = lexical.bm25(view.ledger, "items", [query], serials, lengths)[0]
+    weighed = {at for at in best(by_words, depth).tolist() if by_words[at]}
+    vectors, asked, notes = meaning.prepared(space, [query], rows[::-1]) if rows else (None, by_words, [])
+    if vectors:
+        # The wing's nearest may all be in other rooms or phases, so a narrow search weighs every row.
+        is_narrow = len(rows) < 0.8 * len(view.rows)
+        nearest = set() if is_narrow else set(vectors.nearest(asked[0], depth))
+        weighed.update(at for at, row in enumerate(rows) if is_narrow or row.gist in nearest)
+    chosen = sorted(weighed)
+    closeness = np.zeros(len(chosen))
+    if vectors and chosen:
+        closeness = np.nan_to_num(vectors.cosines(asked, [rows[at] for at in chosen])[0])
 
     shelves = {
         shelved.version.reading: shelved
         for shelved in view.shelves.values()
         # A diary entry repeats its phase's items, so it is searched only when asked for.
         if (shelved.drawer.room == room if room else shelved.drawer.kind != "diary")
-        if admits(view.item(shelved, "", Excerpt("passage", "", 0, 0)))
+        if moment.is_now or moment.has_begun(view.item(shelved, "", Excerpt("passage", "", 0, 0)))
     }
-    serials = view.ledger.readings.passage_serials(shelves)
-    in_passages = lexical.bm25(view.ledger, "passages", [query], serials)[0]
+    passages = view.derived(Table).passages
+    passage_serials = passages[np.isin(passages[:, 1], list(shelves)), 0]
+    in_passages = lexical.bm25(view.ledger, "passages", [query], passage_serials)[0]
 
-    best = max(by_words.max(initial=0), in_passages.max(initial=0)) or 1
-    scores = by_words / best + _MEANING_WEIGHT * np.maximum(closeness - 0.15, 0)
-    is_hit = (by_words > 0) | (closeness >= LEAST_COSINE)
-    depth = limit * 4 + 20
-    ranked = [(float(scores[at]), rows[at].item) for at in np.argsort(-scores, kind="stable")[:depth] if is_hit[at]]
-    weight = (_PASSAGE_WEIGHT if cosines is not None else 0.8) / best
-    top = {serials[at]: float(in_passages[at] * weight) for at in np.argsort(-in_passages)[:depth] if in_passages[at]}
-    ranked += _passages(view, shelves, top)
+    top = max(by_words.max(initial=0), in_passages.max(initial=0)) or 1
+    scores = by_words[chosen] / top + _MEANING_WEIGHT * np.maximum(closeness - 0.15, 0)
+    is_hit = (by_words[chosen] > 0) | (closeness >= LEAST_COSINE)
+    few = limit * 4 + 20
+    ranked = [(float(scores[at]), rows[chosen[at]].item) for at in best(scores, few) if is_hit[at]]
+    weight = (_PASSAGE_WEIGHT if vectors else 0.8) / top
+    found = {
+        int(passage_serials[at]): float(in_passages[at] * weight) for at in best(in_passages, few) if in_passages[at]
+    }
+    ranked += _passages(view, shelves, found)
     ranked.sort(key=lambda hit: (-round(hit[0], 5), hit[1].source or "", hit[1].line))
     said = Said()
-    return [hit for hit in ranked if said.is_new(hit[1], within=hit[1].drawer)][:limit], notes
+    return list(islice((hit for hit in ranked if said.is_new(hit[1], within=hit[1].drawer)), limit)), notes
+
+
+def _admitted(moment: Moment, history: bool, room: str | None) -> list[Row]:
+    view = moment.view
+    rows = [*view.rows, *view.former_rows] if history or moment.day else view.rows
+    if not moment.is_now:
+        rows = [row for row in rows if moment.admits(row.item, history)]
+    elif view.endings and not history:
+        rows = [row for row in rows if not row.item.valid_to]
+    drawers = view.survey.drawers
+    return [row for row in rows if room in (row.item.room, drawers[row.item.drawer or ""].room)] if room else rows
 
 
 def _passages(view: Knowledge, shelves: dict[int, Shelved], scores: dict[int, float]) -> Iterator[tuple[float, Item]]:

@@ -82,8 +82,8 @@ def _unembedded(space: Workspace, view: Knowledge) -> int | None:
         return None
     if embedder is None:
         return None
-    held = view.ledger.vectors.gists(embedder.files.identity)
-    return sum(row.gist not in held for row in view.rows if meaning.is_embedded(row))
+    held = meaning.Meaning(space, embedder)
+    return len(held.missing(view.rows))
 
 
 def skips(project: Project) -> list[Run]:

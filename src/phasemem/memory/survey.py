@@ -40,11 +40,16 @@ class Survey:
     versions: dict[str, list[StoredVersion]]
     #: Drawers whose files this checkout once had, and now has nowhere.
     departed: frozenset[str] = frozenset()
+    #: The files outside the scanned places that are followed.
+    loose: tuple[Folder, ...] = ()
+    #: The wing's revision that `remembered`, `drawers` and `versions` show.
+    revision: int = 0
 
     def refresh(self, space: Workspace) -> None:
         """Take in what has been written to the ledger since the survey."""
         with space.ledger.database.snapshot():
             self.drawers, self.versions = space.ledger.drawers.all(), space.ledger.drawers.all_versions()
+            self.remembered, self.revision = space.ledger.drawers.phases(), space.ledger.state()[1]
 
     def is_stored(self, entry: Entry) -> bool:
         return any(version.hash == entry.hash for version in self.versions.get(entry.drawer, ()))
@@ -66,16 +71,16 @@ class Survey:
         return [entry for entry in self.entries if not self.is_stored(entry) and not self.is_forgotten(entry)]
 
 
-def survey(space: Workspace, named: Iterable[str] = ()) -> Survey:
+def survey(space: Workspace, named: Iterable[str] = (), scanned: Layout | None = None) -> Survey:
     """`named` are files to take in wherever they are; such a file is followed from then on."""
-    found = layout.scan(space.project)
+    found = scanned or space.warm.scans.scan(space.project)
     with space.ledger.database.snapshot():
+        revision = space.warm.lend(space.ledger)
         remembered, drawers = space.ledger.drawers.phases(), space.ledger.drawers.all()
         sightings = space.ledger.drawers.sightings(space.checkout)
         versions = space.ledger.drawers.all_versions()
-    scanned = {artifact.source for folder in found.folders for artifact in folder.artifacts}
-    followed = [p.dir for p in remembered if p.kind == "file" and os.path.lexists(space.project.absolute(p.dir))]
-    loose = [layout.loose_file(space.project, source) for source in sorted({*named, *followed} - scanned)]
+    known = {artifact.source for folder in found.folders for artifact in folder.artifacts}
+    loose = loose_files(space, remembered, known, named)
     folders = [*found.folders, *loose]
     hashes = {a.source: _hash(space, a, sightings.get(a.source)) for folder in folders for a in folder.artifacts}
 
@@ -87,7 +92,14 @@ def survey(space: Workspace, named: Iterable[str] = ()) -> Survey:
     missing = [sighting for source, sighting in sightings.items() if source not in hashes]
     departed = frozenset(each.drawer for each in missing if each.drawer in versions) - {e.drawer for e in entries}
     gone = [each.source for each in missing if each.drawer not in departed]
-    return Survey(found, phases, entries, gone, remembered, drawers, versions, departed)
+    return Survey(found, phases, entries, gone, remembered, drawers, versions, departed, loose, revision)
+
+
+def loose_files(
+    space: Workspace, remembered: list[Phase], scanned: Container[str] = (), named: Iterable[str] = ()
+) -> tuple[Folder, ...]:
+    followed = [p.dir for p in remembered if p.kind == "file" and os.path.lexists(space.project.absolute(p.dir))]
+    return tuple(layout.loose_file(space.project, each) for each in sorted({*named, *followed}) if each not in scanned)
 
 
 def _hash(space: Workspace, artifact: Artifact, sighting: Sighting | None) -> str:

@@ -2,10 +2,11 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
+from typing import Any, Self, TypeVar
 
 from phasemem.ledger import Ledger
 from phasemem.ledger.drawers import Drawer, StoredVersion
@@ -14,6 +15,8 @@ from phasemem.memory.survey import Survey
 from phasemem.model import Excerpt, Item, Outline, Phase
 from phasemem.planning import names
 from phasemem.planning.order import in_order
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,7 @@ class View:
     def __init__(self, ledger: Ledger, found: Survey, known_at: str | None = None) -> None:
         """With `known_at`, the wing as the palace knew it at that time."""
         self.ledger, self.survey, self._known_at = ledger, found, known_at
+        self._derived: dict[object, Any] = {}
         self._on_disk = {entry.drawer for entry in found.entries}
         self.shelves = self._shelves()
         #: Pruned drawers, with the day of it. One whose file this checkout has is not pruned here.
@@ -79,9 +83,17 @@ class View:
             elif folder and source and folder.kind in ("phase", "quick"):
                 source = f"{folder.dir}/{drawer.name}"
             chosen.append((drawer, source, version))
-        outlines = self.ledger.readings.outlines({version.reading for _, _, version in chosen})
+        outlines: dict[int, tuple[Outline, str, bool]] = self.ledger.keep("outlines", dict)
+        outlines |= self.ledger.readings.outlines({version.reading for _, _, version in chosen} - outlines.keys())
         chosen.sort(key=lambda each: (each[0].name, each[0].id))
         return {d.id: Shelved(d, source, v, *outlines[v.reading]) for d, source, v in chosen if v.reading in outlines}
+
+    def derived(self, make: Callable[[Self], T]) -> T:
+        """`make(self)`, worked out once for as long as this view is kept."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        value: T = self._derived[make]
+        return value
 
     def knew(self, learned_at: str) -> bool:
         return self._known_at is None or learned_at <= self._known_at
@@ -114,12 +126,26 @@ class View:
     @cached_property
     def written(self) -> list[Row]:
         """The items of the standing versions as their files have them: phase by phase, then notes."""
-        owners = {shelved.version.reading: shelved for shelved in self.shelves.values()}
-        by_reading = defaultdict(list)
-        for stored in self.ledger.readings.items(owners):
-            by_reading[stored.reading].append(self._row(owners[stored.reading], stored))
         keys = [*(phase.key for phase in self.phases), ""]
-        return [row for key in keys for shelved in self.by_phase[key] for row in by_reading[shelved.version.reading]]
+        # All that goes into a drawer's rows. Making them is slow, and most are the same as last time.
+        makings = {
+            (each.version.reading, each.source, each.drawer.room, self.cite(each, ""), self._about(each)): each
+            for key in keys
+            for each in self.by_phase.get(key, ())
+        }
+        last: dict[object, list[Row]] = self.ledger.kept.get("rows", {})
+        made = {making: last.get(making, []) for making in makings}
+        new = {making[0]: making for making in makings if making not in last}
+        for stored in self.ledger.readings.items(new):
+            made[new[stored.reading]].append(self._row(makings[new[stored.reading]], stored))
+        self.ledger.kept["rows"] = made
+        return [row for rows in made.values() for row in rows]
+
+    def _about(self, shelved: Shelved) -> tuple[str | None, str, bool]:
+        """The name of a drawer's phase and of its wing, and whether its file is there."""
+        phase = self.phase(shelved.drawer.phase)
+        is_present = shelved.drawer.id in self._on_disk or not (phase and shelved.source)
+        return phase.name if phase and phase.kind != "file" else None, self.ledger.wing.name, is_present
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -203,22 +229,22 @@ class View:
         return ", ".join(filter(None, (place, name, date, "folder gone" if is_gone else None)))
 
     def item(self, shelved: Shelved, name: str, found: Excerpt) -> Item:
-        drawer, phase = shelved.drawer, self.phase(shelved.drawer.phase)
+        drawer, (phase, wing, is_present) = shelved.drawer, self._about(shelved)
         return Item(
             id=name,
             kind=found.kind,
             text=found.text,
             source=shelved.source,
             line=found.line,
-            phase=phase.name if phase and phase.kind != "file" else None,
+            phase=phase,
             valid_from=self.date_of(shelved),
             label=found.label,
             heading=found.heading,
             room="problems" if found.kind == "problem" else drawer.room,
             drawer=drawer.id,
-            wing=self.ledger.wing.name,
+            wing=wing,
             citation=self.cite(shelved, name),
-            present=drawer.id in self._on_disk or not (phase and shelved.source),
+            present=is_present,
             end_line=found.end_line,
             phase_key=drawer.phase,
             artifact=drawer.kind,

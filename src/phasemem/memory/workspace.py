@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from phasemem.deadline import Deadline
 from phasemem.ledger import Ledger
+from phasemem.memory.warm import Warm
 from phasemem.project import Project
 from phasemem.settings import Settings
 
@@ -19,6 +20,7 @@ class Workspace:
     ledger: Ledger
     deadline: Deadline
     progress: Progress
+    warm: Warm
     #: `cross_project_tunnels` is on, by the user's own word.
     reads_other_wings: bool = False
 

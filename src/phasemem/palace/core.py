@@ -12,6 +12,7 @@ from phasemem.memory import (
 )
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.view import View
+from phasemem.memory.warm import Warm
 from phasemem.memory.workspace import Progress, Workspace
 from phasemem.model import (
     Phase,
@@ -35,13 +36,18 @@ class Core:
     ) -> None:
         found = find_project(os.fspath(project) if project else None, workstream)
         flags = {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in settings.items()}
-        self._opening = Opening(found, config.collect(found, flags), Deadline(), progress or (lambda *_: None))
+        self._opening = Opening(found, config.collect(found, flags), Deadline(), progress or (lambda *_: None), Warm())
 
     @classmethod
     def _of(cls, opening: Opening) -> Self:
         palace = cls.__new__(cls)
         palace._opening = opening
         return palace
+
+    @classmethod
+    def _for(cls, project: Project, layers: list[config.Layer], warm: Warm) -> Self:
+        """For a caller in another process, which has found its project and settings itself."""
+        return cls._of(Opening(project, layers, Deadline(), lambda *_: None, warm))
 
     def __enter__(self) -> Self:
         return self
@@ -80,6 +86,14 @@ class Core:
         if not os.path.lexists(self.project.absolute(source)):
             raise NotFound(f"there is no file {typed}; check the path")
         return source
+
+    def _drop_index(self) -> bool:
+        """Stop the hub and remove its index. True when one was running."""
+        from phasemem import hub_control
+
+        was_running = hub_control.status(self.settings.palace or "").running
+        hub_control.drop_index(self.settings.palace or "")
+        return was_running
 
     def _fresh(self) -> tuple[Workspace, Knowledge]:
         space = self._opening.to_write()

@@ -112,6 +112,8 @@ class Filing(Core):
             whole = f"forget the drawer {shelved.drawer.id}" if shelved else "edit the file that it comes from"
             raise UsageError(f"that is neither a drawer nor an item of the palace; {whole}")
         drawer, notes = shelved.drawer, []
+        # The hub holds the text in memory and its vector on disk. The next hook starts another.
+        self._drop_index()
         if item and item.id != drawer.id:
             is_clean = erase.erase_item(space, view.survey, drawer, item.id)
             notes.append(f"the verbatim copy of {shelved.source} still holds these words; forget {drawer.id} erases it")

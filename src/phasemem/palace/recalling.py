@@ -31,7 +31,6 @@ from phasemem.model import (
     WakeUp,
 )
 from phasemem.palace.core import Core, typed_phase
-from phasemem.planning import layout
 from phasemem.planning.choose import choose_phase
 from phasemem.repository import Repository
 
@@ -41,12 +40,12 @@ class Recalling(Core):
         """Catch up, then make the brief for a phase and write it into that phase's folder; or for a topic."""
         if topic is not None and (phase is not None or not topic.strip()):
             raise UsageError("give either a phase or a topic with some words in it")
-        found = layout.scan(self.project)
+        found = self._opening.warm.scans.scan(self.project)
         chosen = None if topic else choose_phase(self.project, found, typed_phase(phase))
         asked = question.about_phase(self.project, found, chosen) if chosen else question.about_topic(topic or "")
         try:
             space = self._opening.to_write()
-            fresh = freshness.caught_up(space)
+            fresh = freshness.caught_up(space, found)
             abroad, barred = self._through_tunnels(space, fresh.view, asked, chosen.dir if chosen and write else None)
             faults = [*self._opening.notes, *fresh.faults, *barred]
             result = recall.recall(space, fresh.view, asked, fresh.refused, faults, abroad)

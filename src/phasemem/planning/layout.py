@@ -3,6 +3,7 @@
 import datetime
 import os
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -46,19 +47,56 @@ class Layout:
     folders: tuple[Folder, ...]
     #: Folders that could not be entered: source and reason.
     barred: tuple[tuple[str, str], ...] = ()
+    #: The stamps of each STATE.md and ROADMAP.md.
+    records: tuple[str, ...] = ()
+    #: False when a file was written this instant, and so could change again and keep its stamp.
+    is_settled: bool = True
 
     @property
     def phases(self) -> list[Phase]:
         return [folder.phase for folder in self.folders if folder.phase.kind == "phase"]
 
 
+class Scans:
+    """Scans one project again and again. While no file or folder that the last walk saw has changed, it stands."""
+
+    def __init__(self) -> None:
+        self._layout: Layout | None = None
+        self._paths: list[str] = []
+        self._stamps: list[str] = []
+
+    def scan(self, project: Project) -> Layout:
+        if self._layout and self._paths and list(map(_stamp, self._paths)) == self._stamps:
+            return self._layout
+        walk = _Walk(project)
+        found = walk.layout()
+        is_sure = found.is_settled and not any(is_racy(stamp, walk.began_ns) for stamp in walk.seen.values())
+        self._paths, self._stamps = (list(walk.seen), list(walk.seen.values())) if is_sure else ([], [])
+        # The old object where they are equal, so that comparing with it costs nothing.
+        self._layout = self._layout if self._layout == found and self._layout else found
+        return self._layout
+
+
 def scan(project: Project) -> Layout:
-    walk = _Walk(project)
-    source = project.relative(project.planning)
-    if not project.holds(project.planning):
-        return Layout((), ((source, LEADS_OUT),))
-    folders = list(walk.folder(source, "", False, 0))
-    return Layout(tuple(_revive_current_milestone(project, folders)), tuple(walk.barred))
+    return _Walk(project).layout()
+
+
+def is_racy(stamp: str, now_ns: int) -> bool:
+    """A file written this instant could change again within one tick of the clock, and keep its stamp."""
+    changed_ns = int(stamp.rpartition(":")[2] or 0)
+    tick_ns = 2 * 10**7 if changed_ns % 10**9 else 2 * 10**9
+    return abs(now_ns - changed_ns) < tick_ns
+
+
+def _stamp(path: str) -> str:
+    try:
+        return _stamp_of(os.stat(path))
+    except OSError:
+        return ""
+
+
+def _stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def artifact(project: Project, source: str, name: str, kind: str, may_link: bool = True) -> Artifact:
@@ -69,7 +107,7 @@ def artifact(project: Project, source: str, name: str, kind: str, may_link: bool
         status = os.stat(path)
     except OSError as error:
         return Artifact(name, kind, source, "", f"it cannot be read: {error.strerror}")
-    return Artifact(name, kind, source, f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}")
+    return Artifact(name, kind, source, _stamp_of(status))
 
 
 def loose_file(project: Project, source: str) -> Folder:
@@ -83,12 +121,32 @@ class _Walk:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.barred: list[tuple[str, str]] = []
+        self.records: dict[str, str] = {}
+        self.began_ns = time.time_ns()
+        #: The stamp of each path on which the result depends.
+        self.seen: dict[str, str] = {}
+
+    def layout(self) -> Layout:
+        project = self.project
+        source = project.relative(project.planning)
+        if not project.holds(project.planning):
+            return Layout((), ((source, LEADS_OUT),))
+        folders = tuple(_revive_current_milestone(project, list(self.folder(source, "", False, 0))))
+        stamps = {f"{project.root}/{each.source}": each.stamp for folder in folders for each in folder.artifacts}
+        stamps |= self.records
+        self.seen |= stamps
+        is_settled = not any(is_racy(stamp, self.began_ns) for stamp in stamps.values())
+        return Layout(folders, tuple(self.barred), tuple(self.records.values()), is_settled)
+
+    def watch(self, path: str) -> str:
+        self.seen.setdefault(path, _stamp(path))
+        return path
 
     def entries(self, source: str) -> tuple[list[str], list[os.DirEntry[str]]]:
         """The names of a folder's subfolders, and its other entries."""
         folders, files = [], []
         try:
-            with os.scandir(f"{self.project.root}/{source}") as listing:
+            with os.scandir(self.watch(f"{self.project.root}/{source}")) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except (FileNotFoundError, NotADirectoryError):
             return [], []
@@ -103,6 +161,8 @@ class _Walk:
                 self.barred.append((f"{source}/{shown}", "its name is not valid UTF-8; rename it"))
             elif not (os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()):
                 files.append(entry)
+                if entry.name.upper() in ("STATE.MD", "ROADMAP.MD"):
+                    self.records[entry.path] = _stamp(entry.path)
             elif not entry.is_symlink():
                 folders.append(entry.name)
             elif not self.project.holds(entry.path):
@@ -136,7 +196,7 @@ class _Walk:
         return any(names.artifact_kind(entry.name) for entry in self.entries(source)[1])
 
     def is_subproject(self, source: str) -> bool:
-        path = self.project.absolute(source)
+        path = self.watch(self.project.absolute(source))
         return source.rpartition("/")[2].lower() not in _ARCHIVES and any(
             os.path.exists(child(path, name)) for name in _PROJECT_FILES
         )

@@ -84,6 +84,10 @@ def files_of(text: str) -> tuple[str, ...]:
         return ()
 
 
+def requirements_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_REQUIREMENT.findall(text)))
+
+
 def _files(front: Value) -> tuple[str, ...]:
     files = [leaf.text for entry in front.find(*_FILE_KEYS) for leaf in entry.leaves()]
     return tuple(dict.fromkeys(path for entry in files for path in prose.file_paths(entry.split()[0])))
@@ -120,7 +124,7 @@ def _linked(outline: Outline, front: Value, text: str) -> Outline:
         affects=_phases(front.find("affects")),
         mentions=tuple(references.mentioned_phases(text)),
         files=_files(front),
-        requirements=tuple(dict.fromkeys(_REQUIREMENT.findall(needs))),
+        requirements=requirements_in(needs),
         references=tuple(references.find_references(text)),
     )
 

@@ -1,0 +1,73 @@
+"""Install the real programs that tests and benchmarks run against, once, in a cache outside the checkout.
+
+python scripts/provide.py       installs them all
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from phasemem.index import model_files
+from phasemem.settings import DEFAULT_MODEL
+
+CACHE = Path(os.environ.get("PHASEMEM_TOOLS") or Path.home() / ".cache" / "phasemem-tools")
+MODELS = model_files.cache_folder()
+MEMPALACE_VERSIONS = ("3.9.0", "3.11.0")
+#: As they were at the start, before a test swapped the home folder: they name the user's registries.
+_VARIABLES = dict(os.environ)
+
+
+def _once(name: str, install: Callable[[Path], object]) -> Path:
+    folder = CACHE / name
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(CACHE / f"{name}.lock"):
+        if not (folder / ".complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            print(f"Installing {name} in {folder}", file=sys.stderr)
+            install(folder)
+            (folder / ".complete").touch()
+    return folder
+
+
+def _run(*command: object, **variables: str) -> None:
+    done = subprocess.run(list(map(str, command)), env=_VARIABLES | variables, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command[0]} failed:\n{done.stdout[-1500:]}\n{done.stderr[-1500:]}")
+
+
+def model(name: str = DEFAULT_MODEL) -> model_files.ModelFiles:
+    return model_files.locate(name) or model_files.download(name, 1800)
+
+
+def mempalace(version: str) -> Path:
+    """The folder of its programs, in an environment of its own."""
+
+    def install(folder: Path) -> None:
+        _run(sys.executable, "-m", "venv", folder)
+        # Under tokenizers 1.0 it fails at its first embedding.
+        _run(folder / "bin" / "python", "-m", "pip", "install", f"mempalace=={version}", "tokenizers<1")
+
+    return _once(f"mempalace-{version}", install) / "bin"
+
+
+def mempalace_home(home: Path) -> dict[str, str]:
+    """Put MemPalace's model where it looks for it under `home`. Returns the variables to run it with."""
+
+    def install(folder: Path) -> None:
+        from huggingface_hub import hf_hub_download
+
+        folder.mkdir()
+        names = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.txt")
+        for name in ("onnx/model.onnx", *names):
+            shutil.copy(hf_hub_download(DEFAULT_MODEL, name, cache_dir=MODELS), folder / Path(name).name)
+
+    place = home / ".cache" / "chroma" / "onnx_models" / "all-MiniLM-L6-v2" / "onnx"
+    if not place.exists():
+        place.parent.mkdir(parents=True, exist_ok=True)
+        place.symlink_to(_once("mempalace-model", install))
+    return {"HOME": str(home), "ANONYMIZED_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1"}

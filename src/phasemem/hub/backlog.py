@@ -1,0 +1,133 @@
+"""What the hub does between requests: finish catching up, fetch the model, embed, and fill the index."""
+
+import contextlib
+import gc
+import threading
+import time
+import traceback
+from collections.abc import Callable
+
+from phasemem import log
+from phasemem.deadline import Deadline
+from phasemem.errors import ModelUnavailable, PhasememError, one_line
+from phasemem.hub.desks import Desk
+from phasemem.index.chroma import Chroma
+from phasemem.memory import freshness, meaning, ranking
+from phasemem.memory.view import Row
+from phasemem.memory.warm import Warm
+from phasemem.memory.workspace import Workspace
+from phasemem.opening import Opening
+from phasemem.wire import Request
+
+#: A request waits for at most one slice of catching up, and competes with one batch of embedding.
+_SLICE_S, _BATCH = 0.5, 16
+_DOWNLOAD_S, _DOWNLOAD_AGAIN_S = 600, 300
+#: Requests come in bursts, such as a capture and then a recall.
+_LULL_S = 0.05
+
+
+class Backlog:
+    def __init__(self, index: Chroma, has_requests: Callable[[], bool]) -> None:
+        self._index, self._has_requests = index, has_requests
+        self._todo: dict[Desk, Request] = {}
+        self._wake, self._stopping = threading.Event(), False
+        self._stirred_at: float | None = None
+        self._download_after = 0.0
+        self.waiting = 0
+        threading.Thread(target=self._run, daemon=True).start()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._todo) or self._stirred_at is not None
+
+    @property
+    def is_stuck(self) -> bool:
+        stirred_at = self._stirred_at
+        return stirred_at is not None and time.monotonic() - stirred_at > 2 * _DOWNLOAD_S
+
+    def add(self, desk: Desk, request: Request) -> None:
+        self._todo[desk] = request
+        self._wake.set()
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    def _run(self) -> None:
+        while self._wake.wait():
+            self._wake.clear()
+            while self._todo and not self._stopping:
+                time.sleep(_LULL_S)
+                self._give_way()
+                desk = next(iter(self._todo))
+                request = self._todo.pop(desk)
+                try:
+                    if not self._work(desk, request):
+                        self._todo.setdefault(desk, request)
+                except PhasememError as error:
+                    log.write("warning", "backlog", reason=one_line(error))
+                except Exception:  # noqa: BLE001 - the boundary of background work
+                    log.write("error", "crash", command="hub backlog", traceback=traceback.format_exc())
+            self._stirred_at, self.waiting = None, 0
+
+    def _give_way(self) -> bool:
+        """Wait until no request runs. False when the hub is leaving."""
+        self._stirred_at = time.monotonic()
+        while self._has_requests() and not self._stopping:
+            time.sleep(0.01)
+        return not self._stopping
+
+    def _work(self, desk: Desk, request: Request) -> bool:
+        """One turn for one project. True when nothing is left for it."""
+        with desk.seat(Deadline()) as warm:
+            opening = Opening(request.project, request.layers, Deadline(), lambda *_: None, warm)
+            with contextlib.closing(opening):
+                if not opening.exists:
+                    return True
+                space = opening.to_read()
+                if not opening.has_wing:
+                    return True
+                fresh = freshness.caught_up(space, slice_s=_SLICE_S)
+                if fresh.is_cut_short:
+                    return False
+                tended = (fresh.view, space.settings.model)
+                if warm.tended == tended:
+                    return True
+                ranking.prepare(fresh.view)
+                rows = fresh.view.rows
+        # From here on with a connection and a memory of its own, so that requests need not wait.
+        with contextlib.closing(Opening(request.project, request.layers, Deadline(), lambda *_: None, Warm())) as own:
+            is_done = self._embed(own.to_read(), rows)
+        if is_done:
+            warm.tended = tended
+            gc.collect(1)
+            gc.freeze()
+        return is_done is not False
+
+    def _embed(self, space: Workspace, rows: list[Row]) -> bool | None:
+        """Whether all is embedded and indexed; None when there is no use in trying again now."""
+        may_download = time.monotonic() > self._download_after
+        try:
+            embedder = meaning.open_embedder(space.settings.model, _DOWNLOAD_S if may_download else 0)
+            if embedder is None:
+                return True
+            embedder.embed(["warm"])
+        except ModelUnavailable as error:
+            if may_download:
+                self._download_after = time.monotonic() + _DOWNLOAD_AGAIN_S
+                log.write("warning", "backlog", reason=one_line(error))
+            return None
+        space.warm.lend(space.ledger)
+        vectors = meaning.Meaning(space, embedder)
+        todo = [] if space.settings.read_only else vectors.missing(rows[::-1])
+        for at in range(0, len(todo), _BATCH):
+            self.waiting = len(todo) - at
+            while vectors.take_in() and self._give_way():
+                time.sleep(3)  # Another process, such as `sync`, is at the same work.
+            if not self._give_way() or (self._todo and at >= 20 * _BATCH):
+                return False
+            vectors.embed(todo[at : at + _BATCH], Deadline(), threads=1)
+        for left in self._index.follow(vectors.shelf):
+            self.waiting = left
+            if not self._give_way():
+                return False
+        return True

@@ -1,0 +1,47 @@
+"""Each project's warm state, lent to one request at a time."""
+
+import contextlib
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+
+from phasemem.deadline import Deadline
+from phasemem.index.chroma import Chroma
+from phasemem.memory.warm import Warm
+from phasemem.project import Project
+
+_MOST_DESKS = 8
+
+
+class Desk:
+    def __init__(self, index: Chroma) -> None:
+        self._index, self._lock = index, threading.Lock()
+        self._warm = Warm(index, has_helper=True)
+
+    @contextlib.contextmanager
+    def seat(self, patience: Deadline) -> Iterator[Warm]:
+        """The warm state; or, when another request keeps it too long, a cold one."""
+        if not self._lock.acquire(timeout=-1 if patience.endless else patience.left_s):
+            yield Warm(self._index, has_helper=True)
+            return
+        try:
+            yield self._warm
+        finally:
+            self._lock.release()
+
+
+class Desks:
+    def __init__(self, index: Chroma) -> None:
+        self._index, self._lock = index, threading.Lock()
+        self._desks: OrderedDict[str, Desk] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._desks)
+
+    def of(self, project: Project) -> Desk:
+        with self._lock:
+            desk = self._desks.pop(project.planning, None) or Desk(self._index)
+            self._desks[project.planning] = desk
+            if len(self._desks) > _MOST_DESKS:
+                self._desks.popitem(last=False)
+            return desk

@@ -1,0 +1,153 @@
+"""Start, stop and look at a palace's hub, and remove one that hangs."""
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from filelock import FileLock, Timeout
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
+
+from phasemem import hub_link
+from phasemem.deadline import Deadline
+from phasemem.errors import PhasememError
+from phasemem.files import make_private_folder
+
+_START_S = 30
+#: How long a hub may take to say that it is well, or to leave when asked.
+_PATIENCE_S = 4
+
+
+@dataclass(frozen=True, slots=True)
+class HubStatus:
+    running: bool
+    pid: int | None = None
+    port: int | None = None
+    version: str | None = None
+    #: Requests answered, projects kept warm, and items that wait to be embedded or indexed.
+    requests: int = 0
+    projects: int = 0
+    backlog: int = 0
+    #: Whether it has anything left to do in the background.
+    busy: bool = False
+    #: Vectors in the Chroma index.
+    indexed: int = 0
+
+
+def machine() -> str:
+    """A process id means something only on the machine, and in the container, that gave it."""
+    with contextlib.suppress(OSError):
+        return f"{socket.gethostname()} {os.readlink('/proc/self/ns/pid')}"
+    return socket.gethostname()
+
+
+def lock(palace: str) -> FileLock:
+    """Held for as long as a hub lives, and released by the system however it ends."""
+    make_private_folder(hub_link.folder(palace))
+    return FileLock(os.path.join(hub_link.folder(palace), "hub.lock"), mode=0o600, thread_local=False)
+
+
+def index_folder(palace: str) -> str:
+    return os.path.join(hub_link.folder(palace), "chroma")
+
+
+def _until(is_done: Callable[[], object], seconds: float) -> bool:
+    retrying = Retrying(
+        retry=retry_if_result(lambda done: not done),
+        stop=stop_after_delay(seconds),
+        wait=wait_fixed(0.03),
+        retry_error_callback=lambda _: False,
+    )
+    return bool(retrying(is_done))
+
+
+def health(hub: dict[str, Any] | None) -> dict[str, Any] | None:
+    with contextlib.suppress(hub_link.NoHub, TimeoutError):
+        return hub_link.call(hub, "/health", None, Deadline(_PATIENCE_S)) if hub else None
+    return None
+
+
+def status(palace: str) -> HubStatus:
+    said = health(hub_link.registration(palace)) or {"running": False}
+    return HubStatus(**{key: value for key, value in said.items() if key in HubStatus.__slots__})
+
+
+def _is_usable(palace: str) -> bool:
+    hub = hub_link.registration(palace)
+    return bool(hub and hub.get("build") == hub_link.build() and health(hub))
+
+
+def start(palace: str, first: bytes = b"") -> HubStatus:
+    if not _is_usable(palace):
+        hub_link.spawn(palace, first)
+        if not _until(lambda: _is_usable(palace), _START_S):
+            raise PhasememError("the hub did not start; phasemem doctor names the log, and all works without a hub")
+    return status(palace)
+
+
+def _take(held: FileLock) -> bool:
+    with contextlib.suppress(Timeout):
+        return bool(held.acquire(timeout=0))
+    return False
+
+
+def _evict(palace: str, held: FileLock, hub: dict[str, Any]) -> bool:
+    """Make the registered hub leave, and take its lock."""
+    with contextlib.suppress(hub_link.NoHub, TimeoutError):
+        hub_link.call(hub, "/stop", b"", Deadline(_PATIENCE_S))
+    if _until(lambda: _take(held) or hub_link.registration(palace) not in (hub, None), _PATIENCE_S):
+        return held.is_locked
+    # Whoever takes the lock first removes the old registration, so this one names the holder.
+    if hub_link.registration(palace) == hub and hub.get("machine") == machine() and hub["pid"] > 1:
+        with contextlib.suppress(OSError):
+            os.kill(hub["pid"], getattr(signal, "SIGKILL", signal.SIGTERM))
+    return _until(lambda: _take(held), _PATIENCE_S)
+
+
+def succeed(palace: str) -> FileLock | None:
+    """The lock for a new hub; None when a usable hub has it, or one that is still starting."""
+    held = lock(palace)
+    if not _take(held):
+        hub = hub_link.registration(palace)
+        is_rival = hub and hub.get("build") == hub_link.build()
+        if hub is None or (is_rival and _until(lambda: health(hub), _PATIENCE_S)) or not _evict(palace, held, hub):
+            return None
+    _unregister(palace)
+    return held
+
+
+def _unregister(palace: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(hub_link.registration_file(palace))
+
+
+@contextlib.contextmanager
+def stopped(palace: str) -> Iterator[None]:
+    """No hub runs, or can start, inside this block."""
+    if not os.path.isdir(hub_link.folder(palace)):
+        yield
+        return
+    held = lock(palace)
+    _until(lambda: _take(held) or hub_link.registration(palace), _START_S)
+    if not held.is_locked and not ((hub := hub_link.registration(palace)) and _evict(palace, held, hub)):
+        raise PhasememError(f"the hub would not stop; end the process named in {hub_link.registration_file(palace)}")
+    try:
+        _unregister(palace)
+        yield
+    finally:
+        held.release()
+
+
+def stop(palace: str) -> HubStatus:
+    with stopped(palace):
+        return HubStatus(False)
+
+
+def drop_index(palace: str) -> None:
+    """Remove Chroma's files without opening them, and with the hub all that it holds in memory."""
+    with stopped(palace):
+        shutil.rmtree(index_folder(palace), ignore_errors=True)
