@@ -6,6 +6,7 @@ Without a PROJECT, it invents a history of 60 phases. MemPalace is installed fro
 """
 
 import argparse
+import compileall
 import contextlib
 import shutil
 import socket
@@ -20,6 +21,7 @@ from pathlib import Path
 import invented
 from timing import HEAD, PHASEMEM, Side, race, resident_mb, row, seconds
 
+import phasemem
 from phasemem.planning import layout
 from phasemem.project import find_project
 
@@ -71,9 +73,8 @@ def beside_mempalace(source: Path | None, scratch: Path, rounds: int) -> None:
     ours = Side(project, scratch / "home")
     theirs = Side(project, scratch / "home", **provide.mempalace_home(scratch / "their-home"))
     program = [str(provide.mempalace(MEMPALACE) / "mempalace"), "--palace", str(scratch / "their" / "palace")]
-    print(
-        f"{sum(f.phase.kind == 'phase' for f in folders)} phases, {sum(len(f.artifacts) for f in folders)} artifacts\n\n{HEAD}"
-    )
+    counts = sum(f.phase.kind == "phase" for f in folders), sum(len(f.artifacts) for f in folders)
+    print("{} phases, {} artifacts\n".format(*counts), HEAD, sep="\n")
     provide.model()
     first = seconds(lambda: ours.phasemem("sync"))
     row(
@@ -162,6 +163,8 @@ def main() -> None:
     parser.add_argument("--skip-scale", action="store_true")
     parser.add_argument("--only-scale", action="store_true")
     options = parser.parse_args()
+    # As an install from a wheel would have it, and as MemPalace does.
+    compileall.compile_dir(Path(phasemem.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         if not options.only_scale:
             beside_mempalace(options.project, Path(scratch), options.rounds)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from functools import lru_cache
 from itertools import accumulate
 
 from phasemem.model import Item
@@ -19,6 +20,7 @@ USUAL_CHARS = 170
 _SUBSTANCE = 0.8
 
 
+@lru_cache(maxsize=2048)
 def one_line(text: str) -> str:
     """`text` without line breaks or bold. Its nested bullets follow one another after a `•`."""
     text = " ".join(_UNSEEN.sub(" ", re.sub(r"\n\s*- ", " • ", text[:6000])).split())
@@ -36,6 +38,7 @@ def inert(line: str) -> str:
     return re.sub(r"^(?=[#>]|```|~~~|[-+*=_]+(?: |$))", r"\\", line)
 
 
+@lru_cache(maxsize=2048)
 def cut(line: str, length: int) -> str:
     """`line` whole if it is about `length` long; else up to the first sentence end after enough has been said."""
     if len(line) <= length * 1.1:

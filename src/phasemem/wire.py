@@ -42,8 +42,8 @@ class Request:
         self.ends_at, self.arguments = ends_at, arguments or []
 
     def bare(self) -> "Request":
-        """Only who asks."""
-        return Request("", None, self.project, self.layers, 0)
+        """Only who asks, and about which phase."""
+        return Request("", self.phase, self.project, self.layers, 0)
 
     def encode(self) -> bytes:
         try:

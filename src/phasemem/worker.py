@@ -1,6 +1,7 @@
 """The process that does one hook's work: a request on standard input, a reply on standard output."""
 
 import faulthandler
+import gc
 import json
 import os
 import sys
@@ -16,6 +17,8 @@ if __name__ == "__main__":
     # This timer needs no interpreter lock, so it also ends a hang inside a library.
     faulthandler.dump_traceback_later(max(request.ends_at - time.time(), 0) + _GRACE_S, exit=True)
 
+    # A process this short-lived gains nothing from collecting cycles, and loses a fifth of its time to it.
+    gc.disable()
     from phasemem import points
 
     print("\n" + json.dumps(points.answer(request)), flush=True)

@@ -17,6 +17,7 @@ from phasemem.memory.view import Row
 from phasemem.memory.warm import Warm
 from phasemem.memory.workspace import Workspace
 from phasemem.opening import Opening
+from phasemem.palace import Palace
 from phasemem.wire import Request
 
 #: A request waits for at most one slice of catching up, and competes with one batch of embedding.
@@ -99,9 +100,20 @@ class Backlog:
             is_done = self._embed(own.to_read(), rows)
         if is_done:
             warm.tended = tended
+            self._rehearse(desk, request)
             gc.collect(1)
             gc.freeze()
         return is_done is not False
+
+    def _rehearse(self, desk: Desk, request: Request) -> None:
+        """Recall for the phase in hand and drop the result, so that the real recall finds all that it needs ready."""
+        self._give_way()
+        with (
+            desk.seat(Deadline()) as warm,
+            contextlib.suppress(PhasememError),
+            Palace._for(request.project, request.layers, warm) as palace,
+        ):
+            palace.recall(request.phase, write=False)
 
     def _embed(self, space: Workspace, rows: list[Row]) -> bool | None:
         """Whether all is embedded and indexed; None when there is no use in trying again now."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from phasemem import guard, quoting
 from phasemem.memory.repeats import Said
@@ -62,6 +63,11 @@ def fill(
     return chosen, text
 
 
+@lru_cache(maxsize=2048)
+def _is_safe(text: str) -> bool:
+    return not guard.credential(text)
+
+
 class _Queue:
     def __init__(self, entries: Iterable[Entry], said: Said) -> None:
         self._entries, self._said = iter(entries), said
@@ -75,7 +81,7 @@ class _Queue:
             if entry.size > allowance:
                 self._passed_over.append(entry)
             # The guard again: what an older guard let in must not reach a prompt.
-            elif not guard.credential(entry.text) and self._said.is_new(entry.item):
+            elif _is_safe(entry.text) and self._said.is_new(entry.item):
                 allowance, most = allowance - entry.size, most - 1
                 yield entry
         self._passed_over += waiting

@@ -29,7 +29,7 @@ _USUAL_ENTRY_CHARS = 200
 #: Decisions choose first, so that what is said both as a decision and as a pattern stays a decision.
 _TURNS = (
     *(("changed", 0.15), ("decisions", 0.55), ("deferred", 0.06), ("elsewhere", 0.1)),
-    *(("patterns", 0.10), ("surprises", 0.13), ("builds_on", 0.05)),
+    *(("patterns", 0.10), ("surprises", 0.13), ("builds_on", 0.07)),
     *(
         ("decisions", 1.0),
         ("changed", 1.0),
@@ -85,7 +85,7 @@ def recall(
         first = ranked.cited if name == "decisions" else ()
         offered = chain(first, _of(leading, name), items[:12], _of(trailing, name), items[12:])
         candidates[name] = map(reversals.entry, filter(is_alive, offered))
-    decisions = [item for item in (*everything.cited, *everything.items) if _section(item) == "decisions"]
+    decisions = [item for item in (*everything.cited, *everything.items) if item.kind in ("decision", "note")]
     candidates["changed"] = reversals.changed(decisions)
     ideas = view.derived(relations.Deferrals).to(question.phase) if question.phase else ()
     candidates["deferred"] = map(entry_for, filter(before.holds, ideas))
@@ -162,12 +162,14 @@ def _cited_from_palace(native: list[Item], remembered: list[Item]) -> list[Item]
 
 def _builds_on(phases: list[Phase], items: list[Item]) -> Iterator[Entry]:
     """Each related phase with the most relevant thing that it delivered, or else with its goal."""
+    items = [item for item in items if item.kind in ("delivery", "goal")]
     for phase in phases:
         own = [item for item in items if item.phase_key == phase.key]
         delivered = [item for item in own if item.kind == "delivery"]
         goals = [item for item in own if item.kind == "goal" and item.artifact == "context"]
         if best := delivered or goals:
-            entry = entry_for(best[0], 90)
+            # This section only points the way, so the shortest of the best few will do.
+            entry = min((entry_for(item, 90) for item in best[:4]), key=lambda each: each.size)
             yield replace(entry, text=f"{quoting.excerpt(phase.title, 60)}: {entry.text}")
 
 

@@ -1,6 +1,7 @@
 """Notice when an item says again what another has said, so that a brief says each thing once."""
 
 import re
+from functools import lru_cache
 
 from phasemem.model import Item
 from phasemem.planning.references import LABEL
@@ -41,7 +42,12 @@ class Said:
 
 def _words(item: Item) -> set[str]:
     text = item.detail.get("title") or item.text[:350]
-    words = _WORD.findall(_POINTER.sub(" ", f"{text} {item.detail.get('issue', '')[:200]}").lower())
+    return _stems(f"{text} {item.detail.get('issue', '')[:200]}")
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> set[str]:
+    words = _WORD.findall(_POINTER.sub(" ", text).lower())
     return {word if word.isdigit() else word.removesuffix("s")[:7] for word in words if word not in _FILLER}
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 
 from phasemem.errors import Refused
 from phasemem.model import Excerpt, Outline, Reading
@@ -36,6 +37,7 @@ _PIECE = re.compile(r".{1,100}[^\x00-\x7f]{0,200}", re.S)
 _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
 
 
+@lru_cache(maxsize=2)  # A CONTEXT is read to be filed, and at once again as the question of a recall.
 def read(kind: str, text: str) -> Reading:
     """Raises `Refused` for front matter past the limits; nothing else in a text makes it fail."""
     text = _normalised(text)
