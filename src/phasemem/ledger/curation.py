@@ -59,6 +59,9 @@ class Curation:
             [(self._wing, *pruning) for pruning in prunings],
         )
 
+    def drop_prunings(self, drawers: Iterable[str]) -> None:
+        self._db.run_many("DELETE FROM prunings WHERE wing = ? AND drawer = ?", [(self._wing, d) for d in drawers])
+
     def tunnels(self) -> list[StoredTunnel]:
         rows = self._db.rows(
             "SELECT item, other_wing, other_item, at FROM tunnels WHERE wing = ?"
@@ -68,7 +71,11 @@ class Curation:
         return list(map(StoredTunnel._make, rows))
 
     def add_tunnel(self, tunnel: StoredTunnel) -> None:
-        self._db.run("INSERT INTO tunnels VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", self._wing, *tunnel)
+        self._db.run(
+            "INSERT INTO tunnels VALUES (?, ?, ?, ?, ?) ON CONFLICT (wing, item, other_wing) DO UPDATE SET"
+            " other_item = excluded.other_item, at = excluded.at",
+            *(self._wing, *tunnel),
+        )
 
     def has_consent(self, setting: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM consents WHERE wing = ? AND setting = ?", self._wing, setting))
