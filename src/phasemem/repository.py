@@ -75,13 +75,20 @@ class Repository:
         paths = {posixpath.join(self._inside, source): source for source in sources if source}
         tops = sorted({posixpath.join(self._inside, source.partition("/")[0]) for source in paths.values()})
         found = []
-        for start in (["--ignore-missing", "HEAD"], ["--all"]):
+        # `--all` reaches only the newest stash.
+        stashes = (self._git("stash", "list", "--format=%H") or "").split()
+        for start in (["--ignore-missing", "HEAD"], ["--all", *stashes]):
             options = ["--format=", "--name-only", "--no-renames", "--full-history", "--diff-filter=A", "-z"]
             listed = self._git("--literal-pathspecs", "log", *options, *start, "--", *tops)
             if listed is None:
                 raise PhasememError("git could not say which files other branches have")
-            found.append({paths[path] for name in listed.split("\0") if (path := name.strip("\n")) in paths})
-        return found[0], found[1]
+            found.append({name.strip("\n") for name in listed.split("\0")})
+        # What a sparse checkout leaves out is elsewhere, and so is what a branch committed only once it was archived.
+        tagged = (self._git("--literal-pathspecs", "ls-files", "-t", "-z", "--", *tops) or "").split("\0")
+        here = found[0] - {entry[2:] for entry in tagged if entry.startswith("S ")}
+        tails = {tuple(path.split("/")[-2:]) for path in found[1] - here}
+        anywhere = {source for path, source in paths.items() if path in here or tuple(path.split("/")[-2:]) in tails}
+        return {paths[path] for path in here & paths.keys()}, anywhere
 
     def tracks(self, source: str) -> bool:
         return bool(self._git("--literal-pathspecs", "ls-files", "--", posixpath.join(self._inside, source)))
