@@ -116,6 +116,13 @@ def _is_shipped(space: Workspace, phase: Phase) -> bool:
     return bool(planned and planned.done)
 
 
+def still_standing(view: Knowledge, text: str) -> str:
+    """An entry without its lines on decisions that have since been replaced."""
+    lines = [line for line in text.split("\n") if view.endings.keys().isdisjoint(re.findall(r", (\w{10})[,\]]", line))]
+    kept = "\n".join(lines)
+    return text if kept == text else re.sub(r"\n[\w ]+:(?:\n(?!- )|\Z)", "", kept)
+
+
 def read(view: Knowledge, agent: str | None, phase: Phase | None, last: int) -> list[DiaryEntry]:
     """Newest first."""
     found = [
