@@ -57,7 +57,7 @@ def _diary(view: Knowledge) -> list[Entry]:
         item = Item(
             written.id,
             "note",
-            written.text,
+            diary.still_standing(view, written.text),
             None,
             1,
             written.phase,
