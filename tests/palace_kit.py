@@ -53,3 +53,19 @@ def sync(checkout, **settings):
 def found(checkout, query, **options):
     """The text of all hits."""
     return "\n".join(item.text for item in call(checkout, "search", query, **options).items)
+
+
+def triples(checkout, *topic, **options):
+    return [(fact.subject, fact.predicate, fact.object) for fact in call(checkout, "facts", *topic, **options)]
+
+
+def section(brief, heading):
+    """The entries under one heading of a brief, as one text."""
+    return brief.partition(f"## {heading}\n")[2].partition("\n## ")[0].partition("\nLeft out:")[0].strip()
+
+
+def backdate(time):
+    """Make it as if all that the palace holds had been learned at `time`."""
+    for table, column in (("readings", "learned_at"), ("versions", "captured_at"), ("verdicts", "at")):
+        sql(f"UPDATE {table} SET {column} = '{time}'")
+    sql("UPDATE wings SET revision = revision + 1")

@@ -31,6 +31,12 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(spelled(text[:600]))
 
 
+def overlap(one: str, other: str) -> float:
+    """The part of the shorter text's words that the longer has too."""
+    ours, theirs = terms(one), terms(other)
+    return len(ours & theirs) / (min(len(ours), len(theirs)) or 1)
+
+
 class Kin:
     """A set of texts in which to find the ones about the same thing as some other."""
 

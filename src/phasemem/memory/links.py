@@ -7,7 +7,7 @@ from typing import Literal
 
 from phasemem.ledger.curation import Verdict
 from phasemem.memory.citations import SURE, Citations
-from phasemem.memory.kinship import Kin, terms
+from phasemem.memory.kinship import Kin, overlap, terms
 from phasemem.memory.view import Shelved, View
 from phasemem.model import Change, Excerpt, Item, Phase, Reference
 
@@ -39,9 +39,19 @@ class Links:
 
     def stated(self) -> Iterator[Link]:
         """What artifacts say of a decision that they name. An id that could mean several is only a candidate."""
+        said: set[tuple[str, str]] = set()
+        for link in sorted(self._stated(), key=lambda link: not _is_from_context(link)):
+            phase = link.statement.phase_key if link.statement else ""
+            # A SUMMARY that repeats a reversal of its phase, or says it twice, does not make a second one.
+            if _is_from_context(link) or (link.old.id, phase) not in said:
+                yield link
+            if phase and link.relation != "candidate" and (_is_from_context(link) or link.relation == "supersedes"):
+                said.add((link.old.id, phase))
+
+    def _stated(self) -> Iterator[Link]:
         for shelved, change in self._changes(named=True):
             speaker = self._view.phase(shelved.drawer.phase) or _NOWHERE
-            statement, host = self._statement(shelved, change), self._host(shelved, change.line)
+            statement, host = self._statement(shelved, change), self._host(shelved, change)
             olds = [(host, True)] if change.of_itself and host else self._targets(change, speaker, host)
             for old, is_sure in olds:
                 new = self._successor(change, speaker, host, statement)
@@ -57,7 +67,7 @@ class Links:
         """For each change that names no decision, the one earlier decision that it is most likely about."""
         for shelved, change in self._changes(named=False):
             speaker = self._view.phase(shelved.drawer.phase) or _NOWHERE
-            host = self._host(shelved, change.line) or self._under_heading(shelved, change)
+            host = self._host(shelved, change) or self._under_heading(shelved, change)
             if host is None or host.detail.get("carried") or host.artifact not in ("context", "note"):
                 continue
             named = {p.key for n in change.phases if (p := self._view.meant(n, speaker)) and p.key != speaker.key}
@@ -78,27 +88,37 @@ class Links:
     def ruled(self) -> Iterator[tuple[Verdict, Item, Item]]:
         """The verdicts whose two decisions are still there."""
         verdicts = [each for each in self._view.ledger.curation.verdicts() if self._view.knew(each.at)]
-        items = (
-            {key: row.item for row in self._view.written for key in (place_of(row.item), row.item.id)}
-            if verdicts
-            else {}
-        )
+        items = {row.item.id: row.item for row in self._view.written} if verdicts else {}
         for verdict in verdicts:
-            old = items.get(verdict.old) or items.get(verdict.old_place)
-            new = items.get(verdict.new) or items.get(verdict.new_place)
+            old = items.get(verdict.old) or self._reworded(verdict.old, verdict.old_place)
+            new = items.get(verdict.new) or self._reworded(verdict.new, verdict.new_place)
             if old and new:
                 yield verdict, old, new
 
     def echoes(self, closed: Item) -> Iterator[Item]:
         """A decision as its phase's SUMMARY, or a later CONTEXT's carried-forward list, says it again."""
-        for item in self._view.written_of(closed.phase_key) if closed.artifact == "context" else ():
-            if item.kind == "decision" and item.artifact != "context":
-                is_same = item.label == closed.label if item.label else terms(item.text) == terms(closed.text)
-                if is_same and terms(item.text) & terms(closed.text):
-                    yield item
+        decisions = [item for item in self._view.written_of(closed.phase_key) if item.kind == "decision"]
+        siblings = [item for item in decisions if item.artifact == "context" and item.id != closed.id]
+        for item in decisions if closed.artifact == "context" else ():
+            if item.artifact != "context" and _is_echo(item, closed, siblings):
+                yield item
         for item in self._citations.restatements(closed):
             if terms(item.text) & terms(closed.text):
                 yield item
+
+    def _reworded(self, name: str, place: str) -> Item | None:
+        """What an edit made of a decision. A label alone is not enough: deleting one renumbers the rest."""
+        view = self._view
+        if (shelved := view.shelves.get(place.partition("/")[0])) is None:
+            return None
+        readings = {version.reading for version in view.survey.versions[shelved.drawer.id]}
+        was = next((each.excerpt for each in view.ledger.readings.items(readings) if each.id == name), None)
+        if was is None:
+            return None
+        alike = [item for item in self._own(shelved) if item.kind == was.kind]
+        renumbered = [item for item in alike if item.text.replace(item.label, was.label, 1) == was.text]
+        edited = [item for item in alike if place_of(item) == place and overlap(item.text, was.text) >= 0.6]
+        return next(iter(renumbered or edited), None)
 
     def _changes(self, named: bool) -> Iterator[tuple[Shelved, Change]]:
         for shelved in self._view.shelves.values():
@@ -113,9 +133,11 @@ class Links:
     def _own(self, shelved: Shelved) -> list[Item]:
         return [item for item in self._view.written_of(shelved.drawer.phase) if item.drawer == shelved.drawer.id]
 
-    def _host(self, shelved: Shelved, line: int) -> Item | None:
-        held = [i for i in self._own(shelved) if i.line <= line <= i.end_line]
-        return next((item for item in reversed(held) if item.kind in ("decision", "note", "deferred")), None)
+    def _host(self, shelved: Shelved, change: Change) -> Item | None:
+        held = [i for i in self._own(shelved) if i.line <= change.line <= i.end_line]
+        held = [item for item in reversed(held) if item.kind in ("decision", "note", "deferred")]
+        # One line of front matter may hold a whole list.
+        return max(held, key=lambda item: change.quote in item.text, default=None)
 
     def _under_heading(self, shelved: Shelved, change: Change) -> Item | None:
         below = (item for item in self._own(shelved) if item.kind == "decision" and 0 < item.line - change.line < 6)
@@ -126,7 +148,7 @@ class Links:
         for reference in change.old:
             own = self._citations.defined(speaker, reference.label)
             # "The old D-05", or a D-05 that says it supersedes D-05, is some earlier phase's.
-            is_foreign = own is not None and own == host and not change.new
+            is_foreign = bool(own and host and own.label == host.label and not change.new)
             is_foreign |= own is not None and change.called_old and bool(self._earlier(reference, speaker))
             found = self._citations.resolve(_firm(reference), speaker)
             if found and found[1] >= SURE and not (is_foreign and found[0] == own):
@@ -195,6 +217,20 @@ class Links:
     @cached_property
     def _kin(self) -> Kin:
         return Kin([item.text for item in self._decisions])
+
+
+def _is_from_context(link: Link) -> bool:
+    return bool(link.statement and link.statement.artifact == "context")
+
+
+def _is_echo(item: Item, closed: Item, siblings: list[Item]) -> bool:
+    words = terms(item.text)
+    shared = len(words & terms(closed.text))
+    if item.label:
+        # A SUMMARY may number its own decisions from D-01 as well.
+        return item.label == closed.label and overlap(item.text, closed.text) >= 0.3 and shared >= min(2, len(words))
+    is_alike = words == terms(closed.text) or shared >= max(3, 0.75 * len(words))
+    return is_alike and all(shared > len(words & terms(other.text)) for other in siblings) and shared > 0
 
 
 def _firm(reference: Reference) -> Reference:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from phasemem.errors import NotFound, UsageError
+from phasemem.memory.kinship import overlap
 from phasemem.memory.knowledge import Knowledge
 from phasemem.model import Item, Phase
 from phasemem.planning import names
@@ -28,11 +29,21 @@ class Moment:
     def has_ended(self, item: Item) -> bool:
         if item.valid_to is None:
             return False
+        ending = self.view.endings.get(item.id)
         if self.place is not None:
             # An edit corrects the record: the words that it took out belong to no phase any more.
-            ending = self.view.endings.get(item.id)
             return ending is None or ending.place <= self.place
-        return self.day is None or item.valid_to <= self.day
+        if self.day is None or item.valid_to <= self.day:
+            return True
+        # An undated successor has begun on every day, and so has a new wording, which keeps its file's date.
+        return not self.view.day_of(ending.link.new or item) if ending else self._is_reworded(item)
+
+    def _is_reworded(self, item: Item) -> bool:
+        return any(
+            other.label == item.label if item.label else overlap(other.text, item.text) >= 0.6
+            for other in self.view.written_of(item.phase_key)
+            if (other.drawer, other.kind) == (item.drawer, item.kind)
+        )
 
     def admits(self, item: Item, history: bool = False) -> bool:
         return self.has_begun(item) and (history or not self.has_ended(item))
@@ -42,7 +53,7 @@ def moment(project: Project, view: Knowledge, typed: str | None) -> Moment:
     if typed is None:
         return Moment(view)
     typed = typed.strip()
-    if re.match(r"\d{4}-\d\d?-\d", typed):
+    if re.match(r"\d{4}[-/]\d|\d{8}", typed):
         return Moment(view, day=instant(typed)[:10])
     number = names.typed_number(typed)
     path = project.source_of(typed or ".")

@@ -40,6 +40,10 @@ def why(view: Knowledge, item: Item) -> Why:
     )
 
 
+def _between(links: list[Link], old: Item, new: Item) -> list[Link]:
+    return [link for link in links if link.new and (link.old.id, link.new.id) == (old.id, new.id)]
+
+
 def rule(space: Workspace, view: Knowledge, old: Item, new: Item, verdict: str | None) -> None:
     """Record a verdict on a pair. None takes the last word back: a verdict, or else an artifact's statement."""
     if old.id == new.id:
@@ -50,8 +54,13 @@ def rule(space: Workspace, view: Knowledge, old: Item, new: Item, verdict: str |
     earlier = [each for each, a, b in view.finder.ruled() if (a.id, b.id) == (old.id, new.id)]
     if verdict == "supersedes" and old.id in view.chains.later(new.id):
         raise Refused(f"{old.id} has itself replaced {new.id}; undo that first with supersede --undo")
+    if verdict in ("supersedes", "amends") and _between(view.candidates, new, old):
+        raise Refused(f"{new.id} is the older of the two; give it first, or dismiss that pair first")
+    stated = [] if earlier else _between(view.links, old, new)
+    if any(link.relation == verdict for link in stated):
+        return
     if verdict is None and not earlier:
-        if not any(link.new and (link.old.id, link.new.id) == (old.id, new.id) for link in view.links):
+        if not any(link.relation != "candidate" for link in stated):
             raise NotFound(f"nothing says that {new.id} replaces {old.id}, so there is nothing to undo")
         verdict = "dismissed"
     if [each.verdict for each in earlier] == [verdict]:

@@ -33,8 +33,18 @@ _UNREAL = re.compile(
 )
 _SUPPOSED = re.compile(
     r"\b(?:if|unless|whether|until|once|rejected|considered|consider|proposed|proposal to|maybe|perhaps|possibly"
-    r"|not true that|someday|(?:later|future) phase)\b[^;]*$",
+    r"|not true that|someday|(?:later|future) phase)\b[^;]*$"
+    r"|(?:\b(?:nothing|none|neither|no part|probably|likely|arguably|presumably|doubt|unclear)"
+    r"|(?:\bnot|n['’]t) (?:think|believe|mean|say|imply|claim|assume|agree))\b[^;,:(—–]*$",
     re.I,
+)
+#: Just after the statement: it hangs on something that has yet to happen.
+_CONDITION = re.compile(
+    r"[*_`]*(?: \([^()]*\))?,? \(?(?:only |but only )?(?:if|unless|once|provided|assuming|pending|subject to)\b", re.I
+)
+#: Just after an id: that id is the subject of what follows, and so is not the object of the verb before it.
+_OPENS_CLAUSE = re.compile(
+    r"[*_`]* (?:is|are|was|were|has|have|would|will|could|might|may|still|stays?|stands?|remains?|holds?|unchanged)\b"
 )
 _WHICH = (
     r"(?:the|our|its|that|both|all of|old|older|earlier|previous|prior|original|former|locked|decisions?|decisão|a|o"
@@ -49,11 +59,16 @@ _PARTLY = re.compile(
     r"|stays|remains)|otherwise (?:stands|holds|unchanged)|still (?:stands|holds|applies))\b|部分",
     re.I,
 )
-_NARROWED = re.compile(
-    r"[*_`]*(?:['’]s\b|的|(?: \([^()]*\))?,? (?:only|except|but only|for|as(?! of)|where|when|on(?! \d)|regarding"
-    r"|with respect to|insofar|in (?:the|that|this|one) (?!phase|decision)\w+)\b)",
+_SCOPE = re.compile(
+    r"[*_`]*(?:(?: \([^()]*\))?,? (?:only|except|but only|for|as(?! of)|where|when|on(?! \d)|regarding|until"
+    r"|with respect to|insofar|in (?:the|that|this|one) (?!phase|decision)\w+)\b"
+    r"| \((?:(?:only|except|for) |[^()]* only\)))",
     re.I,
 )
+_NARROWED = re.compile(rf"[*_`]*(?:['’]s\b|的)|{_SCOPE.pattern}", re.I)
+_SCOPE_FIRST = re.compile(r"\b(?:for [^,;]{1,40} only|only for [^,;]{1,40}|for now),[^,;]*$|\btemporarily\W*$", re.I)
+#: Just before a passive's id: the subject is something that belongs to the decision.
+_BELONGS = re.compile(r"(?<!\ball)\s(?:(?P<within>of|in|from)|for|per|with|by|under|behind)\s", re.I)
 _NOUN_FOLLOWS = re.compile(r"[*_`]* (?!(?:and|because|since|which|with|by|from|in|of|entirely|fully|so|da)\b)[\w`\"]")
 _JOINS = re.compile(rf"(?:\([^()]{{0,120}}\)|and|e|或|和|{_WHICH}|\.\.+|through|[\s`*,/+&、–])*+", re.I)
 _OWN_PHASE = re.compile(rf"[`*]* ?(?:\([PpFf]h?ase[ -]?{NUMBER}\)|(?:from|in|of|da) [PpFf]h?ase[ -]?{NUMBER})")
@@ -77,6 +92,7 @@ _CALLED_OLD = re.compile(r"\b(?:old|older|earlier|previous|prior|original|former
 _EARLIER = re.compile(rf"{_CALLED_OLD.pattern}|\b(?:current|existing|legacy|deliberate|phase[ -]?\d|v\d)", re.I)
 _REQUIREMENT = re.compile(r"\b(?!DEC-)[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 _STRUCK = re.compile(r"~~(?!~)(.+?)~~|<(?:del|s)>(.+?)</(?:del|s)>", re.S)
+_FRONT_MATTER = re.compile(r"\s*---\n.*?\n---", re.S)
 _QUOTE_CHARS = 400
 _MOST_VERBS = 20
 
@@ -88,6 +104,8 @@ class _Run:
     start: int
     end: int
     references: tuple[Reference, ...]
+    #: The ids before the first comma or "and", where there is one.
+    head: "_Run | None" = None
 
 
 def find_changes(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> list[Change]:
@@ -96,8 +114,15 @@ def find_changes(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> li
     if not _VERB.search(text):
         return changes
     hosts = {line: found for found in excerpts for line in range(found.line, found.end_line + 1)}
+    body = front[0].count("\n") + 1 if (front := _FRONT_MATTER.match(text)) else 0
+    # Front matter is read through its items: YAML's quotation marks do not make its words someone else's.
+    for found in excerpts:
+        if found.kind == "decision" and found.line < body:
+            changes += _in_passage(" ".join(found.text[:6000].split()), found.line, found)
     for line, passage in references.passages(prose.without_fences(text)):
         host = hosts.get(line)
+        if line < body and not (host and host.kind == "note"):
+            continue
         if (host and host.kind in ("decision", "note")) or (everywhere and not (host and host.kind == "deferred")):
             changes += _in_passage(passage[:6000], line, host)
     return list(dict.fromkeys(changes))
@@ -125,7 +150,7 @@ def _in_passage(passage: str, line: int, host: Excerpt | None) -> Iterator[Chang
     runs = _runs(passage, line)
     ends = [0, *(match.end() for match in _SENTENCE_END.finditer(passage)), len(passage)]
     # Quoted or struck words are not this text's own statement.
-    masked = [m.span() for m in re.finditer(r'`[^`]*`|"[^"]*"|“[^”]*”|~~.+?~~', passage)]
+    masked = [m.span() for m in re.finditer(r'`[^`]*`|"[^"]*"|“[^”]*”|~~.+?~~|<!--.*?-->', passage)]
     for verb in verbs:
         start, end = max(at for at in ends if at <= verb.start()), min(at for at in ends if at >= verb.end())
         before, sentence = passage[start : verb.start()][-200:], passage[start:end].strip()
@@ -144,7 +169,9 @@ def _runs(passage: str, line: int) -> list[_Run]:
         if own := _OWN_PHASE.match(passage, end):
             end = own.end()
         if runs and (start <= runs[-1].end or _JOINS.fullmatch(passage, runs[-1].end, start)):
-            runs[-1] = _Run(runs[-1].start, end, (*runs[-1].references, reference))
+            last = runs[-1]
+            head = last.head or (last if re.search(r",|\band\b", passage[last.end : start]) else None)
+            runs[-1] = _Run(last.start, end, (*last.references, reference), head)
         else:
             runs.append(_Run(start, end, (reference,)))
     return runs
@@ -154,7 +181,7 @@ class _Clause:
     """One verb of change in its sentence. `text` ends where the sentence does."""
 
     def __init__(self, text: str, start: int, verb: re.Match[str], runs: list[_Run], host: Excerpt | None) -> None:
-        self.text, self.start, self.verb, self.host = text, start, verb, host
+        self.text, self.start, self.verb, self.runs, self.host = text, start, verb, runs, host
         self.kind = verb.lastgroup or ""
         self.before = next((run for run in reversed(runs) if run.end <= verb.start()), None)
         self.after = next((run for run in runs if run.start >= verb.end()), None)
@@ -173,18 +200,33 @@ class _Clause:
     def _is_han_passive(self) -> bool:
         return bool(re.search("[被已]", self.text[self.start : self.verb.start()][-30:]))
 
-    def _extent(self, is_part: bool) -> Extent:
-        return "part" if is_part or self.kind == "amending" or _PARTLY.search(self.text, self.start) else "whole"
+    def _extent(self, is_part: bool, old: tuple[Reference, ...] = ()) -> Extent:
+        is_part |= self.kind == "amending" or bool(_SCOPE_FIRST.search(self.text, self.start, self.verb.start()))
+        # "D-02 still stands" says nothing of how much of D-01 is left.
+        labels = {each.label for each in old}
+        others = {run.end + 1 for run in self.runs if old and run.references[-1].label not in labels}
+        is_part |= any(kept.start() not in others for kept in _PARTLY.finditer(self.text, self.start))
+        return "part" if is_part else "whole"
 
     def _active(self, said: Change) -> Change | None:
         if not (target := self.after):
+            return None
+        if _OPENS_CLAUSE.match(self.text, target.end):
+            # "Supersedes D-01, and D-02 is unchanged"; "Reversing D-01 would cost a week".
+            if target.head is None:
+                return None
+            target = target.head
+        if _CONDITION.match(self.text, target.end):
             return None
         gap = self.text[self.verb.end() : target.start]
         is_direct, via = _TO_TARGET.fullmatch(gap), _TO_PART.match(gap)
         if not (is_direct or (via and _TO_TARGET.fullmatch(gap, via.end()))):
             return None
         is_part = not is_direct or bool(_NARROWED.match(self.text, target.end))
-        extent = self._extent(is_part)
+        old = target.references
+        if is_direct and (named := references.mentioned_phases(gap)):
+            old = tuple(replace(each, phase=named[-1], bond="tight") if each.bond == "loose" else each for each in old)
+        extent = self._extent(is_part, old)
         is_of_a_thing = _NOUN_FOLLOWS.match(self.text, target.end) if is_direct else not _PORTION.search(gap)
         if self.kind == "loose" and is_of_a_thing and not (is_direct and is_part):
             # "Replaces the D-16 demo screen" speaks of something that was built, and maybe not of the decision.
@@ -192,7 +234,7 @@ class _Clause:
         actor = self.before
         is_actor = actor and re.fullmatch(_IS, self.text[actor.end : self.verb.start()], re.I)
         new = actor.references[-1:] if actor and is_actor else ()
-        return replace(said, extent=extent, old=target.references, new=new, called_old=bool(_CALLED_OLD.search(gap)))
+        return replace(said, extent=extent, old=old, new=new, called_old=bool(_CALLED_OLD.search(gap)))
 
     def _passive(self, said: Change) -> Change | None:
         agent = _AGENT.match(self.tail)
@@ -207,9 +249,12 @@ class _Clause:
         is_bare = not re.match(r"[*_ ]*[\w`]", self.tail) or bool(re.match(r" (?:on )?\d{4}-", self.tail))
         # "is replaced by a queue" and "(revised)" are how decisions talk about the product and themselves.
         is_mark = self.kind in ("ending", "han") or self.verb[0].lower() in ("withdrawn", "retired", "reverted")
-        if not (new or phases or (is_mark and (is_bare or agent))):
+        beyond = rest[named[0].end :] if new else re.sub(rf"^\W*phase[ -]?{NUMBER}", "", rest, flags=re.I)
+        beyond = (beyond if new or phases else "") if agent else self.tail
+        is_scoped = bool(_SCOPE.match(beyond) or (agent and agent["scope"]))
+        if _CONDITION.match(beyond) or not (new or phases or (is_mark and (is_bare or agent or is_scoped))):
             return None
-        said = replace(said, extent=self._extent(bool(agent and agent["scope"])), new=new, phases=phases)
+        said = replace(said, extent=self._extent(is_scoped), new=new, phases=phases)
         stop = self.text.rfind("被", 0, self.verb.start()) if self.kind == "han" and rest else self.verb.start()
         subject = self.before
         if stop < self.verb.start():
@@ -220,7 +265,7 @@ class _Clause:
             is_old = bool(_CALLED_OLD.search(self.text[: subject.start][-14:]))
             said = replace(said, old=subject.references, called_old=is_old)
             if _SUBJECT_GAP.fullmatch(gap):
-                return said
+                return self._of_subject(said, subject)
             if _PART_OF_SUBJECT.fullmatch(gap):
                 return replace(said, extent="part" if re.match(r"\W*['’]s", gap) else "vague")
             said = replace(said, old=(), called_old=False)
@@ -232,9 +277,25 @@ class _Clause:
             and _OF_ITSELF.search(lead.replace(host.label, "", 1)[-80:] if host.label else lead[-80:])
         ):
             is_shouted = self.verb[0].isupper() or re.search(r"[\[(*]\W*$|status\W*$", lead, re.I)
-            if new or phases or (is_shouted and is_bare) or (agent and self.verb[0].lower().startswith("super")):
+            # "Its state (SUPERSEDED) is shown in grey" is about the product.
+            is_aside = re.search(r"[a-z] \W*$", lead) and re.match(r"\W*[\])] [a-z]", self.tail)
+            if (
+                new
+                or phases
+                or (is_shouted and is_bare and not is_aside)
+                or (agent and self.verb[0].lower().startswith("super"))
+            ):
                 return replace(said, of_itself=True)
         return None
+
+    def _of_subject(self, said: Change, subject: _Run) -> Change:
+        """`said`, or less where the sentence is about "the worker clause of D-01" or "the tests for D-01"."""
+        for word in _BELONGS.finditer(self.text, self.start, subject.start):
+            is_next = _TO_TARGET.fullmatch(self.text, word.end(), subject.start)
+            if is_next and not re.search(r"[,:(]", self.text[word.end() : subject.start]):
+                is_portion = self.kind != "loose" or _PORTION.search(self.text, self.start, subject.start)
+                return replace(said, extent="part" if word["within"] and is_portion else "vague")
+        return said
 
     def vague(self, said: Change) -> Change | None:
         """A decision that says it changes something earlier, without saying which decision that was."""
@@ -249,7 +310,7 @@ class _Clause:
         requirement = _REQUIREMENT.search(about[-60:] if is_passive else about[:40])
         near = about[-60:] if is_passive else about[:60]
         phases = references.mentioned_phases(near) or re.findall(rf"\b({NUMBER}) Plan \d", near)
-        if not phases and re.match(r"\W*(?:this|that|it)\b\W*(?:$|[a-z]+ly\b)", self.tail, re.I):
+        if not phases and re.match(r"\W*(?:this|that|it)(?: ?[^\w\s]|$| [a-z]+ly\b)", self.tail, re.I):
             phases = references.mentioned_phases(self.text[: self.verb.start()])[::-1]
             phases += re.findall(rf"\b({NUMBER}) Plan \d", self.text)
         is_change = self.kind != "loose" and self.kind != "amending"
