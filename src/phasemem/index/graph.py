@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     Graph = nx.MultiDiGraph[str]
 
 FORMATS = ("json", "graphml", "mermaid")
+#: Their facts name an item without quoting it.
+_BY_NAME = ("cites", "supersedes", "amends")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -84,8 +86,8 @@ def temporal_graph(facts: Iterable[Fact]) -> "Graph":
     graph: Graph = nx.MultiDiGraph()
     for fact in facts:
         for node, label in ((fact.subject_id, fact.subject), (fact.object_id, fact.object)):
-            # An item's node is labelled by its words, which `cites` and `supersedes` leave out.
-            if len(label) > len(graph.nodes[node]["label"] if node in graph else ""):
+            # An item's node is labelled by its words, where any fact gives them.
+            if node not in graph or fact.predicate not in _BY_NAME:
                 graph.add_node(node, kind=node.partition(":")[0], label=_NOT_XML.sub(" ", label))
         names = ("predicate", "valid_from", "valid_to", "learned_at", "source", "line", "item", "provenance")
         values = {name: getattr(fact, name) for name in names if getattr(fact, name)}

@@ -1,5 +1,6 @@
 """The facts of a wing: the edges of its temporal graph, each with when it held and when it was learned."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,7 +9,9 @@ from phasemem.memory.kinship import spelled
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.memory.view import Shelved
-from phasemem.model import Excerpt, Fact, Item, Phase, make_id
+from phasemem.model import Excerpt, Fact, Item, Outline, Phase, make_id
+from phasemem.planning.names import number_key
+from phasemem.planning.references import label_key
 
 #: A node's id and its words.
 _End = tuple[str, str]
@@ -16,10 +19,43 @@ _End = tuple[str, str]
 _Found = tuple[Fact, Item, str]
 
 
+class _FirstLearned:
+    """When a drawer first said a thing: an edit elsewhere in its file teaches nothing new."""
+
+    def __init__(self, view: Knowledge) -> None:
+        self._times: dict[str, dict[object, str]] = defaultdict(dict)
+        former = {version.reading: shelved.drawer.id for shelved, version, _ in view.former_versions()}
+        outlines = view.ledger.readings.outlines(former)
+        said = {reading: _sayings(outline) for reading, (outline, *_) in outlines.items()}
+        for item in view.ledger.readings.items(said):
+            said[item.reading].append(item.id)
+        for reading in sorted(said, key=lambda reading: outlines[reading][1], reverse=True):
+            self._times[former[reading]] |= dict.fromkeys(said[reading], outlines[reading][1])
+
+    def __call__(self, shelved: Shelved, saying: object) -> str:
+        return min(shelved.learned_at, self._times[shelved.drawer.id].get(saying, shelved.learned_at))
+
+
+def _sayings(outline: Outline) -> list[object]:
+    return [
+        *(number_key(number) for number in outline.requires),
+        *outline.files,
+        *outline.requirements,
+        *(label_key(reference.label) for reference in outline.references),
+        *(change.quote for change in outline.changes),
+    ]
+
+
 def facts(at: Moment, topic: str | None = None, history: bool = False) -> list[Fact]:
     """Oldest first. With a topic, those that share most of its words."""
     view = at.view
-    every = (*_stored(view, history or at.day is not None), *_of_outlines(view), *_of_items(view), *_of_links(view))
+    first = _FirstLearned(view)
+    every = (
+        *_stored(view, history or at.day is not None),
+        *_of_outlines(view, first),
+        *_of_items(view, first),
+        *_of_links(view, first),
+    )
     found: dict[tuple[str, str, str], _Found] = {}
     for fact, item, words in every:
         if at.admits(item, history):
@@ -58,7 +94,9 @@ def _about(topic: str, found: list[_Found]) -> list[_Found]:
             literal in text.casefold() and not (wanted and literal.isalpha() and literal.isascii())
         )
         scores.append(len(wanted) + 1 if is_literal else len(wanted & spelled(text).keys()))
-    needed = max(min(max(scores, default=0), len(wanted)), 1)
+    # An id or a path that is found as typed is not also a search for its parts.
+    is_name = len(literal.split()) == 1 and literal.isascii()
+    needed = max(min(max(scores, default=0), len(wanted) + is_name), 1)
     return [each for each, score in zip(found, scores, strict=True) if score >= needed]
 
 
@@ -109,26 +147,29 @@ def _whole(view: Knowledge, shelved: Shelved, line: int = 1) -> Item:
     return view.item(shelved, "", Excerpt("passage", "", line, line))
 
 
-def _of_outlines(view: Knowledge) -> Iterator[_Found]:
+def _of_outlines(view: Knowledge, first: _FirstLearned) -> Iterator[_Found]:
     for shelved in view.shelves.values():
         phase, outline = view.phase(shelved.drawer.phase), shelved.outline
         if phase is None or not shelved.has_facts:
             continue
-        targets = [("requires", _phase(each)) for each in relations.required(view, shelved)]
-        targets += [("touches", (f"file:{path}", path)) for path in outline.files]
-        targets += [("addresses", (f"requirement:{name}", name)) for name in outline.requirements]
+        targets: list[tuple[str, _End, object]] = [
+            *(("requires", _phase(each), number_key(each.number)) for each in relations.required(view, shelved)),
+            *(("touches", (f"file:{path}", path), path) for path in outline.files),
+            *(("addresses", (f"requirement:{name}", name), name) for name in outline.requirements),
+        ]
         whole = _whole(view, shelved)
-        for predicate, target in targets:
-            yield _fact(_phase(phase), predicate, target, whole, shelved.learned_at), whole, ""
+        for predicate, target, saying in targets:
+            yield _fact(_phase(phase), predicate, target, whole, first(shelved, saying)), whole, ""
     for citing in relations.citings(view):
         shelved = citing.shelved
         if shelved.has_facts and (phase := view.phase(shelved.drawer.phase)):
             item = citing.by or _whole(view, shelved, citing.line)
             subject = _named(citing.by) if citing.by else _phase(phase)
-            yield _fact(subject, "cites", _named(citing.cited), item, shelved.learned_at), item, ""
+            learned_at = first(shelved, item.id or label_key(citing.cited.label))
+            yield _fact(subject, "cites", _named(citing.cited), item, learned_at), item, ""
 
 
-def _of_items(view: Knowledge) -> Iterator[_Found]:
+def _of_items(view: Knowledge, first: _FirstLearned) -> Iterator[_Found]:
     for item in view.items.values():
         shelved, source = view.shelves[item.drawer or ""], view.phase(item.phase_key)
         if not (shelved.has_facts and source):
@@ -137,17 +178,18 @@ def _of_items(view: Knowledge) -> Iterator[_Found]:
         for number in relations.deferred_to(view, item):
             later = view.meant(number, source, ahead=True)
             target = _phase(later) if later else (f"phase:planned-{number}", f"phase {number}")
-            yield _fact(subject, "deferred_to", target, item, shelved.learned_at), item, ""
+            yield _fact(subject, "deferred_to", target, item, first(shelved, item.id)), item, ""
         for path in item.detail.get("files", ()):
-            yield _fact(subject, "touches", (f"file:{path}", path), item, shelved.learned_at), item, ""
+            yield _fact(subject, "touches", (f"file:{path}", path), item, first(shelved, item.id)), item, ""
 
 
-def _of_links(view: Knowledge) -> Iterator[_Found]:
+def _of_links(view: Knowledge, first: _FirstLearned) -> Iterator[_Found]:
     for link in view.links:
         if link.new and link.relation != "candidate" and view.shelves[link.old.drawer or ""].has_facts:
             new, said = view.now(link.new), link.statement
             # That one decision replaced another stays true when it is replaced in its turn.
             new = replace(new, valid_to=None) if link.relation == "supersedes" else new
-            fact = _fact(_named(new), link.relation, _named(link.old), new, link.learned_at)
+            learned_at = first(view.shelves[said.drawer or ""], said.text) if said else link.learned_at
+            fact = _fact(_named(new), link.relation, _named(link.old), new, learned_at)
             fact = replace(fact, source=said.source, line=said.line) if said else fact
             yield replace(fact, provenance="stated" if said else "confirmed"), new, f"{new.text} {link.old.text}"
