@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from phasemem import log
 from phasemem.errors import PhasememError, one_line
-from phasemem.memory import diary, facts, prune, tunnels, why
+from phasemem.memory import diary, erase, facts, prune, tunnels, why
 from phasemem.memory.digest import LEARNED
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
@@ -60,6 +60,8 @@ def _diary(space: Workspace, view: Knowledge, phase: Phase | None, notes: list[s
         notes.append("diary_journal is off")
     elif phase and not view.items_of(phase):
         notes.append(f"nothing of {phase.short_name} is in the palace, so it has no diary entry")
+    elif phase and (entry := view.survey.drawers.get(erase.curators_entry(phase.key))) and entry.tombstone is not None:
+        notes.append(f"the diary entry of {phase.short_name} was forgotten, so it is not written again")
     elif phase:
         return diary.record(space, view, phase)
     return None

@@ -16,10 +16,15 @@ _ALWAYS_FEW = 3
 
 def prune(space: Workspace, view: View, dry_run: bool, force: bool = False) -> Pruned:
     """`force` goes on where most files are missing, and takes back earlier undoings."""
-    kept = tuple(p.dir for p in view.phases if p.kind == "phase" and p.finished and not p.present)
+    kept = tuple(p.dir for p in view.phases if p.kind == "phase" and (p.finished or p.archived) and not p.present)
     if not view.survey.entries:
         return Pruned(0, 0, dry_run, (), kept, ("this checkout has no planning artifact, so nothing was pruned",))
     earlier = space.ledger.curation.prunings()
+    # A file that has come back is like any other again, or cleaning its folder away would retire it unasked.
+    if not dry_run and (back := earlier.keys() & {entry.drawer for entry in view.survey.entries}):
+        with space.ledger.transaction():
+            space.ledger.curation.drop_prunings(back)
+            space.ledger.changed()
     missing = [(each, reason) for each, reason in _missing(view) if force or each.drawer.id not in earlier]
     try:
         deleted = _deleted_here(space, view, [each for each, _ in missing]) if missing else set()
@@ -65,7 +70,7 @@ def _missing(view: View) -> Iterator[tuple[Shelved, str]]:
             continue
         if phase.key in inhabited:
             yield shelved, "it was deleted from its phase"
-        elif phase.kind in ("phase", "quick") and not phase.finished:
+        elif phase.kind in ("phase", "quick") and not (phase.finished or phase.archived):
             yield shelved, "its phase was removed unfinished"
         elif phase.kind == "file":
             yield shelved, "the file was deleted"

@@ -63,10 +63,19 @@ def listed(space: Workspace, view: Knowledge) -> list[Tunnel]:
 def propose(space: Workspace, view: Knowledge, phase: Phase) -> int:
     """Open the best few tunnels from a phase. Returns how many are new."""
     own = _shareable(view.items_of(phase))
-    stored = space.ledger.curation.tunnels()
-    room = MOST_A_PHASE - sum(each.item in {item.id for item in view.items_of(phase)} for each in stored)
+    others = {other.ledger.wing.id: other for other in _others(space)} if own else {}
+    # A tunnel whose evidence was edited away is closed, and must not bar the way for a new one.
+    stored = [
+        each
+        for each in space.ledger.curation.tunnels()
+        if each.item in view.items
+        and (each.other_wing not in others or each.other_item in others[each.other_wing].items)
+    ]
+    room = MOST_A_PHASE - sum(view.items[each.item].phase_key == phase.key for each in stored)
     offers = []
-    for side in map(_Side, _others(space)) if own and room > 0 else ():
+    for side in map(_Side, others.values()) if room > 0 else ():
+        if space.deadline.passed:
+            break
         for item in own:
             for likeness, at in side.kin.like(terms(_subject(item)), _LEAST_SHARED)[:1]:
                 if likeness >= _ALIKE_TO_OPEN:
@@ -75,8 +84,7 @@ def propose(space: Workspace, view: Knowledge, phase: Phase) -> int:
     for _, name, wing, other in sorted(offers):
         words = terms(_subject(view.items[name]))
         is_repeat = any(
-            each.other_item == other
-            or (each.item in view.items and len(words & terms(_subject(view.items[each.item]))) * 2 > len(words))
+            each.other_item == other or len(words & terms(_subject(view.items[each.item]))) * 2 > len(words)
             for each in (*stored, *opened)
             if each.other_wing == wing
         )
