@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import networkx as nx
 import pytest
@@ -9,7 +11,7 @@ from kit import summary
 from palace_kit import SECRET, backdate, call, rows, section, sizes, sql, sync, triples
 
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError
-from phasemem.ledger.database import FORMAT_VERSION
+from phasemem.ledger.database import FORMAT_VERSION, MIGRATIONS
 
 LEARNINGS = """---
 generated: 2026-02-09
@@ -214,14 +216,23 @@ def test_with_mirror_kg_off_there_are_no_facts_but_a_dead_decision_stays_dead(sh
     assert ("05-store D-01", "supersedes", "02-jobs D-01") in triples(shop)
 
 
+def back_to_first_format():
+    with closing(sqlite3.connect(":memory:")) as first:
+        first.executescript(MIGRATIONS[0].read_text())
+        known = {name for (name,) in first.execute("SELECT name FROM sqlite_master")}
+    for kind, name in sql("SELECT type, name FROM sqlite_master WHERE sql IS NOT NULL AND name NOT LIKE 'words%'"):
+        if name not in known:
+            sql(f"DROP {kind} IF EXISTS {name}")
+    sql("ALTER TABLE wings DROP COLUMN epoch")
+    sql("PRAGMA user_version = 1")
+
+
 def test_a_palace_of_the_first_format_is_upgraded_whole(shop):
     note = call(shop, "save", "Deploys freeze on Fridays", room="decisions")
     expected, held = triples(shop, history=True), sizes()
-    for table in ("verdicts", "prunings", "tunnels", "consents"):
-        sql(f"DROP TABLE {table}")
+    back_to_first_format()
     sql("UPDATE readings SET reader = 1, outline = json_remove(outline, '$.changes')")
     sql("DELETE FROM facts WHERE predicate NOT IN ('decided', 'delivered', 'fixed_by')")
-    sql("PRAGMA user_version = 1")
     assert (triples(shop, history=True), sizes()) == (expected, held)
     assert sql("PRAGMA user_version") == [(FORMAT_VERSION,)]
     assert call(shop, "supersede", "2 D-03", note.id).status == "superseded"

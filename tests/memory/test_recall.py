@@ -186,8 +186,7 @@ def test_quick_tasks_and_debug_notes_are_recalled(shop):
 
 
 def test_meaning_finds_what_shares_no_word(project, model):
-    project.phase("00-start", "The shop is written in Go")
-    project.phase("01-a", "Customers can ask for their money back within a fortnight")
+    project.phase("01-a", "Customers can ask for their money back for a fortnight")
     crowd(project, phases=3)
     project.phase("30-b", "Refund policy for returned purchases", goal="Handle refunds.")
     assert "money back" not in recall(project, 30, model="none", recall_budget=2000).text

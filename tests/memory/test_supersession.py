@@ -550,3 +550,10 @@ def test_forgetting_one_item_of_a_reversal_takes_it_from_every_answer(moved, nam
     with moved.palace() as palace:
         answers = [palace.recall(6), palace.facts(history=True), palace.read_diary(), palace.candidates()]
         assert words not in repr([*answers, palace.search("jobs", history=True)])
+
+
+def test_a_summary_that_supersedes_a_thing_built_for_a_decision_closes_nothing(project):
+    project.phase("01-labels", "Parcel labels are printed at the depot")
+    project.finish("02-kiosks", "Kiosk printing", decisions=["Kiosks print too. This supersedes the D-01 depot stub."])
+    with project.palace() as palace:
+        assert palace.why("1 D-01").status == "standing"

@@ -7,6 +7,7 @@ over just the rows that may be returned, gives the same inputs the same order in
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,14 @@ _MOST_TERMS = 600
 #: Beyond this many new rows, reading postings afresh is faster than adding to them.
 _MOST_ADDED = 2000
 _MOST_KEPT = 3_000_000
+
+
+class Match(NamedTuple):
+    scores: NDArray[np.float32]
+    #: How much of the query each row holds, from 0 to 1, with rare words counting for more.
+    shares: NDArray[np.float32]
+    #: The score of a row of usual length that has each of the query's words once.
+    whole: float
 
 
 class _Postings:
@@ -72,10 +81,22 @@ def bm25(
     ledger: Ledger, corpus: str, queries: Sequence[str], serials: Numbers, lengths: Numbers | None = None
 ) -> NDArray[np.float32]:
     """Each query's score (a line) for each row of the corpus that is in `serials` (a column)."""
+    return _scored(ledger, corpus, queries, serials, lengths, False)[0]
+
+
+def match(ledger: Ledger, corpus: str, query: str, serials: Numbers, lengths: Numbers | None = None) -> Match:
+    scores, held, whole = _scored(ledger, corpus, [query], serials, lengths, True)
+    return Match(scores[0], held / (whole or 1), whole or 1)
+
+
+def _scored(
+    ledger: Ledger, corpus: str, queries: Sequence[str], serials: Numbers, lengths: Numbers | None, with_shares: bool
+) -> tuple[NDArray[np.float32], NDArray[np.float32], float]:
     # One column more, for the rows that are not among `serials`.
     scores = np.zeros((len(queries), len(serials) + 1), dtype=np.float32)
+    held, whole = np.zeros(len(serials) + 1, dtype=np.float32), 0.0
     if not len(serials):
-        return scores[:, :0]
+        return scores[:, :0], held[:0], 0
     postings = ledger.keep(f"postings of {corpus}", _Postings)
     postings.bring_up(ledger, corpus, int(serials.max()))
     column_of = np.full(postings.newest + 1, len(serials), dtype=np.int32)
@@ -85,9 +106,13 @@ def bm25(
     for term, askers in _asked(tuple(queries)):
         holders, counts = postings.of(ledger, corpus, term)
         columns = column_of.take(holders)
-        if spread := np.count_nonzero(columns < len(serials)):
-            rarity = float(np.log(1 + (len(serials) - spread + 0.5) / (spread + 0.5)))
+        spread = np.count_nonzero(columns < len(serials))
+        rarity = float(np.log(1 + (len(serials) - spread + 0.5) / (spread + 0.5)))
+        whole += rarity
+        if spread:
             weights = counts / (counts + damping.take(columns))
             for line, emphasis in askers:
                 scores[line][columns] += weights * (rarity * emphasis * (_K1 + 1))
-    return scores[:, :-1]
+            if with_shares:
+                held[columns] += rarity
+    return scores[:, :-1], held[:-1], whole

@@ -22,6 +22,8 @@ from phasemem.model import Item, Phase
 from phasemem.planning.references import LABEL
 
 _BRIEF_KINDS = ("decision", "note", "pattern", "problem", "surprise", "fact")
+#: Most phases have a D-01 and a date, so neither is a sign of a shared subject.
+_NO_SUBJECT = re.compile(rf"{LABEL}|\d{{4}}-\d\d-\d\d")
 _NOWHERE = Phase("", "")
 #: How many items are weighed in full: those of the likeliest phases, and the best matches from anywhere.
 _POOL, _POOL_BY_MATCH = 3000, 600
@@ -60,8 +62,7 @@ def rank(space: Workspace, view: Knowledge, question: Question, before: Before) 
     if not len(earlier):
         return Ranking([], [], [], [])
     cited = view.derived(Citations).cited(question.outline.references, question.phase or _NOWHERE, question.own_labels)
-    # Most phases have a D-01, so an id is no sign of a shared subject.
-    asked = [re.sub(LABEL, " ", text) for text in (question.text, *question.parts)]
+    asked = [_NO_SUBJECT.sub(" ", text) for text in (question.text, *question.parts)]
     nearness = related.by_structure(view, question, is_earlier)
     pool = earlier
     if len(earlier) > _POOL:

@@ -88,7 +88,7 @@ def by_subject(places: NDArray[np.int64], size: int, signals: list[tuple[Scores,
     for values, few in signals:
         order = np.lexsort((-values, places))
         rank = np.arange(len(order)) - np.searchsorted(places[order], places[order])
-        top = order[(rank < few) & np.isfinite(values[order])]
+        top = order[(rank < few) & (values[order] > 0)]
         total += standard(np.bincount(places[top], values[top], size)[held] / few)
     scores: Scores = np.full(size, -2.0)
     scores[held] = total / len(signals)

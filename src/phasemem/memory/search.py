@@ -1,11 +1,13 @@
 """Search a wing: items by keyword and by meaning, and the rest of each artifact by keyword."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
 from phasemem.files import decode
+from phasemem.index import words
 from phasemem.memory import lexical, meaning
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
@@ -14,11 +16,18 @@ from phasemem.memory.table import Table, best
 from phasemem.memory.view import Row, Shelved
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Excerpt, Item
+from phasemem.settings import DEFAULT_MODEL
 
 #: Below this cosine, an item that shares no word with the query is not a hit.
 LEAST_COSINE = 0.3
-_MEANING_WEIGHT = 1.6
-_PASSAGE_WEIGHT = 1.25
+#: A fit to questions on real histories; docs/benchmarks.md has the method. Keywords count by how much of the query
+#: they answer, so that a paraphrase's few stray matches do not bury what means the same.
+_KEYWORDS, _MEANING, _PHASE, _PASSAGE, _EVERY_WORD = 5.5, 11.0, 0.8, -3.0, 8.0
+#: Where the model cannot read the query, the best keyword match counts for this much more, however poor it is.
+_KEYWORDS_ALONE, _MEANING_ABROAD = 4.0, 1.0
+#: People ask what was decided and what went wrong.
+_ASKED_FOR = {"problem": 2.3, "surprise": 2.3, "note": 1.6, "pattern": 0.8}
+_DECIDED = 1.6
 #: How many of the nearest vectors, and of the best keyword matches, are weighed for a few hits.
 _DEPTH = 200
 
@@ -31,9 +40,9 @@ def search(
     rows = _admitted(moment, history, room)
     serials = np.array([row.serial for row in rows], dtype=np.int64)
     lengths = np.array([len(row.item.text) + 40 for row in rows], dtype=np.int64)
-    by_words = lexical.bm25(view.ledger, "items", [query], serials, lengths)[0]
-    weighed = {at for at in best(by_words, depth).tolist() if by_words[at]}
-    vectors, asked, notes = meaning.prepared(space, [query], rows[::-1]) if rows else (None, by_words, [])
+    in_items = lexical.match(view.ledger, "items", query, serials, lengths)
+    weighed = {at for at in best(in_items.scores, depth).tolist() if in_items.scores[at]}
+    vectors, asked, notes = meaning.prepared(space, [query], rows[::-1]) if rows else (None, in_items.scores, [])
     if vectors:
         # The wing's nearest may all be in other rooms or phases, so a narrow search weighs every row.
         is_narrow = len(rows) < 0.8 * len(view.rows)
@@ -53,21 +62,38 @@ def search(
     }
     passages = view.derived(Table).passages
     passage_serials = passages[np.isin(passages[:, 1], list(shelves)), 0]
-    in_passages = lexical.bm25(view.ledger, "passages", [query], passage_serials)[0]
+    in_passages = lexical.match(view.ledger, "passages", query, passage_serials)
 
-    top = max(by_words.max(initial=0), in_passages.max(initial=0)) or 1
-    scores = by_words[chosen] / top + _MEANING_WEIGHT * np.maximum(closeness - 0.15, 0)
-    is_hit = (by_words[chosen] > 0) | (closeness >= LEAST_COSINE)
-    few = limit * 4 + 20
-    ranked = [(float(scores[at]), rows[chosen[at]].item) for at in best(scores, few) if is_hit[at]]
-    weight = (_PASSAGE_WEIGHT if vectors else 0.8) / top
-    found = {
-        int(passage_serials[at]): float(in_passages[at] * weight) for at in best(in_passages, few) if in_passages[at]
-    }
-    ranked += _passages(view, shelves, found)
-    ranked.sort(key=lambda hit: (-round(hit[0], 5), hit[1].source or "", hit[1].line))
+    is_understood = bool(vectors) and (space.settings.model != DEFAULT_MODEL or words.is_english(query) is not False)
+    top = max(in_items.scores.max(initial=0), in_passages.scores.max(initial=0)) or 1
+    weight = _KEYWORDS / in_items.whole + (0 if is_understood else _KEYWORDS_ALONE / top)
+    matches = in_items.scores[chosen] * weight + closeness * (_MEANING if is_understood else _MEANING_ABROAD)
+    matches += _EVERY_WORD * in_items.shares[chosen] ** 6
+    is_hit = (in_items.scores[chosen] > 0) | (closeness >= LEAST_COSINE)
+    hits = [(float(matches[at]), rows[chosen[at]].item) for at in best(matches, depth) if is_hit[at]]
+    matches = in_passages.scores * weight + _EVERY_WORD * in_passages.shares**6
+    # A passage has no vector. One that has every word of the query is taken to mean the same.
+    matches += is_understood * _MEANING * 0.6 * in_passages.shares**6
+    few = [at for at in best(matches, limit * 2 + 15).tolist() if in_passages.scores[at]]
+    hits += _passages(view, shelves, {int(passage_serials[at]): float(matches[at]) for at in few})
+
     said = Said()
-    return list(islice((hit for hit in ranked if said.is_new(hit[1], within=hit[1].drawer)), limit)), notes
+    ranked = sorted(_in_context(hits), key=lambda hit: (-round(hit[0], 4), hit[1].source or "", hit[1].line))
+    fresh = (hit for hit in ranked if said.is_new(hit[1], within=hit[1].phase_key or hit[1].drawer))
+    return list(islice(fresh, limit)), notes
+
+
+def _in_context(hits: list[tuple[float, Item]]) -> Iterator[tuple[float, Item]]:
+    """A hit is likelier the answer when its phase has other good ones."""
+    by_phase = defaultdict(list)
+    for score, item in hits:
+        by_phase[item.phase_key].append(score)
+    support = {key: sum(sorted(scores)[-3:]) / 3 for key, scores in by_phase.items()}
+    for score, item in hits:
+        prior = _DECIDED if item.kind == "decision" and item.artifact == "context" else _ASKED_FOR.get(item.kind, 0)
+        # A note has no phase, and so vouches for itself.
+        nearby = support[item.phase_key] if item.phase_key else score * 0.8
+        yield score + _PHASE * nearby + (_PASSAGE if item.kind == "passage" else prior), item
 
 
 def _admitted(moment: Moment, history: bool, room: str | None) -> list[Row]:

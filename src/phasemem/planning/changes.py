@@ -118,13 +118,13 @@ def find_changes(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> li
     # Front matter is read through its items: YAML's quotation marks do not make its words someone else's.
     for found in excerpts:
         if found.kind == "decision" and found.line < body:
-            changes += _in_passage(" ".join(found.text[:6000].split()), found.line, found)
+            changes += _in_passage(" ".join(found.text[:6000].split()), found.line, found, not everywhere)
     for line, passage in references.passages(prose.without_fences(text)):
         host = hosts.get(line)
         if line < body and not (host and host.kind == "note"):
             continue
         if (host and host.kind in ("decision", "note")) or (everywhere and not (host and host.kind == "deferred")):
-            changes += _in_passage(passage[:6000], line, host)
+            changes += _in_passage(passage[:6000], line, host, not everywhere and bool(host and host.kind != "note"))
     return list(dict.fromkeys(changes))
 
 
@@ -143,7 +143,7 @@ def _struck(found: Excerpt) -> Change:
     return Change("whole", found.line, found.text[:_QUOTE_CHARS], of_itself=True)
 
 
-def _in_passage(passage: str, line: int, host: Excerpt | None) -> Iterator[Change]:
+def _in_passage(passage: str, line: int, host: Excerpt | None, is_report: bool) -> Iterator[Change]:
     verbs = list(_VERB.finditer(passage))[:_MOST_VERBS]
     if not verbs:
         return
@@ -158,7 +158,7 @@ def _in_passage(passage: str, line: int, host: Excerpt | None) -> Iterator[Chang
         if is_unreal or any(low < verb.start() < high for low, high in masked):
             continue
         said = Change("vague", line, prose.plain(sentence.lstrip("-*+> "))[:_QUOTE_CHARS])
-        clause = _Clause(passage[:end], start, verb, [run for run in runs if start <= run.start < end], host)
+        clause = _Clause(passage[:end], start, verb, [run for run in runs if start <= run.start < end], host, is_report)
         if change := clause.explicit(said) or clause.vague(said):
             yield change
 
@@ -180,7 +180,11 @@ def _runs(passage: str, line: int) -> list[_Run]:
 class _Clause:
     """One verb of change in its sentence. `text` ends where the sentence does."""
 
-    def __init__(self, text: str, start: int, verb: re.Match[str], runs: list[_Run], host: Excerpt | None) -> None:
+    def __init__(
+        self, text: str, start: int, verb: re.Match[str], runs: list[_Run], host: Excerpt | None, is_report: bool
+    ) -> None:
+        """`is_report`: the text tells of work done, as a SUMMARY does, and so mostly speaks of what was built."""
+        self.is_report = is_report
         self.text, self.start, self.verb, self.runs, self.host = text, start, verb, runs, host
         self.kind = verb.lastgroup or ""
         self.before = next((run for run in reversed(runs) if run.end <= verb.start()), None)
@@ -228,7 +232,11 @@ class _Clause:
             old = tuple(replace(each, phase=named[-1], bond="tight") if each.bond == "loose" else each for each in old)
         extent = self._extent(is_part, old)
         is_of_a_thing = _NOUN_FOLLOWS.match(self.text, target.end) if is_direct else not _PORTION.search(gap)
-        if self.kind == "loose" and is_of_a_thing and not (is_direct and is_part):
+        if (
+            (self.kind == "loose" or (self.is_report and self.kind == "ending"))
+            and is_of_a_thing
+            and not (is_direct and is_part)
+        ):
             # "Replaces the D-16 demo screen" speaks of something that was built, and maybe not of the decision.
             extent = "vague"
         actor = self.before
