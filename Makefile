@@ -2,13 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: demo test lint wheel-check docs
+.PHONY: demo test test-all lint wheel-check docs
 
 demo: $(VENV)/.installed
 	@"$(BIN)/python" scripts/demo.py
 
 test: $(VENV)/.installed-dev
-	"$(BIN)/python" -m pytest -n auto
+	"$(BIN)/python" -m pytest -n auto -m "not real"
+
+test-all: test
+	"$(BIN)/python" scripts/provide.py
+	"$(BIN)/python" -m pytest -n auto -m real
 
 lint: $(VENV)/.installed-dev
 	"$(BIN)/ruff" check .

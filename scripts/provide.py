@@ -18,6 +18,11 @@ from phasemem.settings import DEFAULT_MODEL
 CACHE = Path(os.environ.get("PHASEMEM_TOOLS") or Path.home() / ".cache" / "phasemem-tools")
 MODELS = model_files.cache_folder()
 MEMPALACE_VERSIONS = ("3.9.0", "3.11.0")
+HOSTS = {
+    "gsd": "@opengsd/gsd-core@1.14.0",
+    "claude": "@anthropic-ai/claude-code@2.1.358",
+    "pi": "@earendil-works/pi-coding-agent@1.10.0",
+}
 #: As they were at the start, before a test swapped the home folder: they name the user's registries.
 _VARIABLES = dict(os.environ)
 
@@ -71,3 +76,43 @@ def mempalace_home(home: Path) -> dict[str, str]:
         place.parent.mkdir(parents=True, exist_ok=True)
         place.symlink_to(_once("mempalace-model", install))
     return {"HOME": str(home), "ANONYMIZED_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1"}
+
+
+def _conda(name: str, *packages: str) -> Path:
+    def install(folder: Path) -> None:
+        if not (micromamba := shutil.which("micromamba", path=_VARIABLES.get("PATH"))):
+            raise RuntimeError(f"{name} is installed from conda-forge; put micromamba on PATH first")
+        _run(micromamba, "create", "--yes", "--prefix", folder, "--channel", "conda-forge", *packages)
+
+    return _once(name, install) / "bin"
+
+
+def node() -> Path:
+    """The folder of node and npm. GSD asks for Node 24, and Pi crashes on 20."""
+    return _conda("node-24", "nodejs=24")
+
+
+def postgres() -> Path:
+    return _conda("postgresql", "postgresql", "pgvector")
+
+
+def actionlint() -> Path:
+    return _conda("actionlint", "actionlint") / "actionlint"
+
+
+def host(name: str) -> Path:
+    """The folder of the programs of `gsd`, `claude` or `pi`. They need `node()` on PATH."""
+
+    def install(folder: Path) -> None:
+        path = f"{node()}{os.pathsep}{_VARIABLES.get('PATH', '')}"
+        _run(node() / "npm", "install", "--prefix", folder, "--no-audit", "--no-fund", HOSTS[name], PATH=path)
+
+    return _once(f"{name}-{HOSTS[name].rpartition('@')[2]}", install) / "node_modules" / ".bin"
+
+
+if __name__ == "__main__":
+    model(), postgres(), actionlint()
+    for each in HOSTS:
+        host(each)
+    for each in MEMPALACE_VERSIONS:
+        mempalace(each)

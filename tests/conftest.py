@@ -8,7 +8,18 @@ from kit import Checkout
 from phasemem.index import model_files
 from phasemem.settings import DEFAULT_MODEL
 
-_OURS = ("PHASEMEM_", "MEMPALACE_", "MEMPAL_", "GSD_", "XDG_", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_OURS = (
+    "PHASEMEM_",
+    "MEMPALACE_",
+    "MEMPAL_",
+    "GSD_",
+    "CLAUDE",
+    "PI_",
+    "XDG_",
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -32,7 +32,8 @@ def send(request: Request, deadline: Deadline) -> Reply:
         return _in_worker(request, deadline)
     finally:
         # Afterwards, so that it does not compete with this hook for the processor.
-        start_hub(request)
+        if request.point != "session:end":
+            start_hub(request)
 
 
 def forward(arguments: list[str]) -> int | Request | None:

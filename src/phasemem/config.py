@@ -6,7 +6,7 @@ The hook path decides from these alone whether memory is on, so this module load
 import json
 import os
 
-from phasemem import home
+from phasemem import home, pi_config
 from phasemem.errors import SettingsError, UsageError
 from phasemem.files import child, decode, read_bytes
 from phasemem.project import MAX_FILE_BYTES, Project
@@ -16,9 +16,9 @@ DEFAULT_HUB_IDLE_S = 900.0
 DEFAULT_RECALL_BUDGET = 8000
 LEAST_RECALL_BUDGET = 500
 ENVIRONMENT_ALIASES = {
-    "read_only": "MEMPALACE_READ_ONLY",
-    "disabled": "MEMPALACE_BRIDGE_DISABLE",
-    "palace": "MEMPALACE_PALACE",
+    **pi_config.ENVIRONMENT_SWITCHES,
+    **pi_config.ENVIRONMENT_VALUES,
+    "save_reminder_every": pi_config.NO_REMINDERS,
 }
 #: Flags that every command takes, and the setting that each one gives.
 SETTING_FLAGS = {
@@ -28,7 +28,15 @@ SETTING_FLAGS = {
     "--recall-budget": "recall_budget",
     "--deadline-s": "deadline_s",
 }
-_ON, _OFF = ("1", "true", "yes", "on", "y", "t"), ("0", "false", "no", "off", "n", "f")
+_MEMPALACE_FILES = (
+    "chroma.sqlite3",
+    "knowledge_graph.sqlite3",
+    "sqlite_exact.sqlite3",
+    "mempalace_embedder.json",
+    "pgvector_backend.json",
+    "qdrant_backend.json",
+)
+_ON, _OFF = pi_config.ON, ("0", "false", "no", "off", "n", "f")
 
 
 class Layer:
@@ -48,15 +56,21 @@ class Layer:
 def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
     """Every layer of settings, highest first. A file that cannot be read is a layer with an `error`."""
     prefixed = {key[9:]: value for key, value in os.environ.items() if key.upper().startswith("PHASEMEM_")}
-    aliased = {key: os.environ.get(name) for key, name in ENVIRONMENT_ALIASES.items()}
     layers = [
         _anchored(Layer("flags", flags, True), None),
         _anchored(Layer("the environment", {**prefixed, "HOME": None}, True), project.root),
-        _anchored(Layer("the environment (MEMPALACE_*)", dict(aliased), True), project.root),
+        _anchored(Layer("the environment (MEMPALACE_*)", pi_config.from_environment(), True), project.root),
     ]
     for folder in dict.fromkeys((project.active_folder, project.planning)):
         path = child(folder, "config.json")
         layers += [_anchored(layer, project.root) for layer in _project_layers(project, path)]
+    if pi_config.trust() != "untrusted":
+        layers += [_anchored(layer, project.root) for layer in _pi_layer(project)]
+    try:
+        listed = read_json(home.projects_file(), home.projects_file()).get(project.root)
+        layers += [Layer(home.projects_file(), listed, True)] if isinstance(listed, dict) else []
+    except SettingsError as error:
+        layers.append(Layer(home.projects_file(), {}, True, str(error)))
     path = home.settings_file()
     try:
         document = read_json(path, path)
@@ -82,6 +96,18 @@ def _project_layers(project: Project, path: str) -> list[Layer]:
         return [Layer(shown, {}, False, str(error))]
     code = {key: value for key, value in document.items() if key.lower() == "project_code"}
     return [Layer(shown, {**code, **ours}, False), Layer(f"{shown} (mempalace.*)", theirs, False)]
+
+
+def _pi_layer(project: Project) -> list[Layer]:
+    path, shown = os.path.join(project.root, pi_config.PI_FILE), pi_config.PI_FILE
+    if not os.path.lexists(path):
+        return []
+    try:
+        if not project.holds(path):
+            raise SettingsError(f"{shown} is a link that leads out of the project; replace it with a copy")
+        return [Layer(shown, pi_config.from_file(read_json(path, shown)), False)]
+    except SettingsError as error:
+        return [Layer(shown, {}, False, str(error))]
 
 
 def read_json(path: str, shown: str) -> dict[str, object]:
@@ -117,10 +143,18 @@ def _anchored(layer: Layer, base: str | None) -> Layer:
     model = layer.values.get("model")
     if isinstance(model, str) and model.lower() not in ("none", "multilingual") and is_model_folder(model):
         layer.values["model"] = os.path.abspath(os.path.join(base or "", os.path.expanduser(model)))
-    palace = layer.values.get("palace")
-    if isinstance(palace, str) and "://" not in palace:
-        layer.values["palace"] = os.path.abspath(os.path.join(base or "", os.path.expanduser(palace)))
+    for key in ("palace", "mempalace_palace", "mine_dir", "log_file"):
+        if isinstance(path := layer.values.get(key), str) and "://" not in path:
+            layer.values[key] = os.path.abspath(os.path.join(base or "", os.path.expanduser(path)))
+    if isinstance(palace := layer.values.get("palace"), str) and is_mempalace(palace):
+        # Its files are never opened: it is mirrored into, and our own palace stays where it would be otherwise.
+        layer.values.setdefault("mempalace_palace", layer.values.pop("palace"))
     return layer
+
+
+def is_mempalace(folder: str) -> bool:
+    """Whether a folder is an official MemPalace, of any of its back ends."""
+    return any(os.path.exists(os.path.join(folder, name)) for name in _MEMPALACE_FILES)
 
 
 def is_model_folder(name: str) -> bool:
@@ -169,6 +203,14 @@ def is_on(layers: list[Layer]) -> bool:
     if fault:
         raise fault
     return True
+
+
+def offers_tools(layers: list[Layer]) -> bool:
+    """Whether a host's plugin may offer anything at all."""
+    try:
+        return not switch(layers, "disabled") and not any(layer.error for layer in layers)
+    except SettingsError:
+        return False
 
 
 def uses_hub(layers: list[Layer]) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from phasemem import log, settings
 from phasemem.errors import ModelUnavailable, PhasememError
+from phasemem.hosts import gsd
 from phasemem.index import words
 from phasemem.ledger.database import FILE_NAME, FORMAT_VERSION
 from phasemem.memory import freshness, meaning
@@ -25,7 +26,7 @@ class Check:
 
 
 def examine(opening: Opening, status: Status) -> list[Check]:
-    parts = (_project, _settings, _palace, _model, _language, _hub, _artifacts, _hooks)
+    parts = (_project, _settings, _palace, _model, _language, _hub, _gsd, _artifacts, _hooks)
     return [check for part in parts for check in part(opening, status)]
 
 
@@ -49,7 +50,7 @@ def _project(opening: Opening, status: Status) -> Iterator[Check]:
 
 
 def _settings(opening: Opening, status: Status) -> Iterator[Check]:
-    yield from (Check("settings", "warn", note) for note in settings.ignored(opening.layers))
+    yield from (Check("settings", "warn", note) for note in (*settings.ignored(opening.layers), *opening.warnings))
     if opening.settings.disabled:
         yield Check("hooks", "warn", "hooks are off, because disabled is set; unset it")
     elif not opening.settings.enabled:
@@ -119,6 +120,11 @@ def _hub(opening: Opening, status: Status) -> Iterator[Check]:
     hub = hub_control.status(opening.settings.palace or "")
     idle = "none now; the next hook starts one" if opening.settings.hub else "off"
     yield Check("hub", "ok", f"running as process {hub.pid}" if hub.running else idle)
+
+
+def _gsd(opening: Opening, status: Status) -> Iterator[Check]:
+    for is_well, detail in gsd.examine(opening.project, opening.settings.enabled):
+        yield Check("gsd", "ok" if is_well else "warn", detail)
 
 
 def _artifacts(opening: Opening, status: Status) -> Iterator[Check]:

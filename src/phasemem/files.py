@@ -109,3 +109,13 @@ def discard_output() -> int:
     """For when the reader, such as `head`, has all that it wants. Returns the exit code."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     return 0
+
+
+def restyled_json(document: object, old: bytes) -> str:
+    """`document` with the indentation and line ends of the file that it replaces."""
+    import json
+
+    indented = [line for line in decode(old).split("\n") if line[:1] in (" ", "\t") and line.strip()]
+    indent = indented[0][: -len(indented[0].lstrip())] if indented else "  "
+    text = json.dumps(document, indent=indent, ensure_ascii=False) + "\n"
+    return text.replace("\n", "\r\n") if b"\r\n" in old else text

@@ -13,6 +13,11 @@ def settings_file() -> str:
     return os.path.join(_folder("XDG_CONFIG_HOME", ".config"), "config.json")
 
 
+def projects_file() -> str:
+    """Settings by project root, for projects that have no `.planning/` to keep them in."""
+    return os.path.join(data_folder(), "projects.json")
+
+
 def _folder(variable: str, default: str) -> str:
     if chosen := os.environ.get("PHASEMEM_HOME", "").strip():
         return os.path.abspath(os.path.expanduser(chosen))

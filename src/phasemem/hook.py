@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _IGNORED_FLAGS = ("--raw", "--auto")
 #: What starting and ending the interpreter may take of the deadline.
 _OVERHEAD_S = 0.2
+_INPUT_S = 0.3
+_EVENT_KEYS = ("session_id", "cwd", "prompt", "messages", "transcript_path")
 
 
 class _Call(Arguments):
@@ -30,9 +32,11 @@ class _Call(Arguments):
 
     def __init__(self, arguments: list[str]) -> None:
         self.started = time.monotonic()
-        super().__init__([each for each in arguments if each not in ("--json", *_IGNORED_FLAGS)], "--phase")
+        super().__init__([each for each in arguments if each not in ("--json", *_IGNORED_FLAGS)], "--phase", "--host")
         self.as_json = "--json" in arguments
         self.point, self.root = "", ""
+        #: What the answer holds whatever its status.
+        self.also: dict[str, object] = {}
         self.deadline = Deadline()
         self.answering = _thread.allocate_lock()
         for word in self.others:
@@ -58,6 +62,9 @@ def _respond(call: _Call) -> "Reply":
     # Reading the settings can hang too, so the default deadline holds until they name another.
     _guard(call, config.DEFAULT_DEADLINE_S)
     is_placed = True
+    event = _event() if call.point.startswith("session:") else {}
+    if isinstance(cwd := event.get("cwd"), str) and os.path.isdir(cwd):
+        call.options.setdefault("--project", cwd)
     try:
         project = find_project(call.options.get("--project"), call.options.get("--ws"))
     except UsageError as error:
@@ -66,26 +73,33 @@ def _respond(call: _Call) -> "Reply":
         project = Project(project_root(call.options.get("--project")))
     call.root = project.root
     layers = config.collect(project, call.settings)
+    if call.point == "session:start":
+        call.also = {"tools": config.offers_tools(layers)}
     try:
         if not config.is_on(layers):
             return {"status": "disabled", "reason": "memory is off; phasemem init switches it on"}
     except SettingsError as error:
         call.fault = str(error)
-    try:
-        _guard(call, config.deadline_s(layers))
-    except SettingsError as error:
-        call.fault = call.fault or str(error)
-
     from phasemem import client, wire
 
-    if call.point not in wire.POINTS:
+    try:
+        _guard(call, min(config.deadline_s(layers), wire.EVENTS.get(call.point, float("inf"))))
+        if call.point == "session:prompt" and not config.switch(layers, "recall_each_turn"):
+            return {"status": "done", "reason": None, "noted": True}
+    except SettingsError as error:
+        call.fault = call.fault or str(error)
+    host = call.options.get("--host", "claude")
+    if host not in ("claude", "pi"):
+        call.fault = "--host is claude or pi"
+    if call.point not in wire.POINTS and call.point not in wire.EVENTS:
         # Whatever stood in its place is not repeated: it may be anything, even a credential.
         call.point = ""
         raise UsageError(call.fault or f"name one of the points {', '.join(wire.POINTS)}")
     # The worker aims to answer well before it would be stopped, and stopping it leaves time for the stub.
     patience = Deadline(max(call.deadline.left_s * 0.6, call.deadline.left_s - 1))
     ends_at = time.time() + max(patience.left_s * 0.8, patience.left_s - 0.7)
-    request = wire.Request(call.point, call.options.get("--phase"), project, layers, ends_at)
+    about = [host, json.dumps(event)] if call.point in wire.EVENTS else []
+    request = wire.Request(call.point, call.options.get("--phase"), project, layers, ends_at, about)
     try:
         reply = wire.skipped(call.fault) if call.fault else client.send(request, patience)
     except Exception as error:  # noqa: BLE001 - whatever the cause, the planner gets a file that names it
@@ -98,6 +112,33 @@ def _respond(call: _Call) -> "Reply":
         except Exception:  # noqa: BLE001 - the first cause is the one to report
             reply["path"] = None
     return reply
+
+
+def _event() -> dict[str, object]:
+    """The parts that we use of the host's JSON on standard input, which may be broken, or never close."""
+    parts: list[bytes] = []
+    arrived = _thread.allocate_lock()
+    arrived.acquire()
+
+    def read() -> None:
+        try:
+            while len(parts) < 256 and (part := os.read(0, 65536)):
+                parts.append(part)
+        except OSError:
+            pass
+        arrived.release()
+
+    _thread.start_new_thread(read, ())
+    arrived.acquire(timeout=_INPUT_S)
+    try:
+        event = json.loads(b"".join(parts))
+        return {
+            key: value[:20_000] if isinstance(value, str) else value
+            for key in _EVENT_KEYS
+            if isinstance(value := event.get(key), str | int)
+        }
+    except (ValueError, AttributeError, RecursionError):
+        return {}
 
 
 def _guard(call: _Call, seconds: float) -> None:
@@ -123,7 +164,7 @@ def _finish(call: _Call, reply: "Reply") -> None:
         if reply["status"] != "disabled" and not reply.pop("noted", False):
             _note(call, reply)
         if call.as_json:
-            sys.stdout.write(json.dumps({"point": call.point, **reply}, ensure_ascii=False) + "\n")
+            sys.stdout.write(json.dumps({"point": call.point, **call.also, **reply}, ensure_ascii=False) + "\n")
         elif reply.get("text"):
             sys.stdout.write(reply["text"])
         sys.stdout.flush()

@@ -11,6 +11,7 @@ from phasemem.files import make_private_folder
 
 MAX_BYTES = 2**20
 OLD_FILES = 3
+_LEVELS = ("debug", "info", "warn", "error")
 
 
 def path() -> str:
@@ -22,18 +23,29 @@ def now() -> str:
 
 
 def write(level: str, event: str, **fields: str | float | None) -> None:
+    written = line(level, event, **fields)
+    _rotate(len(written))
+    append(path(), written)
+
+
+def line(level: str, event: str, **fields: str | float | None) -> bytes:
     safe = {key: guard.printable(value) if isinstance(value, str) else value for key, value in fields.items()}
-    line = json.dumps({"ts": now(), "level": level, "event": event, **safe}).encode() + b"\n"
+    return json.dumps({"ts": now(), "level": level, "event": event, **safe}).encode() + b"\n"
+
+
+def append(file: str, written: bytes) -> None:
     with contextlib.suppress(OSError):
-        make_private_folder(os.path.dirname(path()))
-        _rotate(len(line))
+        make_private_folder(os.path.dirname(file))
         # One write to a file opened for appending: lines from several processes do not interleave.
-        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0)
-        descriptor = os.open(path(), flags, 0o600)
+        descriptor = os.open(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0), 0o600)
         try:
-            os.write(descriptor, line)
+            os.write(descriptor, written)
         finally:
             os.close(descriptor)
+
+
+def is_wanted(level: str, least: str) -> bool:
+    return _LEVELS.index(level) >= _LEVELS.index(least)
 
 
 def _files() -> list[str]:

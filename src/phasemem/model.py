@@ -19,6 +19,8 @@ ROOMS = {
     "verification": "milestones",
     "debug": "problems",
     "learnings": "learnings",
+    "document": "documents",
+    "instructions": "instructions",
 }
 #: Marks a field that is no part of the public JSON.
 _INNER = {"inner": True}
@@ -164,6 +166,8 @@ class Item:
     amended_by: tuple[str, ...] = ()
     #: False when the palace remembers it but this checkout no longer has its file.
     present: bool = True
+    #: `user` for what comes from a file that applies to all of the user's projects.
+    scope: str = "project"
     end_line: int = field(default=0, metadata=_INNER)
     phase_key: str = field(default="", metadata=_INNER)
     artifact: str = field(default="", metadata=_INNER)

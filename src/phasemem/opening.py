@@ -2,7 +2,7 @@
 
 import os
 
-from phasemem import config, guard, settings
+from phasemem import config, guard, settings, yaml_config
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnwritable, SettingsError
 from phasemem.ledger import Ledger
@@ -24,7 +24,13 @@ class Opening:
     ) -> None:
         self.project, self.layers, self.deadline, self.progress = project, layers, deadline, progress
         self.warm = warm
+        from_yaml, self.warnings = yaml_config.layer(project)
+        # Its values are vetted as it is read. It ranks just above the user's own file.
+        self.layers = layers = [*layers[:-1], from_yaml, layers[-1]]
         self.settings = settings.load(layers)
+        mined, asker = self.settings.mine_dir, config.winner(layers, "mine_dir")
+        if mined and asker and not asker.trusted and not project.holds(mined):
+            raise SettingsError(f"mine_dir in {asker.origin} must be inside the project; set MEMPAL_DIR instead")
         if guard.credential(f"{self.settings.wing} {self.settings.project_code}"):
             raise SettingsError("the wing's name holds a credential; choose another")
         named_in = config.winner(layers, "wing")
@@ -44,6 +50,11 @@ class Opening:
     def database(self) -> Database:
         self._database = self._database or Database(self.settings.palace or "", self.settings.read_only, self._wait_s)
         return self._database
+
+    @property
+    def origins(self) -> dict[str, str]:
+        winners = {key: config.winner(self.layers, key) for key in settings.Settings.model_fields}
+        return {key: layer.origin for key, layer in winners.items() if layer}
 
     @property
     def is_open(self) -> bool:

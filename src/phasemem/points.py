@@ -1,13 +1,14 @@
 """What each of the seven hook points does."""
 
 import contextlib
+import json
 import time
 import traceback
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from phasemem import log
+from phasemem import events, log
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, one_line
 from phasemem.ledger.runs import Run
@@ -19,7 +20,7 @@ from phasemem.opening import Opening
 from phasemem.palace import Palace
 from phasemem.planning.choose import choose_phase
 from phasemem.render import Renderer
-from phasemem.wire import Reply, Request, skipped
+from phasemem.wire import EVENTS, Reply, Request, skipped
 
 
 def answer(request: Request, warm: Warm | None = None) -> Reply:
@@ -28,6 +29,11 @@ def answer(request: Request, warm: Warm | None = None) -> Reply:
         deadline = Deadline(request.ends_at - time.time())
         opening = Opening(request.project, request.layers, deadline, lambda *_: None, warm or Warm())
         with contextlib.closing(opening):
+            if request.point in EVENTS:
+                host, payload = request.arguments
+                if request.point == "session:compact":
+                    opening.deadline = Deadline(min(deadline.left_s, opening.settings.compaction_deadline_s))
+                return events.answer(opening, request.point, host, json.loads(payload))
             reply = _POINTS[request.point](opening, request.phase)
             _record(opening, request, reply)
             return reply

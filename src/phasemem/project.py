@@ -46,6 +46,12 @@ class Project:
         folder, name = os.path.split(here)
         return self.relative(os.path.join(os.path.realpath(folder), name))
 
+    def place_of(self, typed: str) -> str:
+        """As `source_of`, for a path that need not exist: from the working folder if that is in the project."""
+        cwd = os.path.realpath(self.cwd or os.getcwd())
+        base = cwd if is_inside(cwd, self.root) else self.root
+        return self.relative(os.path.realpath(os.path.join(base, os.path.expanduser(typed).replace("\\", "/"))))
+
     def holds(self, path: str) -> bool:
         """Whether `path` stays in the project once its links are resolved."""
         return is_inside(path, self.root)

@@ -90,6 +90,10 @@ class Repository:
         anywhere = {source for path, source in paths.items() if path in here or tuple(path.split("/")[-2:]) in tails}
         return {paths[path] for path in here & paths.keys()}, anywhere
 
+    @property
+    def branch(self) -> str:
+        return (self._git("symbolic-ref", "--short", "--quiet", "HEAD") or "").strip()
+
     def tracks(self, source: str) -> bool:
         return bool(self._git("--literal-pathspecs", "ls-files", "--", posixpath.join(self._inside, source)))
 

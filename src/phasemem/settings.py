@@ -12,7 +12,7 @@ from phasemem.errors import SettingsError, UsageError
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 #: Settings that choose code to run or an address to reach, which no repository's file may do.
-USER_ONLY = frozenset({"model"})
+USER_ONLY = frozenset({"model", "mcp_token", "log_file"})
 
 
 class Settings(BaseSettings):
@@ -50,6 +50,24 @@ class Settings(BaseSettings):
         "takes effect once you run `phasemem init` there.",
     )
     diary_journal: bool = Field(True, description="Write a diary entry for each shipped phase.")
+    auto_capture_hooks: bool = Field(
+        False, description="Catch up, and mine `mine_dir`, when the host stops or compacts a conversation."
+    )
+    catch_up_before_compaction: bool = Field(
+        True, description="Off: nothing is caught up at compaction. In Pi this needs no `auto_capture_hooks`."
+    )
+    compaction_deadline_s: float = Field(30, gt=0, description="A further limit on that catching up.")
+    mine_dir: str | None = Field(
+        None, description="A folder that such catching up also mines. A repository may only name one of its own."
+    )
+    recall_each_turn: bool = Field(False, description="Recall on each prompt in Claude Code and Pi.")
+    handoff: bool = Field(False, description="Write a handoff in the diary before a conversation is compacted.")
+    save_reminder_every: int = Field(15, ge=0, description="Messages between Pi's reminders to save; 0 for none.")
+    rooms: tuple[str, ...] = Field(
+        ("invariants", "decisions"),
+        max_length=16,
+        description="Notes in rooms whose names start with these come first in the wake-up.",
+    )
     read_only: bool = Field(False, description="Recall and search work; every write to the palace is refused.")
     recall_budget: int = Field(
         config.DEFAULT_RECALL_BUDGET,
@@ -80,12 +98,23 @@ class Settings(BaseSettings):
         config.DEFAULT_HUB_IDLE_S, gt=0, le=86400, description="How long the hub stays after its last request."
     )
 
+    mcp_token: str | None = Field(
+        None, min_length=16, repr=False, description="The token of `mcp --http`. By default a new one each time."
+    )
+    log_file: str | None = Field(None, description="A file that also gets a line for each event of a conversation.")
+    log_level: Literal["debug", "info", "warn", "error"] = Field("info", description="What goes into `log_file`.")
+
+    @field_validator("rooms", mode="before")
+    @classmethod
+    def _with_commas(cls, value: object) -> object:
+        return [room.strip() for room in value.split(",") if room.strip()] if isinstance(value, str) else value
+
     @field_validator("model")
     @classmethod
     def _by_nickname(cls, value: str) -> str:
         return MULTILINGUAL_MODEL if value.lower() == "multilingual" else value
 
-    @field_validator("memory_mode", mode="before")
+    @field_validator("memory_mode", "log_level", mode="before")
     @classmethod
     def _any_spelling(cls, value: object) -> object:
         return value.lower().replace("-", "_") if isinstance(value, str) else value

@@ -15,6 +15,8 @@ POINTS = (
     "verify:post",
     "ship:post",
 )
+#: The events of a conversation in Claude Code or Pi, each with the longest that the host should wait for it.
+EVENTS = {"session:start": 25, "session:prompt": 3, "session:stop": 25, "session:compact": 30, "session:end": 1.4}
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -24,7 +26,10 @@ Reply = dict[str, "Any"]
 
 
 class Request:
-    """A hook's point and phase, or a typed command's `arguments`, with the caller's project and settings."""
+    """A hook's point and phase, with the caller's project and settings.
+
+    `arguments` are a typed command's; or, for an event, its host and the host's JSON.
+    """
 
     __slots__ = ("arguments", "ends_at", "layers", "phase", "point", "project")
 

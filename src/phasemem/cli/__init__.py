@@ -31,7 +31,12 @@ COMMANDS = {
     "curate": "do what is due when a phase ships",
     "prune": "retire what was deleted from the project",
     "tunnels": "list the links to other projects",
-    "import": "bring in GSD's own graph",
+    "import": "bring in instruction files, GSD's own graph or an export",
+    "mine": "file a folder of Markdown and text",
+    "sessions": "list who is working, or register an agent",
+    "claim": "claim paths for an agent",
+    "release": "release an agent's claims",
+    "handoff": "pass work from one agent to another",
     "diary": "read or write the diary",
     "wake-up": "print what a new conversation should know",
     "status": "show what is and is not in the palace",
@@ -39,6 +44,9 @@ COMMANDS = {
     "repair": "rebuild every index from the ledger",
     "hub": "start, stop or look at the process that keeps memory warm",
     "init": "switch hooks on for this project, and sync",
+    "install": "install into GSD, Claude Code or Pi",
+    "uninstall": "take that out again; the palace stays",
+    "mcp": "serve the palace as MCP tools",
     "hook": "run one of the loop's hooks; always exits 0",
 }
 

@@ -57,6 +57,7 @@ class Call:
         self._clear()
         if self._options.json:
             print_json(value, self._out)
+            self._out.flush()
             return
         for line in lines:
             print(line, file=self._out)

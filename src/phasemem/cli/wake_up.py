@@ -6,9 +6,9 @@ from phasemem.cli.call import Call
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no options of its own."""
+    parser.add_argument("--agent", metavar="NAME", help="who wakes; their own claims and handoffs are left out")
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    result = call.palace.wake_up()
+    result = call.palace.wake_up(agent=options.agent)
     call.answer(result, [result.text.rstrip("\n")])

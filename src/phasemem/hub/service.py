@@ -21,6 +21,8 @@ from phasemem.wire import Request, skipped
 _GRACE_S = 10
 #: A typed command has no deadline; this is for telling it from a hang.
 _LONGEST_COMMAND_S = 600
+#: Long enough for a host that ends one conversation only to start the next.
+_AFTER_LAST_AGENT_S = 5.0
 
 
 class Service:
@@ -63,6 +65,8 @@ class Service:
             return skipped("the deadline passed before the hub could start")
         with desk.seat(deadline.share(0.3)) as warm:
             reply = points.answer(request, warm)
+        if reply.get("agents") == 0:
+            self._idle_s = min(self._idle_s, _AFTER_LAST_AGENT_S)
         if reply["status"] == "done":
             record.note(request.project.root, request.point, request.phase, reply, time.monotonic() - started)
             reply |= {"noted": True, "reason": reply["reason"] and guard.printable(reply["reason"])}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
+from phasemem.ledger.agents import Agents
 from phasemem.ledger.curation import Curation
 from phasemem.ledger.database import Database
 from phasemem.ledger.drawers import Drawers
@@ -27,6 +28,7 @@ class Ledger:
         self.drawers = Drawers(database, wing.id)
         self.readings = Readings(database, wing.id, self.keywords)
         self.vectors = Vectors(database, wing.id)
+        self.agents = Agents(database, wing.id)
         self.curation = Curation(database, wing.id)
         self.runs = Runs(database, wing.id)
 

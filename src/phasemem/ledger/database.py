@@ -3,12 +3,14 @@
 import contextlib
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
+from phasemem.config import is_mempalace
 from phasemem.errors import PalaceUnavailable, PalaceUnwritable, Refused
 from phasemem.files import make_private_folder
 
@@ -66,6 +68,9 @@ class Database:
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self._translated():
             self._connection.executemany(sql, rows)
+
+    def now(self) -> float:
+        return time.time()
 
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         """A write. Inside another write, it is part of that one."""
@@ -127,7 +132,7 @@ class Database:
     def _create(self) -> None:
         if self.read_only:
             raise PalaceUnavailable(f"there is no palace in {self.folder} yet, and read_only is on")
-        if any(os.path.exists(os.path.join(self.folder, n)) for n in ("chroma.sqlite3", "knowledge_graph.sqlite3")):
+        if is_mempalace(self.folder):
             raise PalaceUnavailable(f"{self.folder} belongs to MemPalace; set palace to a folder of phasemem's own")
         make_private_folder(self.folder)
         if not os.listdir(self.folder):

@@ -14,7 +14,7 @@ from phasemem.ledger.drawers import Drawer, Sighting
 from phasemem.ledger.readings import Digest
 from phasemem.memory import erase
 from phasemem.memory.digest import digest
-from phasemem.memory.survey import Entry, Survey
+from phasemem.memory.survey import Entry, Survey, survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import BRIEF_NAME, DEFAULT_ROOM, ROOMS, Capture, Outcome
 from phasemem.planning import frontmatter
@@ -229,6 +229,25 @@ def store(space: Workspace, drawer: Drawer, text: Text | None) -> Outcome:
     ledger.drawers.add_version(drawer.id, text.hash, text.content, reading, now)
     ledger.changed()
     return "updated" if versions else "filed"
+
+
+def file_unfollowed(space: Workspace, source: str, kind: str, room: str, content: bytes) -> Capture:
+    """File a text whose source is no file of the checkout. Its newest version stands, even one that it had before."""
+    ledger = space.ledger
+    drawer = Drawer(model.make_id(kind, source), "", source.rpartition("/")[2], kind, room, source)
+    if (known := ledger.drawers.get(drawer.id)) and known.tombstone is not None:
+        return Capture(drawer.id, source, room, "unchanged", "it was forgotten")
+    if [version.hash for version in ledger.drawers.versions(drawer.id)[-1:]] == [model.digest(content)]:
+        return Capture(drawer.id, source, room, "unchanged")
+    try:
+        ready = prepare(space, drawer, content, ledger.readings.forgotten_items())
+    except Refused as refusal:
+        if isinstance(refusal, _OptedOut) and known:
+            erase.erase_drawer(space, survey(space), drawer.id, tombstone=False)
+        return _refused(drawer, refusal)
+    with ledger.transaction():
+        ledger.drawers.erase_version(drawer.id, ready.hash)
+        return Capture(drawer.id, source, room, store(space, drawer, ready))
 
 
 def room_refusal(room: str) -> Capture | None:

@@ -74,6 +74,10 @@ def _facts(drawer: Drawer, name: str, found: Excerpt) -> Iterator[Triple]:
     predicate = LEARNED.get(found.detail.get("learned", ""), predicate)
     if found.kind == "note" and drawer.room == "decisions":
         predicate = "decided"
+    for field, reason in found.detail.get("reasons", ()):
+        yield Triple(
+            name, f"item:{name}", "because" if field == "Rationale" else "rejected", f"text:{reason}", found.line
+        )
     if found.kind == "fact":
         edge = found.detail
         yield Triple(name, f"entity:{edge['subject']}", edge["predicate"], f"entity:{edge['object']}", found.line)

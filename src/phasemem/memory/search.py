@@ -8,7 +8,7 @@ import numpy as np
 
 from phasemem.files import decode
 from phasemem.index import words
-from phasemem.memory import lexical, meaning
+from phasemem.memory import kinship, lexical, meaning
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.memory.repeats import Said
@@ -20,6 +20,8 @@ from phasemem.settings import DEFAULT_MODEL
 
 #: Below this cosine, an item that shares no word with the query is not a hit.
 LEAST_COSINE = 0.3
+#: An item that nobody searched for must hold this much of the query, or be this close to it.
+_PLAIN_SHARE, _PLAIN_COSINE = 0.4, 0.5
 #: A fit to questions on real histories; docs/benchmarks.md has the method. Keywords count by how much of the query
 #: they answer, so that a paraphrase's few stray matches do not bury what means the same.
 _KEYWORDS, _MEANING, _PHASE, _PASSAGE, _EVERY_WORD = 5.5, 11.0, 0.8, -3.0, 8.0
@@ -33,9 +35,9 @@ _DEPTH = 200
 
 
 def search(
-    space: Workspace, moment: Moment, query: str, limit: int, history: bool, room: str | None
+    space: Workspace, moment: Moment, query: str, limit: int, history: bool, room: str | None, is_strict: bool = False
 ) -> tuple[list[tuple[float, Item]], list[str]]:
-    """The best hits with their scores, and notes on what was missing."""
+    """The best hits with their scores, and notes on what was missing. `is_strict`: only plainly relevant items."""
     view, depth = moment.view, _DEPTH + limit * 4
     rows = _admitted(moment, history, room)
     serials = np.array([row.serial for row in rows], dtype=np.int64)
@@ -70,11 +72,19 @@ def search(
     matches = in_items.scores[chosen] * weight + closeness * (_MEANING if is_understood else _MEANING_ABROAD)
     matches += _EVERY_WORD * in_items.shares[chosen] ** 6
     is_hit = (in_items.scores[chosen] > 0) | (closeness >= LEAST_COSINE)
+    if is_strict:
+        # Counted word by word, since in a young wing the words that it lacks would outweigh all others.
+        wanted = kinship.terms(query)
+        shared = np.array([len(wanted & kinship.terms(rows[at].item.text)) for at in chosen])
+        is_wordy = (shared >= max(2, _PLAIN_SHARE * len(wanted))) & (
+            ~np.bool_(is_understood) | (closeness >= LEAST_COSINE)
+        )
+        is_hit = is_wordy | (is_understood & (closeness >= _PLAIN_COSINE))
     hits = [(float(matches[at]), rows[chosen[at]].item) for at in best(matches, depth) if is_hit[at]]
     matches = in_passages.scores * weight + _EVERY_WORD * in_passages.shares**6
     # A passage has no vector. One that has every word of the query is taken to mean the same.
     matches += is_understood * _MEANING * 0.6 * in_passages.shares**6
-    few = [at for at in best(matches, limit * 2 + 15).tolist() if in_passages.scores[at]]
+    few = [at for at in best(matches, limit * 2 + 15).tolist() if in_passages.scores[at] and not is_strict]
     hits += _passages(view, shelves, {int(passage_serials[at]): float(matches[at]) for at in few})
 
     said = Said()

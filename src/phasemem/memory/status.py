@@ -1,7 +1,7 @@
 """What the palace holds of a project, and all that it does not: uncaptured, refused, unread, skipped."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from phasemem import guard, log
 from phasemem.errors import ModelUnavailable
@@ -45,6 +45,8 @@ class Status:
     notes: list[str]
     #: Why the palace cannot be used, if so. The counts are then 0.
     problem: str | None = None
+    #: Where each setting that is not at its default comes from. Never its value.
+    settings: dict[str, str] = field(default_factory=dict)
 
 
 def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:

@@ -71,8 +71,10 @@ class Survey:
         return [entry for entry in self.entries if not self.is_stored(entry) and not self.is_forgotten(entry)]
 
 
-def survey(space: Workspace, named: Iterable[str] = (), scanned: Layout | None = None) -> Survey:
-    """`named` are files to take in wherever they are; such a file is followed from then on."""
+def survey(
+    space: Workspace, named: Iterable[str] = (), scanned: Layout | None = None, kind: str | None = None
+) -> Survey:
+    """`named` are files to take in wherever they are, as of `kind`; such a file is followed from then on."""
     found = scanned or space.warm.scans.scan(space.project)
     with space.ledger.database.snapshot():
         revision = space.warm.lend(space.ledger)
@@ -80,7 +82,7 @@ def survey(space: Workspace, named: Iterable[str] = (), scanned: Layout | None =
         sightings = space.ledger.drawers.sightings(space.checkout)
         versions = space.ledger.drawers.all_versions()
     known = {artifact.source for folder in found.folders for artifact in folder.artifacts}
-    loose = loose_files(space, remembered, known, named)
+    loose = loose_files(space, remembered, drawers, known, dict.fromkeys(named, kind))
     folders = [*found.folders, *loose]
     hashes = {a.source: _hash(space, a, sightings.get(a.source)) for folder in folders for a in folder.artifacts}
 
@@ -96,10 +98,20 @@ def survey(space: Workspace, named: Iterable[str] = (), scanned: Layout | None =
 
 
 def loose_files(
-    space: Workspace, remembered: list[Phase], scanned: Container[str] = (), named: Iterable[str] = ()
+    space: Workspace,
+    remembered: list[Phase],
+    drawers: dict[str, Drawer],
+    scanned: Container[str] = (),
+    named: dict[str, str | None] | None = None,
 ) -> tuple[Folder, ...]:
-    followed = [p.dir for p in remembered if p.kind == "file" and os.path.lexists(space.project.absolute(p.dir))]
-    return tuple(layout.loose_file(space.project, each) for each in sorted({*named, *followed}) if each not in scanned)
+    """A file keeps the kind that it was first filed as."""
+    project = space.project
+    followed = {p.key: p.dir for p in remembered if p.kind == "file" and os.path.lexists(project.absolute(p.dir))}
+    kinds = dict(named or {})
+    kinds |= (
+        {followed[each.phase]: each.kind for each in drawers.values() if each.phase in followed} if followed else {}
+    )
+    return tuple(layout.loose_file(project, each, kinds[each]) for each in sorted(kinds) if each not in scanned)
 
 
 def _hash(space: Workspace, artifact: Artifact, sighting: Sighting | None) -> str:

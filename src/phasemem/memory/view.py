@@ -223,7 +223,9 @@ class View:
 
     def cite(self, shelved: Shelved, name: str) -> str:
         phase = self.phase(shelved.drawer.phase)
-        place = phase.short_name if phase else "graph" if shelved.drawer.kind == "graph" else "note"
+        place = phase.short_name if phase else shelved.drawer.kind
+        if phase and shelved.drawer.kind in ("document", "instructions"):
+            place = phase.name.rpartition("/")[2][:60]
         is_gone = phase and not phase.present and phase.kind == "phase" and self._on_disk
         date = None if shelved.drawer.kind == "graph" else self.date_of(shelved)
         return ", ".join(filter(None, (place, name, date, "folder gone" if is_gone else None)))
@@ -245,6 +247,7 @@ class View:
             wing=wing,
             citation=self.cite(shelved, name),
             present=is_present,
+            scope="user" if drawer.kind == "instructions" and not drawer.phase else "project",
             end_line=found.end_line,
             phase_key=drawer.phase,
             artifact=drawer.kind,

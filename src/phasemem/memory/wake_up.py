@@ -4,7 +4,7 @@ import contextlib
 
 from phasemem import quoting
 from phasemem.errors import NotFound
-from phasemem.memory import brief, diary
+from phasemem.memory import agents, brief, diary, handoffs
 from phasemem.memory.brief import Entry, Sections, entry_for
 from phasemem.memory.earlier import Before
 from phasemem.memory.knowledge import Knowledge
@@ -15,15 +15,19 @@ from phasemem.planning.choose import choose_phase
 from phasemem.render import Renderer
 
 MOST_CHARS = 4000
+_MOST_HANDOFFS, _MOST_CLAIMS = 3, 8
 _TURNS = (("notes", 0.3), ("diary", 0.2), ("surprises", 0.2), ("decisions", 1.0), ("notes", 1.0))
 
 
-def wake_up(space: Workspace, view: Knowledge) -> WakeUp:
+def wake_up(space: Workspace, view: Knowledge, agent: str | None = None) -> WakeUp:
     newest = [row.item for row in view.rows if not row.item.valid_to]
+    # The host has read the instruction files itself.
+    newest = [item for item in newest if item.artifact != "instructions"]
+    first = tuple(room.lower() for room in space.settings.rooms)
     newest.sort(key=lambda item: (-view.position.get(item.phase_key, len(view.phases)), item.artifact != "context"))
     notes = sorted(
         (i for i in newest if i.kind == "note" and i.room != diary.ROOM),
-        key=lambda i: -view.shelves[i.id].version.id,
+        key=lambda i: (not i.room.startswith(first), -view.shelves[i.id].version.id),
     )
     in_hand = ""
     with contextlib.suppress(NotFound):
@@ -40,13 +44,34 @@ def wake_up(space: Workspace, view: Knowledge) -> WakeUp:
     renderer = Renderer(space.project, "wake-up.md.j2")
     phases = sum(phase.kind == "phase" for phase in view.phases)
 
+    others = _other_agents(space, agent)
+
     def render(sections: Sections) -> str:
-        return renderer(wing=view.ledger.wing.name, phases=phases, in_hand=in_hand, **sections)
+        return renderer(wing=view.ledger.wing.name, phases=phases, in_hand=in_hand, **others, **sections)
 
     budget = min(MOST_CHARS, space.settings.recall_budget)
     sections, text = brief.fill(candidates, _TURNS, budget, render)
     items = tuple(entry.item for entries in sections.values() for entry in entries)
     return WakeUp(view.ledger.wing.name, text[:budget], items)
+
+
+def _other_agents(space: Workspace, agent: str | None) -> dict[str, object]:
+    """Without their times of expiry, which would make each wake-up differ from the last."""
+    pending = [
+        each
+        for each in handoffs.listed(space.ledger, None, everything=False)
+        if each.state == "pending" and (each.sender != agent or agent is None)
+    ]
+    claims = [each for each in agents.working(space.ledger).claims if each.agent != agent]
+    return {
+        "agent": quoting.excerpt(agent or "", 64),
+        "handoffs": [
+            f"{quoting.excerpt(each.summary, 120)} [{each.id}, from {each.sender} to {each.recipient or 'anyone'}]"
+            for each in pending[:_MOST_HANDOFFS]
+        ],
+        "claims": [f"{quoting.excerpt(each.path, 50)}: {each.agent}" for each in claims[:_MOST_CLAIMS]],
+        "more": max(len(pending) - _MOST_HANDOFFS, 0) + max(len(claims) - _MOST_CLAIMS, 0),
+    }
 
 
 def _diary(view: Knowledge) -> list[Entry]:

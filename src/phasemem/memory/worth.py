@@ -38,5 +38,7 @@ def worth(item: Item) -> float:
     value = -0.8 * bool(_PROCESS.search(opening)) - 1.0 * (len(item.text) < 40)
     value -= 2.0 * (" " not in opening and opening.isascii())
     if item.kind == "decision":
-        return value + 1.5 * (item.artifact == "context") - 1.0 * bool(detail.get("carried"))
+        return (
+            value + 1.5 * (item.artifact in ("context", "document", "instructions")) - 1.0 * bool(detail.get("carried"))
+        )
     return value + 1.5 * bool(detail.get("headline")) + 1.5 * (item.kind == "note")

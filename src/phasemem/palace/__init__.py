@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from phasemem import doctor, guard, setup
+from phasemem import doctor, guard
 from phasemem.doctor import Check
 from phasemem.errors import PalaceUnavailable, UsageError
 from phasemem.memory import (
@@ -14,16 +14,17 @@ from phasemem.memory import (
 from phasemem.memory.repair import Repaired
 from phasemem.memory.status import Status
 from phasemem.palace.curating import Curating
-from phasemem.palace.filing import Filing
+from phasemem.palace.importing import Importing
+from phasemem.palace.installing import Installing
 from phasemem.palace.recalling import Recalling
-from phasemem.setup import Initialised
+from phasemem.palace.teamwork import Teamwork
 from phasemem.wire import Request
 
 if TYPE_CHECKING:
     from phasemem.hub_control import HubStatus
 
 
-class Palace(Recalling, Filing, Curating):
+class Palace(Recalling, Installing, Importing, Curating, Teamwork):
     """One project's memory. Keyword arguments are settings, and rank as flags do.
 
     >>> with Palace("path/to/project", recall_budget=4000) as palace:
@@ -34,16 +35,12 @@ class Palace(Recalling, Filing, Curating):
         """What is and is not in the palace. Writes nothing, and reports an unusable palace as `problem`."""
         try:
             space = self._opening.to_read()
-            return status.status(space, freshness.as_it_is(space), self._opening.notes)
+            found = status.status(space, freshness.as_it_is(space), self._opening.notes)
+            return replace(found, settings=self._opening.origins)
         except PalaceUnavailable as error:
             space = self._opening.blank()
             found = status.status(space, freshness.as_it_is(space), [])
             return replace(found, palace=guard.printable(found.palace), problem=str(error))
-
-    def init(self) -> Initialised:
-        """Switch hooks on for this project, join the wing that its settings name, and sync."""
-        changed = setup.switch_on(self._opening)
-        return Initialised(self._opening.to_write().ledger.wing.name, changed, self.sync())
 
     def doctor(self) -> list[Check]:
         """Check each thing that memory depends on."""

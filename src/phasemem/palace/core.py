@@ -34,6 +34,7 @@ class Core:
         progress: Progress | None = None,
         **settings: object,
     ) -> None:
+        self._workstream = workstream
         found = find_project(os.fspath(project) if project else None, workstream)
         flags = {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in settings.items()}
         self._opening = Opening(found, config.collect(found, flags), Deadline(), progress or (lambda *_: None), Warm())
@@ -86,6 +87,13 @@ class Core:
         if not os.path.lexists(self.project.absolute(source)):
             raise NotFound(f"there is no file {typed}; check the path")
         return source
+
+    def _again(self, seconds: float) -> Self:
+        """A palace for one more call of a long-lived server: its settings read anew, and its memory still warm."""
+        old = self._opening
+        project = find_project(old.project.root, self._workstream)
+        layers = config.collect(project, old.layers[0].values)
+        return self._of(Opening(project, layers, Deadline(seconds), lambda *_: None, old.warm))
 
     def _drop_index(self) -> bool:
         """Stop the hub and remove its index. True when one was running."""

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
+from phasemem import guard
 from phasemem.errors import ModelUnavailable, NotFound, UsageError
 from phasemem.memory import (
     capture,
@@ -12,7 +13,6 @@ from phasemem.memory import (
     freshness,
     lookup,
     meaning,
-    native_import,
 )
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.survey import survey
@@ -22,7 +22,6 @@ from phasemem.model import (
     Capture,
     DiaryEntry,
     Forgotten,
-    Imported,
     Synced,
 )
 from phasemem.palace.core import READ_ONLY, Core, typed_phase
@@ -77,6 +76,9 @@ class Filing(Core):
             raise NotFound(
                 f"there is no {self.project.relative(self.project.planning)} in {self.project.root}; give --project"
             )
+        return self._sync()
+
+    def _sync(self) -> Synced:
         space = self._writable()
         found = survey(space)
         results = capture.catch_up(space, found, space.deadline)
@@ -97,15 +99,35 @@ class Filing(Core):
             notes=tuple(notes),
         )
 
-    def save(self, text: str, *, room: str = DEFAULT_ROOM, retain: bool = True) -> Capture:
-        """File a note."""
+    def save(
+        self,
+        text: str,
+        *,
+        room: str | None = None,
+        retain: bool = True,
+        rationale: str | None = None,
+        alternatives: Sequence[str] = (),
+    ) -> Capture:
+        """File a note. With a rationale or alternatives it is a decision, and they join the graph."""
         if not retain or self.settings.read_only:
             return Capture(None, None, "", "refused", READ_ONLY if retain else "it is marked retain: false")
+        fields = [("Rationale", rationale or ""), *(("Alternative", each) for each in alternatives)]
+        if refusal := next(filter(None, (guard.check(value) for _, value in fields)), None):
+            return Capture(None, None, "", "refused", refusal.reason)
+        reasons = "".join(f"\n{name}: {' '.join(value.split())}" for name, value in fields if value.strip())
+        if reasons and text.strip():
+            text = f"{text.rstrip()}\n{reasons}"
+        room = room if room is not None else "decisions" if reasons else DEFAULT_ROOM
         return capture.save_note(self._opening.to_write(), text, room)
 
     def forget(self, name: str | os.PathLike[str]) -> Forgotten:
         """Erase a drawer or an item from the palace, for good. The project's own file is not touched."""
         space = self._writable()
+        if any(each.id == os.fspath(name) for each in space.ledger.agents.handoffs()):
+            with space.ledger.transaction():
+                space.ledger.agents.drop_handoff(os.fspath(name))
+            space.ledger.database.scrub()
+            return Forgotten(os.fspath(name), "forgotten", ())
         view = freshness.as_it_is(space)
         shelved, item = lookup.find(self.project, view, os.fspath(name))
         if shelved is None or (item and item.kind == "passage"):
@@ -143,7 +165,3 @@ class Filing(Core):
         return diary.write_for_phase(
             space, self._phase(freshness.as_it_is(space), phase), diary.agent_name(agent), text
         )
-
-    def import_graph(self, *, apply: bool = False) -> Imported:
-        """Bring the edges of GSD's own graph into the palace. Without `apply`, only count them."""
-        return native_import.import_graph(self._writable() if apply else self._opening.to_read(), apply)

@@ -96,10 +96,10 @@ class Recalling(Core):
         """A drawer or an item, by its id, its path or its citation. `content` has the drawer's exact bytes."""
         return lookup.show(self.project, freshness.as_it_is(self._opening.to_read()), os.fspath(name), version)
 
-    def wake_up(self) -> WakeUp:
-        """What a new conversation should know: notes, the latest decisions and surprises, the diary."""
+    def wake_up(self, *, agent: str | None = None) -> WakeUp:
+        """What a new conversation should know: notes, the latest decisions and surprises, the diary, others' work."""
         space = self._opening.to_write()
-        return wake_up.wake_up(space, freshness.caught_up(space).view)
+        return wake_up.wake_up(space, freshness.caught_up(space).view, agent)
 
     def _through_tunnels(
         self, space: Workspace, view: Knowledge, asked: Question, folder: str | None

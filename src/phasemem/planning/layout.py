@@ -110,11 +110,16 @@ def artifact(project: Project, source: str, name: str, kind: str, may_link: bool
     return Artifact(name, kind, source, _stamp_of(status))
 
 
-def loose_file(project: Project, source: str) -> Folder:
+def loose_file(project: Project, source: str, kind: str | None = None) -> Folder:
     """A file that someone named for capture, outside the places that are scanned."""
     name = source.rpartition("/")[2]
-    found = artifact(project, source, name, names.artifact_kind(name) or "file")
+    found = artifact(project, source, name, _loose_kind(name, kind))
     return Folder(Phase(source, source, "file"), (found,))
+
+
+def _loose_kind(name: str, kind: str | None) -> str:
+    is_instructions = name.upper() in ("AGENTS.MD", "CLAUDE.MD", "APPEND_SYSTEM.MD", "SYSTEM.MD")
+    return "instructions" if is_instructions else kind or names.artifact_kind(name) or "file"
 
 
 class _Walk:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from phasemem.errors import Refused
 from phasemem.model import Excerpt, Outline, Reading
-from phasemem.planning import frontmatter, markdown, problems, prose, references
+from phasemem.planning import documents, frontmatter, markdown, problems, prose, references
 from phasemem.planning.changes import find_changes
 from phasemem.planning.context import read_context
 from phasemem.planning.frontmatter import Value
@@ -16,7 +16,7 @@ from phasemem.planning.summary import read_learnings, read_summary
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
-READER_VERSION = 2
+READER_VERSION = 3
 
 _DATE_KEYS = (
     "gathered",
@@ -33,6 +33,7 @@ _DATE_KEYS = (
 _DATE_LINE = re.compile(r"^[-*_> ]*(?:context )?(?:gathered|completed|date|created)[*_ ]*:.*", re.I | re.M)
 _REQUIREMENT = re.compile(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 _OBJECTIVE = re.compile(r"^<objective>\s*+(?!</)(.+?)(?:\n[ \t]*\n|\n?</objective>|\Z)", re.I | re.M | re.S)
+_REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
 _PIECE = re.compile(r".{1,100}[^\x00-\x7f]{0,200}", re.S)
 _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
 
@@ -43,7 +44,9 @@ def read(kind: str, text: str) -> Reading:
     text = _normalised(text)
     front, body, unread = frontmatter.split(text)
     # These are long, and the little that is taken from them needs no parse.
-    skimmed = kind in ("plan", "file") or (kind == "verification" and not re.search(r"(?im)^#+ gaps$", body))
+    skimmed = kind in ("plan", "file", "transcript") or (
+        kind == "verification" and not re.search(r"(?im)^#+ gaps$", body)
+    )
     document = markdown.parse("" if skimmed else body)
     title = _title(document.title)
     excerpts: list[Excerpt] = []
@@ -57,6 +60,10 @@ def read(kind: str, text: str) -> Reading:
         excerpts = list(read_learnings(document))
     elif kind == "uat" or kind == "verification":
         excerpts, faults = problems.uat_gaps(body, front, document)
+    elif kind == "instructions":
+        excerpts = list(documents.read_instructions(document))
+    elif kind == "document":
+        excerpts = list(documents.read_document(document, text))
     elif kind == "debug":
         excerpts = problems.debug_note(body, front, document, title)
     elif kind == "plan" and (objective := _OBJECTIVE.search(body)) and not prose.is_placeholder(objective[1]):
@@ -74,7 +81,8 @@ def read(kind: str, text: str) -> Reading:
 
 
 def read_note(text: str) -> Reading:
-    note = Excerpt("note", text.strip(), 1, text.count("\n") + 1)
+    reasons = _REASON.findall(text)
+    note = Excerpt("note", text.strip(), 1, text.count("\n") + 1, detail={"reasons": reasons} if reasons else {})
     return Reading(Outline(changes=tuple(find_changes(text, [note], False))), (note,))
 
 

@@ -1,0 +1,24 @@
+"""`phasemem claim`."""
+
+import argparse
+
+from phasemem.cli.call import Call
+from phasemem.memory.agents import CLAIM_S, Claimed
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="files or folders; all are claimed, or none")
+    parser.add_argument("--agent", required=True, metavar="NAME")
+    parser.add_argument("--ttl", type=float, default=CLAIM_S, metavar="SECONDS", help="how long it lasts (600)")
+
+
+def run(call: Call, options: argparse.Namespace) -> int:
+    done = call.palace.claim(*options.paths, agent=options.agent, ttl_s=options.ttl)
+    return report(call, done, [f"claimed {each.path} until {each.expires_at}" for each in done.claims])
+
+
+def report(call: Call, done: Claimed, lines: list[str]) -> int:
+    call.answer(done, lines)
+    if not done.granted:
+        call.warn(done.refusal)
+    return int(not done.granted)

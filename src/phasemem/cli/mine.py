@@ -1,0 +1,24 @@
+"""`phasemem mine`."""
+
+import argparse
+from collections import Counter
+
+from phasemem.cli.call import Call
+from phasemem.model import OUTCOMES
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", metavar="PATH", help="a file or a folder; what git ignores is left out")
+    parser.add_argument("--room", help="its room (documents)")
+    parser.add_argument(
+        "--transcripts",
+        action="store_true",
+        help="Claude Code's and Pi's conversations: this project's, or those in PATH",
+    )
+
+
+def run(call: Call, options: argparse.Namespace) -> None:
+    results = call.palace.mine(options.path, room=options.room, transcripts=options.transcripts)
+    counts: dict[str, int] = {name: Counter(each.outcome for each in results)[name] for name in OUTCOMES}
+    refusals = [f"refused {each.source}: {each.reason}" for each in results if each.outcome == "refused"]
+    call.answer({**counts, "drawers": results}, [", ".join(f"{n} {name}" for name, n in counts.items()), *refusals])

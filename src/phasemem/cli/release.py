@@ -1,0 +1,17 @@
+"""`phasemem release`."""
+
+import argparse
+
+from phasemem.cli.call import Call
+from phasemem.cli.claim import report
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="by default all of the agent's")
+    parser.add_argument("--agent", required=True, metavar="NAME")
+
+
+def run(call: Call, options: argparse.Namespace) -> int:
+    done = call.palace.release(*options.paths, agent=options.agent)
+    lines = [f"released {each.path}" for each in done.claims]
+    return report(call, done, lines or ["Nothing to release."] * done.granted)

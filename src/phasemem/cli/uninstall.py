@@ -1,0 +1,13 @@
+"""`phasemem uninstall`."""
+
+import argparse
+
+from phasemem.cli import install
+from phasemem.cli.call import Call
+
+configure = install.configure
+
+
+def run(call: Call, options: argparse.Namespace) -> None:
+    done = call.palace.uninstall(options.host, everywhere=options.everywhere, dry_run=options.dry_run)
+    call.answer(done, install.changes(done), done.notes)

@@ -1,0 +1,1 @@
+"""Installing into GSD, Claude Code and Pi, and taking it all out again."""

@@ -1,0 +1,194 @@
+"""The files that one install writes, with a receipt by which an uninstall leaves them as they were."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from phasemem import assets, config, home
+from phasemem.errors import PhasememError
+from phasemem.files import make_private_folder, restyled_json, write_atomically
+from phasemem.model import digest, make_id
+from phasemem.project import Project
+
+#: This installation, wherever PATH leads.
+PROGRAM = [sys.executable, "-P", "-m", "phasemem"]
+#: Keys that a host's own tool writes for its bookkeeping.
+_BOOKKEEPING = ("version", "updatedAt")
+
+
+class Changes:
+    def __init__(self, host: str, project: Project, is_global: bool, dry_run: bool) -> None:
+        self.project, self.is_global, self.dry_run = project, is_global, dry_run
+        #: What was changed, or would be; and what the user should know.
+        self.changed: list[str] = []
+        self.notes: list[str] = []
+        #: Where this install's bundle is put together.
+        self.bundle = Path(home.data_folder(), "hosts", host)
+        self._path = self.bundle.with_name(f"{host}-{'global' if is_global else make_id(project.root)}.json")
+        receipt: dict[str, Any] = config.read_json(str(self._path), str(self._path))
+        self._before: dict[str, str | None] = receipt.get("before", {})
+        self._ours: dict[str, str] = receipt.get("ours", {})
+        self._folders: list[str] = receipt.get("folders", [])
+
+    @property
+    def is_last(self) -> bool:
+        """Whether no other project, and no global install, uses this host's bundle."""
+        return all(path == self._path for path in self.bundle.parent.glob(f"{self.bundle.name}-*.json"))
+
+    @property
+    def has_sibling(self) -> bool:
+        """Whether this project has phasemem installed in another host too."""
+        return any(path != self._path for path in self.bundle.parent.glob(f"*-{make_id(self.project.root)}.json"))
+
+    def has_edited(self, path: Path) -> bool:
+        return str(path) in self._before
+
+    def shown(self, path: Path) -> str:
+        return self.project.relative(str(path)) if path.is_relative_to(self.project.root) else str(path)
+
+    def _checked(self, path: Path) -> Path:
+        if path.is_relative_to(self.project.root) and not self.is_global and not self.project.holds(str(path)):
+            raise PhasememError(
+                f"{self.shown(path)} is behind a link that leads out of the project; nothing was changed"
+            )
+        return path
+
+    def read(self, path: Path) -> dict[str, Any]:
+        """Raises for a file that cannot be parsed, so that it is never rewritten."""
+        return config.read_json(str(self._checked(path)), self.shown(path))
+
+    def watch(self, path: Path) -> None:
+        """Note a JSON file's state before this install, or a host's tool, first changes it."""
+        self.read(path)
+        self._before.setdefault(str(path), path.read_bytes().decode("latin-1") if path.exists() else None)
+        self.will_create(path.parent)
+
+    def will_create(self, folder: Path) -> None:
+        self._folders += [str(each) for each in (folder, *folder.parents) if not each.exists()]
+
+    def before(self, path: Path) -> dict[str, Any]:
+        with contextlib.suppress(ValueError):
+            return dict(json.loads((self._before.get(str(path)) or "{}").encode("latin-1")))
+        return {}
+
+    def edit(self, path: Path, change: Callable[[dict[str, Any]], None]) -> None:
+        document = self.read(path)
+        change(document)
+        if document != self.read(path):
+            self.watch(path)
+            self._write(path, restyled_json(document, path.read_bytes() if path.exists() else b""))
+
+    def write(self, path: Path, text: str) -> None:
+        """A file of our own. One that the user has written or edited is left alone."""
+        held = digest(path.read_bytes()) if self._checked(path).is_file() else None
+        if held not in (None, digest(text), self._ours.get(str(path))):
+            self.notes.append(f"{self.shown(path)} is not as phasemem wrote it, and was left alone")
+        else:
+            self._ours[str(path)] = digest(text)
+            if held != digest(text):
+                self._write(path, text)
+
+    def _write(self, path: Path, text: str) -> None:
+        self.changed.append(self.shown(path))
+        if not self.dry_run:
+            self.will_create(path.parent)
+            if path.is_relative_to(home.data_folder()):
+                make_private_folder(str(path.parent))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(os.path.realpath(path), text)
+
+    def stage(self, files: dict[str, str]) -> bool:
+        """Put a host's bundle together outside the project. True when that changed it."""
+        held = {path.relative_to(self.bundle).as_posix(): path.read_text("utf-8") for path in _files(self.bundle)}
+        if held != files and not self.dry_run:
+            make_private_folder(str(self.bundle.parent))
+            shutil.rmtree(self.bundle, ignore_errors=True)
+            for name, text in files.items():
+                (self.bundle / name).parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(str(self.bundle / name), text)
+        return held != files
+
+    def run(self, command: list[str], does: str) -> None:
+        """Have the host's own tool make a change."""
+        self.changed.append(does)
+        if not self.dry_run:
+            ask(command, self.project)
+
+    def keep_receipt(self) -> None:
+        if not self.dry_run:
+            make_private_folder(str(self._path.parent))
+            receipt = {"before": self._before, "ours": self._ours, "folders": sorted(set(self._folders))}
+            write_atomically(str(self._path), json.dumps(receipt), 0o600)
+
+    def take_back(self, usual: dict[Path, str]) -> None:
+        """Remove our files, and undo mere reformatting. `usual` are the files that an install would write today."""
+        for name in sorted({*self._ours, *map(str, usual)}):
+            path = Path(name)
+            if not (path.is_file() and self._checked(path)):
+                continue
+            if digest(path.read_bytes()) not in (self._ours.get(name), digest(usual.get(path, ""))):
+                self.notes.append(f"{self.shown(path)} has been edited, and was left alone")
+                continue
+            self.changed.append(self.shown(path))
+            if not self.dry_run:
+                path.unlink()
+                self._folders += [str(path.parent)] if path.parent.name.startswith("phasemem") else []
+        if self.dry_run:
+            return
+        for name, held in self._before.items():
+            path = Path(name)
+            if path.is_file() and _essence(self.read(path)) == _essence(self.before(path)):
+                path.unlink() if held is None else path.write_bytes(held.encode("latin-1"))
+        for folder in sorted(set(self._folders), reverse=True):
+            if not any(_files(Path(folder))):
+                shutil.rmtree(folder, ignore_errors=True)
+        if self.is_last:
+            shutil.rmtree(self.bundle, ignore_errors=True)
+        self._path.unlink(missing_ok=True)
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    return (path for path in sorted(folder.rglob("*")) if path.is_symlink() or not path.is_dir())
+
+
+def _essence(value: Any) -> Any:
+    """A JSON value without what says nothing."""
+    if not isinstance(value, dict):
+        return value
+    inner = {key: _essence(each) for key, each in value.items() if key not in _BOOKKEEPING}
+    return {key: each for key, each in inner.items() if each not in ({}, [])}
+
+
+def asset_files(*folders: str) -> dict[str, str]:
+    """The files of some top-level folders, by their paths from the top."""
+    root = assets.root()
+    return {
+        path.relative_to(root).as_posix(): path.read_text("utf-8") for name in folders for path in _files(root / name)
+    }
+
+
+def prompts(*folders: str) -> dict[str, str]:
+    """Skills or agents, which call `phasemem` by its whole path where PATH would not find it."""
+    command = "phasemem" if shutil.which("phasemem") else shlex.join(PROGRAM)
+    calls = re.compile(r"(?m)(^ *|`)phasemem(?= [a-z-])")
+    return {name: calls.sub(lambda call: call[1] + command, text) for name, text in asset_files(*folders).items()}
+
+
+def ask(command: list[str], project: Project) -> str:
+    """What a host's tool prints."""
+    try:
+        done = subprocess.run(command, cwd=project.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise PhasememError(f"{os.path.basename(command[0])} did not run ({error})") from None
+    if done.returncode:
+        said = " ".join((done.stderr or done.stdout).decode("utf-8", "replace").split())[-400:]
+        raise PhasememError(f"{os.path.basename(command[0])} failed: {said}")
+    return done.stdout.decode("utf-8", "replace")

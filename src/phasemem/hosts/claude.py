@@ -1,0 +1,50 @@
+"""Claude Code: the plugin, through Claude Code's own tool."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from phasemem.errors import NotFound
+from phasemem.hosts.changes import Changes, ask, asset_files, prompts
+from phasemem.hosts.gsd import claude_folder
+
+_PLUGIN = "phasemem@phasemem"
+
+
+def _tool() -> list[str]:
+    if found := shutil.which("claude"):
+        return [found, "plugin"]
+    raise NotFound("Claude Code was not found; put claude on PATH")
+
+
+def _settings(changes: Changes) -> tuple[Path, list[str]]:
+    """For one project, its personal settings: they name a folder of this machine."""
+    if changes.is_global:
+        return claude_folder() / "settings.json", ["--scope", "user"]
+    return Path(changes.project.root, ".claude", "settings.local.json"), ["--scope", "local"]
+
+
+def install(changes: Changes) -> None:
+    tool, (path, scope) = _tool(), _settings(changes)
+    changes.watch(path)
+    bundle = asset_files(".claude-plugin", "integrations/claude") | prompts("skills", "agents")
+    is_new = changes.stage(bundle | {"integrations/claude/python-path": sys.executable})
+    is_on = changes.read(path).get("enabledPlugins", {}).get(_PLUGIN)
+    if is_on and is_new:
+        # Claude Code runs its own copy, and keeps that for as long as the version number stays the same.
+        changes.run([*tool, "uninstall", _PLUGIN, *scope], "the old plugin")
+    if is_new or not is_on:
+        changes.run([*tool, "marketplace", "add", str(changes.bundle), *scope], "the marketplace phasemem")
+        changes.run([*tool, "install", _PLUGIN, *scope], changes.shown(path))
+
+
+def uninstall(changes: Changes) -> None:
+    path, scope = _settings(changes)
+    if _PLUGIN in changes.read(path).get("enabledPlugins", {}):
+        changes.run([*_tool(), "uninstall", _PLUGIN, *scope], changes.shown(path))
+        listed = json.loads(ask([*_tool(), "marketplace", "list", "--json"], changes.project))
+        if changes.is_last and any(each.get("name") == "phasemem" for each in listed):
+            changes.run([*_tool(), "marketplace", "remove", "phasemem"], "the marketplace phasemem")
+    changes.edit(path, lambda settings: settings.get("extraKnownMarketplaces", {}).pop("phasemem", None))
+    changes.take_back({})

@@ -1,0 +1,43 @@
+"""The conversations that Claude Code and Pi keep on disk. Read only when the user asks."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from phasemem.hosts.gsd import claude_folder
+from phasemem.hosts.pi import agent_folder
+from phasemem.project import Project
+
+#: What a host or phasemem itself put into a message.
+_INJECTED = re.compile(
+    r"<(system-reminder|phasemem-[a-z]+|task-notification|(?:local-)?command-[a-z]+)\b.*?</\1>", re.S
+)
+_LONGEST_LINE = 2**23
+
+
+def of_project(project: Project) -> list[Path]:
+    claude = claude_folder() / "projects" / re.sub(r"[^A-Za-z\d]", "-", project.root)
+    pi = agent_folder() / "sessions" / "--{}--".format(re.sub(r"[/\\:]", "-", project.root.lstrip("/\\")))
+    return sorted(path for folder in (claude, pi) for path in folder.glob("*.jsonl"))
+
+
+def messages(path: Path) -> Iterator[tuple[str, str]]:
+    """Who spoke and what they said, without tool calls, their results, or records of any other type."""
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        while line := file.readline(_LONGEST_LINE):
+            try:
+                record = json.loads(line)
+                role, content = record["message"]["role"], record["message"]["content"]
+                parts = [content] if isinstance(content, str) else [p["text"] for p in content if p["type"] == "text"]
+                text = _INJECTED.sub("", "\n".join(parts)).strip()
+            except (ValueError, KeyError, TypeError, RecursionError):
+                continue
+            if text and role in ("user", "assistant") and not (record.get("isMeta") or record.get("isCompactSummary")):
+                yield role, text
+
+
+def as_text(path: Path) -> str:
+    return "".join(f"{role.capitalize()}: {text}\n\n" for role, text in messages(path))

@@ -1,0 +1,75 @@
+"""`phasemem mcp`: the palace as MCP tools, over stdio or streamable HTTP."""
+
+import functools
+import hmac
+import inspect
+import secrets
+import socket
+import threading
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.tools import Tool
+from mcp.types import CallToolResult, ToolAnnotations
+
+from phasemem import __version__, guard
+from phasemem.errors import PhasememError, one_line
+from phasemem.mcp_server import results, tools
+from phasemem.palace import Palace
+
+_INSTRUCTIONS = (
+    "This project's memory of its planning history. Recall before planning a phase, and search before "
+    f"reopening a decision. {results.NOTICE}"
+)
+
+
+def build(opener: Callable[[], Palace], offers_tools: bool = True) -> MCPServer:
+    """`opener` gives a palace for one call. None stays open between calls, so no other writer is ever held up."""
+    turn = threading.Lock()
+
+    def served(tool: Callable[..., Any]) -> Tool:
+        @functools.wraps(tool)
+        def call(**arguments: Any) -> CallToolResult:
+            try:
+                with turn, opener() as palace:
+                    return results.result(tool(palace, **arguments))
+            except PhasememError as error:
+                raise ToolError(guard.printable(one_line(error))) from None
+
+        signature = inspect.signature(tool)
+        returned = Annotated[CallToolResult, results.model_of(signature.return_annotation)]
+        parameters = list(signature.parameters.values())[1:]
+        vars(call)["__signature__"] = signature.replace(parameters=parameters, return_annotation=returned)
+        call.__annotations__ = {**{each.name: each.annotation for each in parameters}, "return": returned}
+        hints = ToolAnnotations(read_only_hint=tool in tools.READING, destructive_hint=False, open_world_hint=False)
+        made = Tool.from_function(call, annotations=hints, description=inspect.cleandoc(tool.__doc__ or ""))
+        # An argument that is not honoured must be an error, and the SDK would drop it silently.
+        made.fn_metadata.arg_model.model_config["extra"] = "forbid"
+        made.fn_metadata.arg_model.model_rebuild(force=True)
+        return made
+
+    offered = [served(tool) for tool in tools.ALL] if offers_tools else []
+    return MCPServer("phasemem", instructions=_INSTRUCTIONS, version=__version__, tools=offered, log_level="ERROR")
+
+
+def serve_http(server: MCPServer, port: int, token: str | None, announce: Callable[[str, str], None]) -> None:
+    import uvicorn
+    from starlette.responses import PlainTextResponse
+
+    token = token or secrets.token_urlsafe(32)
+    inner = server.streamable_http_app(stateless_http=True, json_response=True)
+
+    async def guarded(scope: Any, receive: Any, send: Any) -> None:
+        offered = dict(scope.get("headers", ())).get(b"authorization", b"")
+        is_admitted = scope["type"] == "lifespan" or hmac.compare_digest(offered, f"Bearer {token}".encode())
+        refusal = PlainTextResponse("Unauthorized", 401, {"WWW-Authenticate": "Bearer"})
+        await (inner if is_admitted else refusal)(scope, receive, send)
+
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except (OSError, OverflowError) as error:
+        raise PhasememError(f"cannot listen on port {port} ({error}); give another --port") from None
+    announce(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", token)
+    uvicorn.Server(uvicorn.Config(guarded, log_level="error", ws="none", timeout_graceful_shutdown=2)).run([listener])

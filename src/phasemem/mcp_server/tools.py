@@ -1,0 +1,198 @@
+"""The MCP tools. Each docstring is the description that a model reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from phasemem.errors import Refused, UsageError
+from phasemem.memory.agents import CLAIM_S, Claimed, Working
+from phasemem.memory.handoffs import Handoff
+from phasemem.memory.status import Status
+from phasemem.model import Capture, DiaryEntry, Fact, Hits, Recall, Shown, Why
+from phasemem.palace import Palace
+
+Phase = Annotated[str | int | None, Field(description="A phase's number, folder name or path.")]
+AsOf = Annotated[str | int | None, Field(description="A phase, or a date such as 2026-03-01.")]
+Id = Annotated[str, Field(description="An id from a brief or a search, or a phase and a label such as '3 D-02'.")]
+Agent = Annotated[str, Field(description="Your name; the wake-up gives it.")]
+Limit = Annotated[int, Field(ge=1, le=200)]
+Texts = list[str] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Captured:
+    drawers: list[Capture]
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    facts: list[Fact]
+    left_out: int
+
+
+@dataclass(frozen=True, slots=True)
+class Diary:
+    entries: list[DiaryEntry]
+    written: Capture | None
+
+
+@dataclass(frozen=True, slots=True)
+class Handoffs:
+    handoffs: list[Handoff]
+
+
+def _kept(*results: Capture) -> None:
+    if refusals := [
+        f"refused {each.source or 'the text'}: {each.reason}" for each in results if each.outcome == "refused"
+    ]:
+        raise Refused("; ".join(refusals))
+
+
+def recall(palace: Palace, phase: Phase = None, topic: str | None = None) -> Recall:
+    """A short, cited brief of the earlier decisions, patterns and surprises that bear on a phase or a topic.
+    For a phase it also writes MEMORY-RECALL.md. With neither, it is for the phase in hand."""
+    return palace.recall(phase, topic=topic)
+
+
+def search(
+    palace: Palace, query: str, limit: Limit = 5, room: str | None = None, as_of: AsOf = None, history: bool = False
+) -> Hits:
+    """Search memory by keyword and meaning. Only what still stands, unless `history`."""
+    return palace.search(query, limit=limit, room=room, as_of=as_of, history=history)
+
+
+def show(palace: Palace, id: Annotated[str, Field(description="An id, a citation or a path.")]) -> Shown:
+    """One entry or artifact whole, with its versions."""
+    return palace.show(id)
+
+
+def capture(palace: Palace, phase: Phase = None, files: Texts = None) -> Captured:
+    """File a phase's CONTEXT, PLAN and SUMMARY files, or the named files of the project. Harmless to repeat."""
+    results = palace.capture(*files or (), phase=phase)
+    _kept(*results)
+    return Captured(results)
+
+
+def save(
+    palace: Palace,
+    text: str,
+    room: Annotated[str | None, Field(description="Such as decisions, patterns or problems.")] = None,
+    rationale: Annotated[str | None, Field(description="Why; this makes the note a decision.")] = None,
+    alternatives: Annotated[Texts, Field(description="What was considered and rejected.")] = None,
+    retain: Annotated[bool, Field(description="False refuses the write.")] = True,
+) -> Capture:
+    """Save something that is in no artifact and that later work should know. Text with a credential is refused."""
+    saved = palace.save(text, room=room, rationale=rationale, alternatives=alternatives or (), retain=retain)
+    _kept(saved)
+    return saved
+
+
+def facts(
+    palace: Palace, topic: str | None = None, as_of: AsOf = None, history: bool = False, limit: Limit = 40
+) -> Facts:
+    """The newest facts about a topic (decided, delivered, supersedes, touches and so on), with when each held."""
+    found = palace.facts(topic, as_of=as_of, history=history)
+    return Facts(found[-limit:], max(len(found) - limit, 0))
+
+
+def why(palace: Palace, id: Id) -> Why:
+    """A decision's source, whether it still stands, what it replaced, what replaced it, and who cited it."""
+    return palace.why(id)
+
+
+def supersede(
+    palace: Palace, old: Id, new: Id, partial: bool = False, dismiss: bool = False, undo: bool = False
+) -> Why:
+    """Rule that `new` replaces `old`; or only a part of it (`partial`); or does not (`dismiss`). `undo` reverts."""
+    return palace.supersede(old, new, partial=partial, dismiss=dismiss, undo=undo)
+
+
+def diary(
+    palace: Palace,
+    action: Literal["read", "write"] = "read",
+    text: str | None = None,
+    agent: str | None = None,
+    phase: Phase = None,
+    last: Limit = 5,
+) -> Diary:
+    """Read the diary, newest first, or write an entry. An agent has one entry a phase, which writing replaces."""
+    if action == "write":
+        written = palace.write_diary(text or "", agent=agent or "user", phase=phase)
+        _kept(written)
+        return Diary([], written)
+    if text:
+        raise UsageError("reading takes no text; give the action write")
+    return Diary(palace.read_diary(agent=agent, phase=phase, last=last), None)
+
+
+def status(palace: Palace) -> Status:
+    """What memory holds of this project, and what was not filed, refused or skipped."""
+    found = palace.status()
+    if found.problem:
+        raise Refused(found.problem)
+    return found
+
+
+def sessions(palace: Palace, action: Literal["list", "register", "leave"] = "list", agent: Agent = "") -> Working:
+    """Which agents are working on this project, and which paths they have claimed. Registering lasts 15 minutes."""
+    return (
+        palace.sessions()
+        if action == "list"
+        else palace.register(agent)
+        if action == "register"
+        else palace.leave(agent)
+    )
+
+
+def _granted(result: Claimed) -> Claimed:
+    if not result.granted:
+        raise Refused(result.refusal)
+    return result
+
+
+def claim(palace: Palace, paths: list[str], agent: Agent, ttl_s: float = CLAIM_S) -> Claimed:
+    """Claim files or folders before editing them beside other agents. Fails, naming the holder, when one is held."""
+    return _granted(palace.claim(*paths, agent=agent, ttl_s=ttl_s))
+
+
+def release(palace: Palace, agent: Agent, paths: Texts = None) -> Claimed:
+    """Release some of your claims, or all."""
+    return _granted(palace.release(*paths or (), agent=agent))
+
+
+def handoff(
+    palace: Palace,
+    action: Literal["list", "push", "accept", "complete", "cancel"] = "list",
+    agent: Agent = "",
+    id: Annotated[str, Field(description="The handoff to accept, complete or cancel.")] = "",
+    summary: str = "",
+    to: Annotated[str | None, Field(description="Who may accept it; by default anyone.")] = None,
+    paths: Texts = None,
+    blockers: Texts = None,
+    next_steps: Texts = None,
+    priority: Literal["high", "normal", "low"] = "normal",
+) -> Handoffs:
+    """Pass unfinished work to another agent, or list, accept, complete or cancel such work."""
+    if action == "list":
+        return Handoffs(palace.handoffs(agent=agent or None))
+    if action != "push":
+        return Handoffs([palace.move_handoff(id, action, agent=agent)])
+    lists: dict[str, Any] = {"paths": paths or (), "blockers": blockers or (), "next_steps": next_steps or ()}
+    return Handoffs([palace.push_handoff(summary, agent=agent, to=to, priority=priority, **lists)])
+
+
+READING: tuple[Callable[..., Any], ...] = (search, show, facts, why, status)
+ALL: tuple[Callable[..., Any], ...] = (
+    recall,
+    *READING,
+    capture,
+    save,
+    supersede,
+    diary,
+    sessions,
+    claim,
+    release,
+    handoff,
+)

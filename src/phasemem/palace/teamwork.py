@@ -1,0 +1,73 @@
+"""Agents that work side by side: the registry, claims and handoffs."""
+
+import os
+from collections.abc import Sequence
+
+from phasemem.errors import UsageError
+from phasemem.memory import agents, handoffs
+from phasemem.memory.agents import CLAIM_S, SESSION_S, Claimed, Working
+from phasemem.memory.diary import agent_name
+from phasemem.memory.handoffs import HANDOFF_S, Handoff
+from phasemem.palace.core import Core
+from phasemem.repository import Repository
+
+_MOVES = {"accept": "accepted", "complete": "completed", "cancel": "cancelled"}
+
+
+class Teamwork(Core):
+    def sessions(self) -> Working:
+        """Who is working on this project, and what they have claimed."""
+        return agents.working(self._opening.to_read().ledger)
+
+    def register(self, agent: str, *, host: str = "", ttl_s: float = SESSION_S) -> Working:
+        """Say that an agent is working, or still is."""
+        agents.register(self._writable().ledger, agent_name(agent), host, Repository(self.project).branch, ttl_s)
+        return self.sessions()
+
+    def leave(self, agent: str) -> Working:
+        """Take an agent off the registry, and release its claims."""
+        agents.leave(self._writable().ledger, agent_name(agent))
+        return self.sessions()
+
+    def claim(self, *paths: str | os.PathLike[str], agent: str, ttl_s: float = CLAIM_S) -> Claimed:
+        """Claim files or folders, all or none. They need not exist yet."""
+        if not paths:
+            raise UsageError("name a path to claim")
+        return agents.claim(self._writable().ledger, agent_name(agent), self._paths(paths), ttl_s)
+
+    def release(self, *paths: str | os.PathLike[str], agent: str) -> Claimed:
+        """Release some of an agent's claims, or all."""
+        return agents.release(self._writable().ledger, agent_name(agent), self._paths(paths))
+
+    def handoffs(self, *, agent: str | None = None, everything: bool = False) -> list[Handoff]:
+        """The open handoffs, or `everything`."""
+        return handoffs.listed(self._opening.to_read().ledger, agent, everything)
+
+    def push_handoff(
+        self,
+        summary: str,
+        *,
+        agent: str,
+        to: str | None = None,
+        paths: Sequence[str] = (),
+        blockers: Sequence[str] = (),
+        next_steps: Sequence[str] = (),
+        priority: str = "normal",
+        ttl_s: float = HANDOFF_S,
+    ) -> Handoff:
+        lists = {"paths": self._paths(paths), "blockers": blockers, "next_steps": next_steps}
+        sender, recipient = agent_name(agent), agent_name(to) if to else None
+        return handoffs.push(self._writable().ledger, sender, recipient, summary, lists, priority, ttl_s)
+
+    def move_handoff(self, name: str, action: str, *, agent: str) -> Handoff:
+        """`accept`, `complete` or `cancel` it."""
+        if action not in _MOVES:
+            raise UsageError(f"the action is one of {', '.join(_MOVES)}")
+        return handoffs.move(self._writable().ledger, name, agent_name(agent), _MOVES[action])
+
+    def _paths(self, typed: Sequence[str | os.PathLike[str]]) -> Sequence[str]:
+        """From the project's root, so that they mean the same in every worktree."""
+        paths = [self.project.place_of(os.fspath(path)) for path in typed]
+        if any(not os.fspath(path).strip() for path in typed) or any(f"{path}/".startswith("../") for path in paths):
+            raise UsageError(f"give paths inside the project {self.project.root}")
+        return paths
