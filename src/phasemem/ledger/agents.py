@@ -67,7 +67,7 @@ class Agents:
         self._db.run("DELETE FROM claims WHERE wing = ? AND path = ?", self._wing, path)
 
     def handoffs(self) -> list[StoredHandoff]:
-        sql = "SELECT id, sender, recipient, state, body, pushed, expires FROM handoffs WHERE wing = ? ORDER BY pushed, id"
+        sql = f"SELECT {', '.join(StoredHandoff._fields)} FROM handoffs WHERE wing = ? ORDER BY pushed, id"
         return list(map(StoredHandoff._make, self._db.rows(sql, self._wing)))
 
     def put_handoff(self, handoff: StoredHandoff) -> None:
