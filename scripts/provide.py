@@ -16,6 +16,7 @@ from phasemem.index import model_files
 from phasemem.settings import DEFAULT_MODEL
 
 CACHE = Path(os.environ.get("PHASEMEM_TOOLS") or Path.home() / ".cache" / "phasemem-tools")
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 MODELS = model_files.cache_folder()
 MEMPALACE_VERSIONS = ("3.9.0", "3.11.0")
 HOSTS = {
@@ -27,10 +28,10 @@ HOSTS = {
 _VARIABLES = dict(os.environ)
 
 
-def _once(name: str, install: Callable[[Path], object]) -> Path:
-    folder = CACHE / name
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with FileLock(CACHE / f"{name}.lock"):
+def _once(name: str, install: Callable[[Path], object], cache: Path = CACHE) -> Path:
+    folder = cache / name
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / f"{name}.lock"):
         if not (folder / ".complete").exists():
             shutil.rmtree(folder, ignore_errors=True)
             print(f"Installing {name} in {folder}", file=sys.stderr)
@@ -78,13 +79,13 @@ def mempalace_home(home: Path) -> dict[str, str]:
     return {"HOME": str(home), "ANONYMIZED_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1"}
 
 
-def _conda(name: str, *packages: str) -> Path:
+def _conda(name: str, *packages: str, cache: Path = CACHE) -> Path:
     def install(folder: Path) -> None:
         if not (micromamba := shutil.which("micromamba", path=_VARIABLES.get("PATH"))):
             raise RuntimeError(f"{name} is installed from conda-forge; put micromamba on PATH first")
         _run(micromamba, "create", "--yes", "--prefix", folder, "--channel", "conda-forge", *packages)
 
-    return _once(name, install) / "bin"
+    return _once(name, install, cache) / "bin"
 
 
 def node() -> Path:
@@ -93,7 +94,8 @@ def node() -> Path:
 
 
 def postgres() -> Path:
-    return _conda("postgresql", "postgresql", "pgvector")
+    # It refuses to run as root, and no other user can enter root's home folder.
+    return _conda("postgresql", "postgresql", "pgvector", cache=Path("/var/cache/phasemem-tools") if IS_ROOT else CACHE)
 
 
 def actionlint() -> Path:

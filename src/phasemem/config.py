@@ -143,13 +143,23 @@ def _anchored(layer: Layer, base: str | None) -> Layer:
     model = layer.values.get("model")
     if isinstance(model, str) and model.lower() not in ("none", "multilingual") and is_model_folder(model):
         layer.values["model"] = os.path.abspath(os.path.join(base or "", os.path.expanduser(model)))
-    for key in ("palace", "mempalace_palace", "mine_dir", "log_file"):
+    for key in ("palace", "mempalace_palace", "mempalace_venv", "mine_dir", "log_file"):
         if isinstance(path := layer.values.get(key), str) and "://" not in path:
             layer.values[key] = os.path.abspath(os.path.join(base or "", os.path.expanduser(path)))
     if isinstance(palace := layer.values.get("palace"), str) and is_mempalace(palace):
         # Its files are never opened: it is mirrored into, and our own palace stays where it would be otherwise.
         layer.values.setdefault("mempalace_palace", layer.values.pop("palace"))
     return layer
+
+
+def without_password(palace: str) -> str:
+    """A palace's address as it may be shown. Its query goes too, since that may hold a password."""
+    scheme, is_address, rest = palace.partition("://")
+    if not is_address:
+        return palace
+    before, mark, query = rest.partition("?")
+    # An `@` or a `?` that was not percent-encoded leaves no safe part.
+    return f"{scheme}://{'…' if mark and '@' in query else before.rpartition('@')[2]}"
 
 
 def is_mempalace(folder: str) -> bool:

@@ -1,18 +1,22 @@
 """`doctor`: check each thing that memory depends on, and say how to mend it."""
 
+import contextlib
 import os
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from phasemem import log, settings
-from phasemem.errors import ModelUnavailable, PhasememError
+from phasemem.deadline import Deadline
+from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememError
 from phasemem.hosts import gsd
 from phasemem.index import words
-from phasemem.ledger.database import FILE_NAME, FORMAT_VERSION
-from phasemem.memory import freshness, meaning
+from phasemem.ledger.database import FILE_NAME
+from phasemem.ledger.store import FORMAT_VERSION
+from phasemem.memory import external, freshness, meaning, mirror
 from phasemem.memory.status import Status
 from phasemem.opening import Opening
 from phasemem.planning import native
@@ -26,7 +30,7 @@ class Check:
 
 
 def examine(opening: Opening, status: Status) -> list[Check]:
-    parts = (_project, _settings, _palace, _model, _language, _hub, _gsd, _artifacts, _hooks)
+    parts = (_project, _settings, _palace, _model, _language, _hub, _gsd, _mempalace, _artifacts, _hooks)
     return [check for part in parts for check in part(opening, status)]
 
 
@@ -75,6 +79,9 @@ def _palace(opening: Opening, status: Status) -> Iterator[Check]:
         )
         yield Check("palace", "fail", f"{cause}; {remedy}" if is_damage else damage)
         return
+    if "://" in folder:
+        yield Check("palace", "ok", f"{folder}, format {FORMAT_VERSION}, {status.drawers} drawers in this wing")
+        return
     nearest = folder
     while not os.path.lexists(nearest):
         nearest = os.path.dirname(nearest)
@@ -83,7 +90,7 @@ def _palace(opening: Opening, status: Status) -> Iterator[Check]:
     elif not opening.exists:
         yield Check("palace", "ok", f"none yet; the first capture creates {folder}")
     elif os.name == "posix" and all(
-        os.stat(p).st_mode & (stat.S_IRWXG | stat.S_IRWXO) for p in (folder, opening.database.path)
+        os.stat(p).st_mode & (stat.S_IRWXG | stat.S_IRWXO) for p in (folder, os.path.join(folder, FILE_NAME))
     ):
         yield Check("palace", "warn", f"other users can read {folder}; run chmod 700 on it")
     else:
@@ -125,6 +132,28 @@ def _hub(opening: Opening, status: Status) -> Iterator[Check]:
 def _gsd(opening: Opening, status: Status) -> Iterator[Check]:
     for is_well, detail in gsd.examine(opening.project, opening.settings.enabled):
         yield Check("gsd", "ok" if is_well else "warn", detail)
+
+
+def _mempalace(opening: Opening, status: Status) -> Iterator[Check]:
+    if status.problem or not opening.settings.mempalace_palace:
+        return
+    space = opening.to_read()
+    try:
+        # On a palace of its own, since only a write to some palace shows whether it can embed.
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            contextlib.closing(mirror.connect(space, Deadline(120), False, f"{scratch}/palace")) as probe,
+        ):
+            probe.call("add_drawer", wing="doctor", room="doctor", content="Can this be embedded?")
+    except MemPalaceUnavailable as error:
+        yield Check("mempalace", "warn", f"MemPalace is unavailable: {error}")
+        return
+    found = external.consult(space, "a check", Deadline(120), with_wake_up=False)
+    waiting = mirror.waiting(space, freshness.as_it_is(space))
+    fault = found.fault or (waiting and f"{waiting} changes are not mirrored yet; run phasemem sync")
+    yield Check(
+        "mempalace", "warn" if fault else "ok", fault or f"{opening.settings.mempalace_palace}, by {found.transport}"
+    )
 
 
 def _artifacts(opening: Opening, status: Status) -> Iterator[Check]:

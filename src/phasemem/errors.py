@@ -33,6 +33,10 @@ class ModelUnavailable(PhasememError):
     """The embedding model is absent or cannot be loaded."""
 
 
+class MemPalaceUnavailable(PhasememError):
+    """The official MemPalace is absent, down or broken."""
+
+
 def one_line(error: BaseException) -> str:
     """An error as a single line, with its type when it is not one of ours."""
     message = " ".join(str(error).split())

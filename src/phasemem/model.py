@@ -159,7 +159,7 @@ class Item:
     room: str = ""
     drawer: str | None = None
     wing: str = ""
-    #: `palace`, or `native` for what GSD's own files say.
+    #: `palace`; `native` for what GSD's own files say; `mempalace` for what an official MemPalace does.
     origin: str = "palace"
     citation: str = ""
     #: What changed a part of it, where it still stands.
@@ -372,6 +372,9 @@ class Synced:
     embedded: int
     refusals: tuple[Capture, ...]
     notes: tuple[str, ...]
+    #: Changes delivered to an official MemPalace, and changes that still wait for it.
+    mirrored: int = 0
+    unmirrored: int = 0
 
 
 @dataclass(frozen=True, slots=True)

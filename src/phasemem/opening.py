@@ -4,9 +4,10 @@ import os
 
 from phasemem import config, guard, settings, yaml_config
 from phasemem.deadline import Deadline
-from phasemem.errors import PalaceUnwritable, SettingsError
+from phasemem.errors import PalaceUnavailable, PalaceUnwritable, SettingsError
 from phasemem.ledger import Ledger
 from phasemem.ledger.database import FILE_NAME, Database
+from phasemem.ledger.store import Store
 from phasemem.ledger.wings import Wings
 from phasemem.memory import identity
 from phasemem.memory.warm import Warm
@@ -37,7 +38,7 @@ class Opening:
         self.wish = identity.Wish(self.settings.wing, bool(named_in and named_in.trusted), self.settings.project_code)
         #: What the user should know about how the wing was chosen.
         self.notes: list[str] = []
-        self._database: Database | None = None
+        self._database: Store | None = None
         self._blank: Database | None = None
         self._space: Workspace | None = None
 
@@ -47,9 +48,20 @@ class Opening:
         self._database = self._blank = self._space = None
 
     @property
-    def database(self) -> Database:
-        self._database = self._database or Database(self.settings.palace or "", self.settings.read_only, self._wait_s)
+    def database(self) -> Store:
+        self._database = self._database or self._connect(self.settings.palace or "")
         return self._database
+
+    def _connect(self, palace: str) -> Store:
+        if "://" not in palace:
+            return Database(palace, self.settings.read_only, self._wait_s)
+        if not palace.startswith(("postgresql://", "postgres://")):
+            raise PalaceUnavailable("palace is a folder or a postgresql:// URL; check the setting")
+        try:
+            from phasemem.ledger.postgres import Postgres
+        except ImportError:
+            raise PalaceUnavailable("a PostgreSQL palace needs the extra phasemem[postgres]; install it") from None
+        return Postgres(palace, self.settings.read_only, self._wait_s)
 
     @property
     def origins(self) -> dict[str, str]:
@@ -107,12 +119,12 @@ class Opening:
             self.project, self.settings, Ledger(self._blank, known.wing), self.deadline, self.progress, self.warm
         )
 
-    def _found(self, database: Database) -> Workspace:
+    def _found(self, database: Store) -> Workspace:
         known = identity.identify(database, self.project, self.wish)
         self.notes = known.notes
         return self._workspace(database, known) if known.wing else self.blank(known.name)
 
-    def _workspace(self, database: Database, known: identity.Identity) -> Workspace:
+    def _workspace(self, database: Store, known: identity.Identity) -> Workspace:
         assert known.wing
         self.notes, ledger = known.notes, Ledger(database, known.wing)
         asker = config.winner(self.layers, TUNNELS) if self.settings.cross_project_tunnels else None

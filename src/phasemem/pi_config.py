@@ -16,6 +16,8 @@ ENVIRONMENT_VALUES = {
     "palace": "MEMPALACE_PALACE",
     "rooms": "MEMPALACE_ROOMS",
     "mine_dir": "MEMPAL_DIR",
+    "mempalace_python": "MEMPALACE_PYTHON",
+    "mempalace_venv": "MEMPALACE_VENV",
     "log_level": "MEMPALACE_LOG_LEVEL",
 }
 NO_REMINDERS = "MEMPALACE_AUTOSAVE_DISABLE"

@@ -92,7 +92,8 @@ def _capture(kinds: tuple[str, ...], opening: Opening, phase: str | None) -> Rep
     results = capture.capture(space, found, entries, space.deadline.share(0.9))
     if len(results) < len(entries):
         return skipped("time ran out before every file was filed; the next recall goes on")
-    return _filed(chosen.name, results)
+    reply = _filed(chosen.name, results)
+    return reply | {"reason": "; ".join(filter(None, (reply["reason"], *Palace._of(opening)._pass_on(space)))) or None}
 
 
 def _filed(phase: str, results: list[Capture]) -> Reply:

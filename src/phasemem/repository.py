@@ -16,7 +16,8 @@ _GIT_TIMEOUT_S = 2
 class Repository:
     """The git repository around a project. Without one, or without git, only the path is known."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, machine: str = "") -> None:
+        self._machine = machine
         top = project.root
         while not os.path.lexists(os.path.join(top, ".git")) and os.path.dirname(top) != top:
             top = os.path.dirname(top)
@@ -39,7 +40,7 @@ class Repository:
         return self._path_mark(self.path)
 
     def _path_mark(self, path: str) -> str:
-        return f"path:{path.encode('utf-8', 'backslashreplace').decode()}#{self._subproject}"
+        return f"path:{self._machine}{path.encode('utf-8', 'backslashreplace').decode()}#{self._subproject}"
 
     def _mark(self, kind: str, value: str) -> str:
         # Projects in two folders of one repository, or under two GSD_PROJECT names, are two projects.

@@ -12,7 +12,7 @@ from phasemem.errors import SettingsError, UsageError
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 #: Settings that choose code to run or an address to reach, which no repository's file may do.
-USER_ONLY = frozenset({"model", "mcp_token", "log_file"})
+USER_ONLY = frozenset({"model", "mcp_token", "log_file", "mempalace_python", "mempalace_venv"})
 
 
 class Settings(BaseSettings):
@@ -83,8 +83,23 @@ class Settings(BaseSettings):
     )
     palace: str | None = Field(
         None,
-        description="The store's folder. By default `palace` in the data folder. A relative path starts at the "
+        repr=False,
+        description="The store's folder, or a `postgresql://` URL, which no repository's file may give. "
+        "By default `palace` in the data folder. A relative path starts at the "
         "project's root (in a flag: at the working folder; in the user's file: at that file).",
+    )
+    share_in_git: bool = Field(
+        False, description="Also keep notes, rulings and the diary as files under `.planning/memory/`."
+    )
+    mempalace_palace: str | None = Field(
+        None, description="The folder of an official MemPalace to mirror into and recall from."
+    )
+    mempalace_transport: Literal["auto", "mcp", "cli"] = Field(
+        "auto", description="How it is searched. `auto` is `cli` where `CI` is set, else `mcp`. Writes always use MCP."
+    )
+    mempalace_python: str | None = Field(None, description="The Python that has MemPalace.")
+    mempalace_venv: str | None = Field(
+        None, description="Or its virtual environment. Else `~/.mempalace/venv`, then PATH."
     )
     model: str = Field(
         DEFAULT_MODEL,
@@ -114,7 +129,7 @@ class Settings(BaseSettings):
     def _by_nickname(cls, value: str) -> str:
         return MULTILINGUAL_MODEL if value.lower() == "multilingual" else value
 
-    @field_validator("memory_mode", "log_level", mode="before")
+    @field_validator("memory_mode", "log_level", "mempalace_transport", mode="before")
     @classmethod
     def _any_spelling(cls, value: object) -> object:
         return value.lower().replace("-", "_") if isinstance(value, str) else value

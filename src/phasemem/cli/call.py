@@ -70,7 +70,11 @@ class Call:
 
     def answer_write(self, result: Capture) -> int:
         """Report the saving of one text. A refusal is a failure."""
-        self.answer(result, [f"{result.outcome} {result.id} in {result.room}"] if result.id else [])
+        self.answer(
+            result,
+            [f"{result.outcome} {result.id} in {result.room}"] if result.id else [],
+            [result.reason] if result.id and result.reason else [],
+        )
         return self.fail_if_refused([result])
 
     def fail_if_refused(self, results: Iterable[Capture]) -> int:

@@ -18,4 +18,7 @@ def run(call: Call, options: argparse.Namespace) -> None:
 def report(result: Synced) -> list[str]:
     counts = ", ".join(f"{getattr(result, outcome)} {outcome}" for outcome in OUTCOMES)
     refusals = [f"refused {each.source}: {each.reason}" for each in result.refusals]
-    return [f"{counts}; {result.embedded} items embedded", *refusals]
+    return [
+        f"{counts}; {result.embedded} items embedded" + f"; {result.mirrored} changes mirrored" * bool(result.mirrored),
+        *refusals,
+    ]

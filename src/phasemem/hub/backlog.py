@@ -138,7 +138,7 @@ class Backlog:
             if not self._give_way() or (self._todo and at >= 20 * _BATCH):
                 return False
             vectors.embed(todo[at : at + _BATCH], Deadline(), threads=1)
-        for left in self._index.follow(vectors.shelf):
+        for left in () if space.ledger.database.searches_vectors else self._index.follow(vectors.shelf):
             self.waiting = left
             if not self._give_way():
                 return False

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 from phasemem.ledger.agents import Agents
 from phasemem.ledger.curation import Curation
-from phasemem.ledger.database import Database
 from phasemem.ledger.drawers import Drawers
-from phasemem.ledger.keywords import Keywords
 from phasemem.ledger.readings import Readings
 from phasemem.ledger.runs import Runs
+from phasemem.ledger.sent import Sent
+from phasemem.ledger.store import Store
 from phasemem.ledger.vectors import Vectors
 from phasemem.ledger.wings import Wing
 
@@ -20,20 +20,21 @@ T = TypeVar("T")
 class Ledger:
     """One wing's part of a palace's database."""
 
-    def __init__(self, database: Database, wing: Wing) -> None:
+    def __init__(self, database: Store, wing: Wing) -> None:
         self.database, self.wing = database, wing
         self.epoch = 0
         self.kept: dict[str, Any] = {}
-        self.keywords = Keywords(database, wing.id)
+        self.keywords = database.keywords(wing.id)
         self.drawers = Drawers(database, wing.id)
         self.readings = Readings(database, wing.id, self.keywords)
         self.vectors = Vectors(database, wing.id)
         self.agents = Agents(database, wing.id)
         self.curation = Curation(database, wing.id)
+        self.sent = Sent(database, wing.id)
         self.runs = Runs(database, wing.id)
 
     def transaction(self) -> AbstractContextManager[None]:
-        return self.database.transaction()
+        return self.database.transaction(self.wing.id)
 
     def state(self) -> tuple[int, int]:
         """The wing's epoch and its revision."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from phasemem.ledger.database import Database
+from phasemem.ledger.store import Store
 
 
 class StoredSession(NamedTuple):
@@ -30,7 +30,7 @@ class StoredHandoff(NamedTuple):
 
 
 class Agents:
-    def __init__(self, database: Database, wing: int) -> None:
+    def __init__(self, database: Store, wing: int) -> None:
         self._db, self._wing = database, wing
 
     def sweep(self, now: float) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from phasemem.ledger.database import Database
+from phasemem.ledger.store import Store
 
 
 class Verdict(NamedTuple):
@@ -33,7 +33,7 @@ class StoredTunnel(NamedTuple):
 
 
 class Curation:
-    def __init__(self, database: Database, wing: int) -> None:
+    def __init__(self, database: Store, wing: int) -> None:
         self._db, self._wing = database, wing
 
     def verdicts(self) -> list[Verdict]:
@@ -78,7 +78,13 @@ class Curation:
         )
 
     def has_consent(self, setting: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM consents WHERE wing = ? AND setting = ?", self._wing, setting))
+        return bool(
+            self._db.value(
+                "SELECT 1 FROM consents WHERE wing = ? AND setting = ?", self._wing, self._db.machine + setting
+            )
+        )
 
     def consent(self, setting: str) -> None:
-        self._db.run("INSERT INTO consents VALUES (?, ?) ON CONFLICT DO NOTHING", self._wing, setting)
+        self._db.run(
+            "INSERT INTO consents VALUES (?, ?) ON CONFLICT DO NOTHING", self._wing, self._db.machine + setting
+        )

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,17 +13,16 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 from phasemem.config import is_mempalace
 from phasemem.errors import PalaceUnavailable, PalaceUnwritable, Refused
 from phasemem.files import make_private_folder
+from phasemem.ledger.keywords import Keywords
+from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, READ_ONLY, Store, too_new
 
 FILE_NAME = "ledger.sqlite3"
 #: "PHSM": tells our file from any other SQLite database.
 APPLICATION_ID = 0x5048534D
-MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
-FORMAT_VERSION = len(MIGRATIONS)
-_BATCH = 500
 T = TypeVar("T")
 
 
-class Database:
+class Database(Store):
     def __init__(self, folder: str, read_only: bool, wait_s: Callable[[], float]) -> None:
         """`wait_s` says how long a lock may be waited for at the moment that it is met."""
         self.folder, self.read_only, self._wait_s = folder, read_only, wait_s
@@ -49,21 +48,15 @@ class Database:
         with self._translated():
             return self._connection.execute(sql, values).fetchall()
 
-    def among(self, sql: str, keys: Collection[Any], *first: object) -> Iterator[Any]:
-        """The rows of a query that has `IN ({})` for `keys`, however many they are."""
-        ordered = sorted(keys)
-        for at in range(0, len(ordered), _BATCH):
-            batch = ordered[at : at + _BATCH]
-            yield from self.rows(sql.format(",".join("?" * len(batch))), *first, *batch)
+    def run(self, sql: str, *values: object) -> None:
+        self.rows(sql, *values)
 
-    def value(self, sql: str, *values: object) -> Any:
-        found = self.rows(sql, *values)
-        return found[0][0] if found else None
-
-    def run(self, sql: str, *values: object) -> int:
-        """Execute a write; the result is the serial number of the row that it inserted, if any."""
+    def insert(self, sql: str, key: str, rows: Sequence[Sequence[object]]) -> list[int]:
         with self._translated():
-            return self._connection.execute(sql, values).lastrowid or 0
+            return [self._connection.execute(sql, values).lastrowid or 0 for values in rows]
+
+    def keywords(self, wing: int) -> Keywords:
+        return Keywords(self, wing)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self._translated():
@@ -72,21 +65,19 @@ class Database:
     def now(self) -> float:
         return time.time()
 
-    def transaction(self) -> contextlib.AbstractContextManager[None]:
-        """A write. Inside another write, it is part of that one."""
+    def transaction(self, wing: int = 0) -> contextlib.AbstractContextManager[None]:
         if self.read_only:
-            raise Refused("the palace is read-only; turn read_only off to write to it")
+            raise Refused(READ_ONLY)
         return self._between("BEGIN IMMEDIATE")
 
     def snapshot(self) -> contextlib.AbstractContextManager[None]:
-        """Several reads that see one state, whatever other processes write meanwhile."""
         return self._between("BEGIN")
 
-    def scrub(self) -> bool:
-        """Drop deleted text from the write-ahead log. False when a reader kept that from finishing."""
+    def scrub(self) -> str | None:
         self.rows(f"PRAGMA busy_timeout = {int(self._wait_s() * 1000)}")
         try:
-            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            held_up = "another process has the palace open; the text leaves its write-ahead log when that one ends"
+            return held_up if self.value("PRAGMA wal_checkpoint(TRUNCATE)") else None
         finally:
             self.rows("PRAGMA busy_timeout = 50")
 
@@ -111,8 +102,6 @@ class Database:
     def _connect(self) -> sqlite3.Connection:
         if not self.folder:
             return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        if "://" in self.folder:
-            raise PalaceUnavailable("this version keeps a palace in a folder only; set palace to a folder's path")
         if os.path.lexists(self.folder) and not os.path.isdir(self.folder):
             raise PalaceUnavailable(f"the palace {self.folder} is not a folder; set palace to a folder's path")
         if not os.path.lexists(self.path):
@@ -167,10 +156,7 @@ class Database:
         if owner != APPLICATION_ID and (owner or tables):
             raise PalaceUnavailable(f"{self.path} is not a phasemem ledger; set palace to another folder")
         if version > FORMAT_VERSION:
-            raise PalaceUnavailable(
-                f"the palace in {self.folder} has the newer format {version}, and this phasemem reads up to "
-                f"{FORMAT_VERSION}; upgrade phasemem"
-            )
+            raise PalaceUnavailable(too_new(f"the palace in {self.folder}", version))
         return int(version)
 
     def _patiently(self, attempt: Callable[[], T]) -> T:

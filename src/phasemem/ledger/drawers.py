@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from phasemem.ledger.database import Database
+from phasemem.ledger.store import Store
 from phasemem.model import Phase
 
 
@@ -39,7 +39,7 @@ _VERSIONS = "SELECT id, drawer, hash, reading, size, captured_at FROM versions W
 
 
 class Drawers:
-    def __init__(self, database: Database, wing: int) -> None:
+    def __init__(self, database: Store, wing: int) -> None:
         self._db, self._wing = database, wing
 
     def phases(self) -> list[Phase]:
@@ -78,21 +78,36 @@ class Drawers:
 
     def versions(self, drawer: str) -> list[StoredVersion]:
         """Oldest first."""
-        rows = self._db.rows(f"{_VERSIONS} AND drawer = ? ORDER BY id", self._wing, drawer)
+        rows = self._db.rows(f"{_VERSIONS} AND drawer = ? ORDER BY captured_at, id", self._wing, drawer)
         return list(map(StoredVersion._make, rows))
 
     def all_versions(self) -> dict[str, list[StoredVersion]]:
         versions: dict[str, list[StoredVersion]] = {}
-        for version in map(StoredVersion._make, self._db.rows(f"{_VERSIONS} ORDER BY id", self._wing)):
+        for version in map(StoredVersion._make, self._db.rows(f"{_VERSIONS} ORDER BY captured_at, id", self._wing)):
             versions.setdefault(version.drawer, []).append(version)
         return versions
 
     def add_version(self, drawer: str, content_hash: str, content: bytes, reading: int, at: str) -> None:
-        version = self._db.run(
-            "INSERT INTO versions (wing, drawer, hash, reading, size, captured_at) VALUES (?, ?, ?, ?, ?, ?)",
-            *(self._wing, drawer, content_hash, reading, len(content), at),
-        )
+        sql = "INSERT INTO versions (wing, drawer, hash, reading, size, captured_at) VALUES (?, ?, ?, ?, ?, ?)"
+        [version] = self._db.insert(sql, "id", [(self._wing, drawer, content_hash, reading, len(content), at)])
         self._db.run("INSERT INTO contents VALUES (?, ?)", version, content)
+
+    def backdate(self, drawer: str, content_hash: str, at: str) -> None:
+        """Note that another palace had this version earlier."""
+        version = "versions WHERE wing = ? AND drawer = ? AND hash = ?"
+        key = self._wing, drawer, content_hash
+        self._db.run(
+            f"UPDATE readings SET learned_at = ? WHERE learned_at > ? AND id = (SELECT reading FROM {version})",
+            at,
+            at,
+            *key,
+        )
+        self._db.run(
+            f"UPDATE versions SET captured_at = ? WHERE captured_at > ? AND id = (SELECT id FROM {version})",
+            at,
+            at,
+            *key,
+        )
 
     def content(self, version: int) -> bytes:
         return bytes(self._db.value("SELECT content FROM contents WHERE version = ?", version) or b"")

@@ -4,50 +4,50 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 
-from phasemem.ledger.database import Database
+from phasemem.ledger.store import Store
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2"
-_CORPORA = ("items", "passages")
+CORPORA = ("items", "passages")
 
 
 class Keywords:
-    def __init__(self, database: Database, wing: int) -> None:
+    def __init__(self, database: Store, wing: int) -> None:
         self._db, self._wing = database, wing
 
     def _table(self, corpus: str) -> str:
         return f"words_{self._wing}_{corpus}"
 
     def create(self) -> None:
-        for table in map(self._table, _CORPORA):
+        for table in map(self._table, CORPORA):
             self._db.run(f"CREATE VIRTUAL TABLE {table} USING fts5(words, tokenize = '{_TOKENIZER}', columnsize = 0)")
             self._db.run(f"CREATE VIRTUAL TABLE {table}_terms USING fts5vocab({table}, instance)")
 
-    def add(self, corpus: str, serial: int, words: str) -> None:
-        self._db.run(f"INSERT INTO {self._table(corpus)} (rowid, words) VALUES (?, ?)", serial, words)
+    def add(self, corpus: str, rows: Sequence[tuple[int, str]]) -> None:
+        self._db.run_many(f"INSERT INTO {self._table(corpus)} (rowid, words) VALUES (?, ?)", rows)
 
     def remove(self, corpus: str, serials: Iterable[int]) -> None:
         self._db.run_many(f"DELETE FROM {self._table(corpus)} WHERE rowid = ?", [(serial,) for serial in serials])
 
     def purge(self) -> None:
         """Rewrite the index: until then, FTS5 keeps the words of removed rows."""
-        for table in map(self._table, _CORPORA):
+        for table in map(self._table, CORPORA):
             self._db.run(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
 
-    def after(self, corpus: str, serial: int, limit: int) -> list[tuple[int, str]]:
+    def after(self, corpus: str, serial: int, limit: int) -> list[tuple[int, list[str]]]:
         sql = f"SELECT rowid, words FROM {self._table(corpus)} WHERE rowid > ? ORDER BY rowid LIMIT ?"
-        return self._db.rows(sql, serial, limit)
+        rows = self._db.rows(sql, serial, limit)
+        return list(zip((row[0] for row in rows), stems([row[1] for row in rows]), strict=True))
 
     def recreate(self) -> None:
         """Empty tables in place of the old ones, whose content is not read."""
-        for table in map(self._table, _CORPORA):
+        for table in map(self._table, CORPORA):
             self._db.run(f"DROP TABLE IF EXISTS {table}_terms")
             self._db.run(f"DROP TABLE IF EXISTS {table}")
         self.create()
 
-    def occurrences(self, corpus: str, term: str) -> str:
-        """The serials of the rows that hold a stemmed term, once for each time, separated by commas."""
+    def occurrences(self, corpus: str, terms: Sequence[str]) -> dict[str, str]:
         sql = f"SELECT group_concat(doc) FROM {self._table(corpus)}_terms WHERE term = ?"
-        return self._db.value(sql, term) or ""
+        return {term: self._db.value(sql, term) or "" for term in terms}
 
 
 def stems(texts: Sequence[str]) -> list[list[str]]:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from phasemem.ledger.database import Database
-from phasemem.ledger.keywords import Keywords
+from phasemem.ledger.store import KeywordIndex, Store
 from phasemem.model import Change, Excerpt, Outline, Reference
 
 
@@ -47,7 +46,7 @@ class Digest:
 
 
 class Readings:
-    def __init__(self, database: Database, wing: int, keywords: Keywords) -> None:
+    def __init__(self, database: Store, wing: int, keywords: KeywordIndex) -> None:
         self._db, self._wing, self._keywords = database, wing, keywords
 
     def find(self, drawer: str, text_hash: str) -> int | None:
@@ -60,11 +59,8 @@ class Readings:
         return found
 
     def add(self, drawer: str, text_hash: str, digest: Digest, at: str) -> int:
-        reading = self._db.run(
-            "INSERT INTO readings (wing, drawer, text_hash, reader, has_facts, outline, learned_at)"
-            " VALUES (?, ?, ?, 0, 0, '', ?)",
-            *(self._wing, drawer, text_hash, at),
-        )
+        sql = "INSERT INTO readings (wing, drawer, text_hash, reader, has_facts, outline, learned_at) VALUES "
+        [reading] = self._db.insert(f"{sql} (?, ?, ?, 0, 0, '', ?)", "id", [(self._wing, drawer, text_hash, at)])
         self._fill(reading, digest)
         return reading
 
@@ -112,7 +108,9 @@ class Readings:
 
     def passage_owners(self, readings: Collection[int]) -> list[tuple[int, int]]:
         """Each passage's serial, with its reading."""
-        return list(self._db.among("SELECT serial, reading FROM passages WHERE reading IN ({})", readings))
+        return list(
+            self._db.among("SELECT serial, reading FROM passages WHERE reading IN ({}) ORDER BY serial", readings)
+        )
 
     def facts(self, readings: Collection[int]) -> Iterator[tuple[int, Triple]]:
         sql = "SELECT reading, item, subject, predicate, object, line FROM facts WHERE reading IN ({})"
@@ -123,17 +121,16 @@ class Readings:
             "UPDATE readings SET reader = ?, has_facts = ?, outline = ? WHERE id = ?",
             *(digest.reader, int(digest.facts is not None), json.dumps(digest.outline, default=_fields), reading),
         )
-        for name, gist, words, found in digest.items:
-            serial = self._db.run(
-                "INSERT INTO items (wing, reading, id, gist, kind, label, heading, text, line, end_line, detail)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                *(self._wing, reading, name, gist, found.kind, found.label, found.heading, found.text),
-                *(found.line, found.end_line, json.dumps(dict(found.detail)) if found.detail else ""),
-            )
-            self._keywords.add("items", serial, words)
-        for passage, words in digest.passages:
-            sql = "INSERT INTO passages (reading, line, end_line, start, stop) VALUES (?, ?, ?, ?, ?)"
-            self._keywords.add("passages", self._db.run(sql, reading, *passage), words)
+        serials = self._db.insert(
+            "INSERT INTO items (wing, reading, id, gist, kind, label, heading, text, line, end_line, detail)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "serial",
+            [(self._wing, reading, name, gist, *_columns(found)) for name, gist, _, found in digest.items],
+        )
+        self._keywords.add("items", list(zip(serials, (words for _, _, words, _ in digest.items), strict=True)))
+        sql = "INSERT INTO passages (reading, line, end_line, start, stop) VALUES (?, ?, ?, ?, ?)"
+        serials = self._db.insert(sql, "serial", [(reading, *passage) for passage, _ in digest.passages])
+        self._keywords.add("passages", list(zip(serials, (words for _, words in digest.passages), strict=True)))
         self._db.run_many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", [(reading, *f) for f in digest.facts or ()])
 
     def _empty(self, reading: int) -> None:
@@ -142,6 +139,11 @@ class Readings:
             self._keywords.remove(table, [row[0] for row in serials])
             self._db.run(f"DELETE FROM {table} WHERE reading = ?", reading)
         self._db.run("DELETE FROM facts WHERE reading = ?", reading)
+
+
+def _columns(found: Excerpt) -> tuple[object, ...]:
+    detail = json.dumps(dict(found.detail)) if found.detail else ""
+    return found.kind, found.label, found.heading, found.text, found.line, found.end_line, detail
 
 
 def _fields(value: Any) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass
 
-from phasemem.ledger.database import Database
+from phasemem.ledger.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +15,7 @@ class Run:
 
 
 class Runs:
-    def __init__(self, database: Database, wing: int) -> None:
+    def __init__(self, database: Store, wing: int) -> None:
         self._db, self._wing = database, wing
 
     def add(self, run: Run) -> None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from phasemem.ledger.database import Database
+from phasemem.ledger.store import Store
 
 _OF_MODEL = "FROM vectors WHERE wing = ? AND model = ?"
 
 
 class Vectors:
-    def __init__(self, database: Database, wing: int) -> None:
+    def __init__(self, database: Store, wing: int) -> None:
         self._db, self._wing = database, wing
 
     def of(self, model: str, epoch: int) -> "Shelf":
@@ -24,7 +24,7 @@ class Vectors:
 class Shelf:
     """One model's vectors, as float16 bytes."""
 
-    def __init__(self, database: Database, wing: int, model: str, epoch: int) -> None:
+    def __init__(self, database: Store, wing: int, model: str, epoch: int) -> None:
         self._db, self._key = database, (wing, model)
         self.name, self.epoch = f"wing{wing}-{model}", epoch
 
@@ -39,14 +39,23 @@ class Shelf:
         return self._db.rows(f"SELECT serial, gist {_OF_MODEL} AND serial > ? ORDER BY serial", *self._key, serial)
 
     def after(self, serial: int, limit: int) -> list[tuple[int, str, bytes]]:
-        sql = f"SELECT serial, gist, vector {_OF_MODEL} AND serial > ? ORDER BY serial LIMIT ?"
-        return self._db.rows(sql, *self._key, serial, limit)
+        sql = f"SELECT serial, gist, {self._db.vector_out} {_OF_MODEL} AND serial > ? ORDER BY serial LIMIT ?"
+        return [(at, gist, self._db.loaded_vector(v)) for at, gist, v in self._db.rows(sql, *self._key, serial, limit)]
 
     def get(self, gists: Collection[str]) -> Iterator[tuple[str, bytes]]:
-        return self._db.among(f"SELECT gist, vector {_OF_MODEL} AND gist IN ({{}})", gists, *self._key)
+        rows = self._db.among(f"SELECT gist, {self._db.vector_out} {_OF_MODEL} AND gist IN ({{}})", gists, *self._key)
+        return ((gist, self._db.loaded_vector(vector)) for gist, vector in rows)
+
+    def nearest(self, vector: bytes, most: int) -> list[str] | None:
+        """Exact, among one wing's vectors. None where the database cannot search them."""
+        if not self._db.searches_vectors:
+            return None
+        sql = f"SELECT gist {_OF_MODEL} ORDER BY vector <#> {self._db.vector_in}, gist LIMIT ?"
+        return [row[0] for row in self._db.rows(sql, *self._key, self._db.stored_vector(vector), most)]
 
     def add(self, vectors: Iterable[tuple[str, bytes]]) -> None:
         self._db.run_many(
-            "INSERT INTO vectors (wing, model, gist, vector) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            [(*self._key, gist, vector) for gist, vector in vectors],
+            f"INSERT INTO vectors (wing, model, gist, vector) VALUES (?, ?, ?, {self._db.vector_in})"
+            " ON CONFLICT DO NOTHING",
+            [(*self._key, gist, self._db.stored_vector(vector)) for gist, vector in vectors],
         )

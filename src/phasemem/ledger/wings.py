@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from phasemem.ledger.database import Database
-from phasemem.ledger.keywords import Keywords
+from phasemem.ledger.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +21,7 @@ class Membership:
 
 
 class Wings:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Store) -> None:
         self._db = database
 
     def all(self) -> list[Wing]:
@@ -33,8 +32,8 @@ class Wings:
         return [Membership(mark, wing, bool(home)) for mark, wing, home in rows]
 
     def create(self, name: str) -> Wing:
-        wing = Wing(self._db.run("INSERT INTO wings (name, epoch) VALUES (?, random())", name), name)
-        Keywords(self._db, wing.id).create()
+        wing = Wing(self._db.insert("INSERT INTO wings (name, epoch) VALUES (?, random())", "id", [(name,)])[0], name)
+        self._db.keywords(wing.id).create()
         return wing
 
     def rename(self, wing: Wing, name: str) -> Wing:

@@ -214,7 +214,7 @@ def _trusted(stamp: str) -> str:
     return f"{stamp}?" if is_racy(stamp, time.time_ns()) else stamp
 
 
-def store(space: Workspace, drawer: Drawer, text: Text | None) -> Outcome:
+def store(space: Workspace, drawer: Drawer, text: Text | None, at: str | None = None) -> Outcome:
     """Write one drawer inside the caller's transaction. With no `text`, only its place is noted."""
     ledger = space.ledger
     known, versions = ledger.drawers.get(drawer.id), ledger.drawers.versions(drawer.id)
@@ -223,7 +223,8 @@ def store(space: Workspace, drawer: Drawer, text: Text | None) -> Outcome:
         ledger.changed()
     if text is None or any(version.hash == text.hash for version in versions):
         return "unchanged" if known == drawer else "moved"
-    now = log.now()
+    # Never before the last version, whatever this machine's clock says: the newest is the one that stands.
+    now = at or max([log.now(), *(version.captured_at for version in versions)])
     reading = ledger.readings.find(drawer.id, text.text_hash)
     reading = reading or ledger.readings.add(drawer.id, text.text_hash, text.digest, now)
     ledger.drawers.add_version(drawer.id, text.hash, text.content, reading, now)
@@ -263,7 +264,7 @@ def room_name(room: str) -> str:
     return name
 
 
-def save_note(space: Workspace, text: str, room: str, author: str = "") -> Capture:
+def save_note(space: Workspace, text: str, room: str, author: str = "", at: str | None = None) -> Capture:
     """File a note. The same words in the same room are the same note."""
     if not text.strip():
         raise UsageError("there is no text to save")
@@ -275,6 +276,6 @@ def save_note(space: Workspace, text: str, room: str, author: str = "") -> Captu
         ready = prepare(space, drawer, content)
         with space.ledger.transaction():
             is_known = bool(space.ledger.drawers.versions(drawer.id))
-            return Capture(drawer.id, None, room, "unchanged" if is_known else store(space, drawer, ready))
+            return Capture(drawer.id, None, room, "unchanged" if is_known else store(space, drawer, ready, at))
     except Refused as refusal:
         return _refused(drawer, refusal)

@@ -34,7 +34,7 @@ def _drawer(phase: Phase, agent: str) -> Drawer:
     return Drawer(make_id("diary", agent, phase.key), phase.key, agent, "diary", ROOM, None)
 
 
-def write_for_phase(space: Workspace, phase: Phase, agent: str, text: str) -> Capture:
+def write_for_phase(space: Workspace, phase: Phase, agent: str, text: str, at: str | None = None) -> Capture:
     """Set an agent's one entry for a phase, in place of any earlier one."""
     drawer = _drawer(phase, agent)
     try:
@@ -45,7 +45,7 @@ def write_for_phase(space: Workspace, phase: Phase, agent: str, text: str) -> Ca
                 return Capture(drawer.id, None, ROOM, "unchanged")
             erase.remove(space, drawer)
             space.ledger.drawers.put_phase(phase)
-            capture.store(space, drawer, ready)
+            capture.store(space, drawer, ready, at)
     except Refused as refusal:
         return Capture(None, None, ROOM, "refused", str(refusal))
     return Capture(drawer.id, None, ROOM, "updated" if held else "filed")

@@ -17,13 +17,13 @@ def curators_entry(phase_key: str) -> str:
     return make_id("diary", CURATOR, phase_key)
 
 
-def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) -> bool:
+def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) -> str | None:
     """Erase every version. A tombstone keeps catch-up from filing it again. See `_sweep` for the result."""
     ledger = space.ledger
     with ledger.transaction():
         drawer, versions = ledger.drawers.get(name), ledger.drawers.versions(name)
         if drawer is None:
-            return True
+            return None
         items = {item.id for item in ledger.readings.items({version.reading for version in versions})}
         # A brief's "Builds on" puts the phase's title, which may be this drawer's, before any item of the phase.
         kin = [each.id for each in ledger.drawers.all().values() if each.phase == drawer.phase]
@@ -38,7 +38,7 @@ def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) ->
     return _sweep(space, found, items | {name}, titled)
 
 
-def erase_item(space: Workspace, found: Survey, drawer: Drawer, item: str) -> bool:
+def erase_item(space: Workspace, found: Survey, drawer: Drawer, item: str) -> str | None:
     """Erase one item of an artifact from search, recall and the graph. The verbatim drawer stays whole."""
     with space.ledger.transaction():
         space.ledger.readings.forget_item(item)
@@ -79,8 +79,8 @@ def _unquote(space: Workspace, drawer: Drawer, items: set[str]) -> None:
     space.ledger.rewritten()
 
 
-def _sweep(space: Workspace, found: Survey, items: set[str], titled: set[str]) -> bool:
-    """Clear the briefs and the write-ahead log. False when another process kept the log from being cleared."""
+def _sweep(space: Workspace, found: Survey, items: set[str], titled: set[str]) -> str | None:
+    """Clear the briefs and the write-ahead log. Returns why some of the text is left, if any is."""
     for phase in found.phases:
         path = child(space.project.absolute(phase.dir), BRIEF_NAME)
         lines = space.project.text(path).split("\n")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from phasemem import guard
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnwritable
-from phasemem.memory import capture, diary
+from phasemem.memory import capture, diary, sharing
 from phasemem.memory.knowledge import Knowledge
-from phasemem.memory.survey import loose_files, survey
+from phasemem.memory.survey import Survey, loose_files, survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture
 from phasemem.planning.layout import Layout, is_racy
@@ -51,6 +51,17 @@ def caught_up(space: Workspace, scanned: Layout | None = None, slice_s: float | 
     return fresh
 
 
+def _share(space: Workspace, found: Survey) -> list[str]:
+    if not space.settings.share_in_git:
+        return []
+    faults = []
+    with contextlib.suppress(PalaceUnwritable):
+        faults = sharing.reconcile(space, found)
+    space.warm.lend(space.ledger)
+    found.refresh(space)
+    return faults
+
+
 def _catch_up(space: Workspace, scanned: Layout, slice_s: float | None) -> Fresh:
     found, settings = survey(space, scanned=scanned), space.settings
     began_at, is_late = found.revision, False
@@ -70,6 +81,7 @@ def _catch_up(space: Workspace, scanned: Layout, slice_s: float | None) -> Fresh
             cause = str(error)
     if refused is None:
         refused = capture.refusals(space, found, space.deadline.share(0.2))
+    unshared = _share(space, found)
     capture.hide_withdrawn(space, found)
     view = Knowledge(space.ledger, found)
     turned_down = {each.source for each in refused}
@@ -79,12 +91,14 @@ def _catch_up(space: Workspace, scanned: Layout, slice_s: float | None) -> Fresh
             writing = Deadline(slice_s) if slice_s else space.deadline.share(0.15)
             if diary.catch_up(space, view, writing):
                 is_late |= writing.passed
+                _share(space, found)
                 found.refresh(space)
                 view = Knowledge(space.ledger, found)
     cause = cause or "time ran out; the next run goes on, and phasemem sync finishes it"
     return Fresh(
         view,
         refused,
-        [f"{waiting} {'file is' if waiting == 1 else 'files are'} not filed yet: {cause}"] * bool(waiting),
+        [f"{waiting} {'file is' if waiting == 1 else 'files are'} not filed yet: {cause}"] * bool(waiting)
+        + unshared[:3],
         is_late and space.ledger.state()[1] != began_at,
     )

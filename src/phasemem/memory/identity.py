@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass, field
 
-from phasemem.ledger.database import Database
 from phasemem.ledger.drawers import Drawers
+from phasemem.ledger.store import Store
 from phasemem.ledger.wings import Membership, Wing, Wings
 from phasemem.memory.workspace import checkout_key
 from phasemem.model import make_id
@@ -37,9 +37,9 @@ class Identity:
         return bool(self.wing and self.wing.name == self.name and not self.admit and not self.disown)
 
 
-def identify(database: Database, project: Project, wish: Wish, join: bool = False) -> Identity:
+def identify(database: Store, project: Project, wish: Wish, join: bool = False) -> Identity:
     """Work out the wing without writing. With `join`, the user's word for it is to be remembered."""
-    store, repository = Wings(database), Repository(project)
+    store, repository = Wings(database), Repository(project, database.machine)
     wings, known = {wing.id: wing for wing in store.all()}, store.memberships()
     marks, disown = _marks(database, project, repository, known)
     mine = [each for each in known if each.mark in marks and each.mark != disown]
@@ -76,7 +76,7 @@ def identify(database: Database, project: Project, wish: Wish, join: bool = Fals
     return identity
 
 
-def settle(database: Database, project: Project, wish: Wish, join: bool = False) -> Identity:
+def settle(database: Store, project: Project, wish: Wish, join: bool = False) -> Identity:
     """Identify the project and record what is new, such as a first commit, a remote or a move."""
     identity = identify(database, project, wish, join)
     if identity.settled:
@@ -94,7 +94,7 @@ def settle(database: Database, project: Project, wish: Wish, join: bool = False)
 
 
 def _marks(
-    database: Database, project: Project, repository: Repository, known: list[Membership]
+    database: Store, project: Project, repository: Repository, known: list[Membership]
 ) -> tuple[set[str], str | None]:
     """The project's marks; and its path's mark if an unrelated repository, now gone, left that behind."""
     path = repository.path_mark
@@ -108,19 +108,23 @@ def _marks(
     return {path, *own}, path if replaced else None
 
 
-def _moved_from(database: Database, project: Project, known: list[Membership]) -> list[Membership]:
+def _moved_from(database: Store, project: Project, known: list[Membership]) -> list[Membership]:
     """A folder without git has only its path, so after a move it is known by its untouched files."""
     for each in known:
-        old, _, subproject = each.mark.removeprefix("path:").rpartition("#")
-        is_gone = each.mark.startswith("path:") and subproject == project.subproject and not os.path.exists(old)
+        old, _, subproject = each.mark.removeprefix(f"path:{database.machine}").rpartition("#")
+        is_gone = (
+            each.mark.startswith(f"path:{database.machine}")
+            and subproject == project.subproject
+            and not os.path.exists(old)
+        )
         if is_gone and _same_files(database, each.wing, old, project):
             return [other for other in known if other.mark == each.mark]
     return []
 
 
-def _same_files(database: Database, wing: int, old_root: str, project: Project) -> bool:
+def _same_files(database: Store, wing: int, old_root: str, project: Project) -> bool:
     """Whether most of what was seen under `old_root` is here, with the same size and time of change."""
-    seen = list(Drawers(database, wing).sightings(checkout_key(old_root)).values())[-20:]
+    seen = list(Drawers(database, wing).sightings(database.machine + checkout_key(old_root)).values())[-20:]
     same = 0
     for sighting in seen:
         try:

@@ -45,7 +45,7 @@ class _Postings:
         if len(added) == _MOST_ADDED or self.size > _MOST_KEPT:
             self.held, self.size, added = {}, 0, []
         more = defaultdict(list)
-        for (serial, _), terms in zip(added, keywords.stems([text for _, text in added]), strict=True):
+        for serial, terms in added:
             for term in terms:
                 if term in self.held:
                     more[term].append(serial)
@@ -54,12 +54,13 @@ class _Postings:
             self.held[term] = np.concatenate([holders, new_holders]), np.concatenate([counts, new_counts])
         self.newest = max(newest, added[-1][0] if added else 0)
 
-    def of(self, ledger: Ledger, corpus: str, term: str) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-        if term not in self.held:
-            serials = np.fromstring(ledger.keywords.occurrences(corpus, term), dtype=np.int64, sep=",")
+    def load(self, ledger: Ledger, corpus: str, terms: list[str]) -> None:
+        new = [term for term in terms if term not in self.held]
+        listed = ledger.keywords.occurrences(corpus, new) if new else {}
+        for term in new:
+            serials = np.fromstring(listed.get(term, ""), dtype=np.int64, sep=",")
             self.held[term] = _counted(serials[serials <= self.newest])
             self.size += len(serials) + 50
-        return self.held[term]
 
 
 def _counted(serials: Numbers) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
@@ -103,8 +104,10 @@ def _scored(
     column_of[serials] = np.arange(len(serials))
     sizes = np.ones(len(serials), dtype=np.float32) if lengths is None else lengths.astype(np.float32)
     damping: NDArray[np.float32] = np.append(_K1 * (1 - _B + _B * sizes / max(sizes.mean(), 1)), np.float32(1))
-    for term, askers in _asked(tuple(queries)):
-        holders, counts = postings.of(ledger, corpus, term)
+    asked = _asked(tuple(queries))
+    postings.load(ledger, corpus, [term for term, _ in asked])
+    for term, askers in asked:
+        holders, counts = postings.held[term]
         columns = column_of.take(holders)
         spread = np.count_nonzero(columns < len(serials))
         rarity = float(np.log(1 + (len(serials) - spread + 0.5) / (spread + 0.5)))

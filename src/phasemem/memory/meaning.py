@@ -119,6 +119,7 @@ class Meaning:
         """The gists of the wing that are nearest to `vector`: from the hub's index, else by an exact scan."""
         index = self._space.warm.index
         found = index.nearest(self.shelf, vector, most) if index else None
+        found = found or self.shelf.nearest(vector.astype("<f2").tobytes(), most)
         if found is None:
             best: list[tuple[float, str]] = []
             cursor = 0

@@ -1,13 +1,13 @@
 """Recall: the brief for a phase or a topic, from the palace and from GSD's native memory."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice, zip_longest
 from typing import Literal
 
 from phasemem import guard, quoting
-from phasemem.memory import brief, ranking, relations
+from phasemem.memory import brief, external, ranking, relations
 from phasemem.memory.brief import Entry, Sections, entry_for
 from phasemem.memory.earlier import Before
 from phasemem.memory.knowledge import Knowledge
@@ -28,7 +28,7 @@ _MOST_NATIVE = 3
 _USUAL_ENTRY_CHARS = 200
 #: Decisions choose first, so that what is said both as a decision and as a pattern stays a decision.
 _TURNS = (
-    *(("changed", 0.15), ("decisions", 0.55), ("deferred", 0.06), ("elsewhere", 0.1)),
+    *(("changed", 0.15), ("decisions", 0.55), ("deferred", 0.06), ("elsewhere", 0.1), ("mempalace", 0.12)),
     *(("patterns", 0.10), ("surprises", 0.13), ("builds_on", 0.07)),
     *(
         ("decisions", 1.0),
@@ -51,7 +51,13 @@ _NOTE_SECTIONS = {
 
 
 def recall(
-    space: Workspace, view: Knowledge, question: Question, refused: list[Capture], faults: list[str], abroad: list[Item]
+    space: Workspace,
+    view: Knowledge,
+    question: Question,
+    refused: list[Capture],
+    faults: list[str],
+    abroad: list[Item],
+    consulting: Callable[[], external.Found],
 ) -> Recall:
     """`faults` say what kept the palace from catching up, and degrade the recall. `abroad` came through tunnels."""
     if question.phase and (known := view.at_folder(question.phase.dir)):
@@ -91,11 +97,18 @@ def recall(
     candidates["deferred"] = map(entry_for, filter(before.holds, ideas))
     candidates["elsewhere"] = (entry_for(replace(i, citation=f"project {i.wing}, {i.citation}")) for i in abroad)
     candidates["builds_on"] = _builds_on(ranked.phases[:3], ranked.items)
-    faults = [*faults, *ranked.notes]
+    theirs = consulting()
+    others = [*theirs.hits, *theirs.timeline, *theirs.wake_up]
+    is_novel = external.novel(view) if others else bool
+    kinds = (islice(filter(is_novel, each), 3) for each in (theirs.hits, theirs.timeline, theirs.wake_up))
+    candidates["mempalace"] = map(entry_for, filter(None, chain.from_iterable(zip_longest(*kinds))))
+    faults = [*faults, *ranked.notes, *filter(None, [theirs.fault])]
     notes = [*faults, *unread, *_refused_before(view, question.phase, refused)]
     status: Literal["ok", "degraded"] = "degraded" if faults else "ok"
     wing, cited = view.ledger.wing.name, sum(reversals.entry(item).size for item in ranked.cited[:60])
-    result = _compose(space.project, space.settings, wing, question, status, notes, candidates, total, cited)
+    result = _compose(
+        space.project, space.settings, wing, question, status, notes, candidates, total, cited, theirs.transport
+    )
     phases = tuple(RelatedPhase(p.dir, p.title) for p in ranked.phases[:MOST_PHASES])
     return replace(
         result, phases=phases, reasons={item.id: why for item in result.items if (why := ranked.reason(item))}
@@ -193,6 +206,7 @@ def _compose(
     candidates: Mapping[str, Iterable[Entry]],
     total: int,
     cited_chars: int = 0,
+    via: str = "",
 ) -> Recall:
     renderer, budget = Renderer(project, "recall.md.j2"), settings.recall_budget
     title = f"{question.phase.short_name}, {question.title}" if question.phase else question.title
@@ -202,10 +216,22 @@ def _compose(
         return max(0, total - sum(len(chosen[name]) for name in ("decisions", "patterns", "surprises")))
 
     def render(chosen: Sections) -> str:
-        sections: Sections = {"changed": [], "deferred": [], "builds_on": [], "elsewhere": [], **chosen}
+        sections: Sections = {
+            "changed": [],
+            "deferred": [],
+            "builds_on": [],
+            "elsewhere": [],
+            "mempalace": [],
+            **chosen,
+        }
         length = max(budget // 4, (budget - 420) // 2) // max(len(notes), 1)
         shown = [quoting.inert(quoting.one_line(guard.printable(note))[:length]) for note in notes]
-        about = {"title": title, "wing": wing, "mode": settings.memory_mode, "transport": "local"}
+        about = {
+            "title": title,
+            "wing": wing,
+            "mode": settings.memory_mode,
+            "transport": f"local + MemPalace {via}" if via else "local",
+        }
         return renderer(**about, **sections, status=status, notes=shown, left_out=left_out(chosen))
 
     render({name: [] for name in candidates})

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from phasemem import guard, log
+from phasemem import config, guard, log
 from phasemem.errors import ModelUnavailable
 from phasemem.ledger.runs import Run
 from phasemem.memory import capture, facts, meaning
@@ -59,7 +59,7 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
     }
     return Status(
         wing=view.ledger.wing.name,
-        palace=space.settings.palace or "",
+        palace=config.without_password(space.settings.palace or ""),
         enabled=space.settings.enabled and not space.settings.disabled,
         drawers=len(drawers),
         items=len(view.rows),

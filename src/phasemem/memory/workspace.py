@@ -26,7 +26,7 @@ class Workspace:
 
     @property
     def checkout(self) -> str:
-        return checkout_key(self.project.root)
+        return self.ledger.database.machine + checkout_key(self.project.root)
 
 
 def checkout_key(root: str) -> str:

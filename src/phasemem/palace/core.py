@@ -1,28 +1,32 @@
 """What every group of operations shares: the opening, and reading the names that people type."""
 
 import os
+from dataclasses import replace
 from types import TracebackType
 from typing import Self
 
 from phasemem import config
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
+from phasemem.ledger.store import READ_ONLY
 from phasemem.memory import (
     freshness,
+    mirror,
+    sharing,
 )
 from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.survey import survey
 from phasemem.memory.view import View
 from phasemem.memory.warm import Warm
 from phasemem.memory.workspace import Progress, Workspace
 from phasemem.model import (
+    Capture,
     Phase,
 )
 from phasemem.opening import Opening
 from phasemem.planning.choose import choose_phase
 from phasemem.project import Project, find_project
 from phasemem.settings import Settings
-
-READ_ONLY = "the palace is read-only; turn read_only off to write to it"
 
 
 class Core:
@@ -102,6 +106,20 @@ class Core:
         was_running = hub_control.status(self.settings.palace or "").running
         hub_control.drop_index(self.settings.palace or "")
         return was_running
+
+    def _pass_on(self, space: Workspace) -> list[str]:
+        """After a write: to the shared files, and to MemPalace for as long as a hook may take."""
+        settings = space.settings
+        mirrors = settings.mempalace_palace and not space.warm.has_helper
+        if settings.read_only or not (settings.share_in_git or mirrors):
+            return []
+        notes = sharing.reconcile(space, survey(space))
+        patience = Deadline(settings.deadline_s) if space.deadline.endless else space.deadline.share(0.85)
+        return [*notes, *(mirror.deliver(space, freshness.as_it_is(space), patience).notes if mirrors else ())]
+
+    def _written(self, space: Workspace, result: Capture) -> Capture:
+        notes = self._pass_on(space) if result.id else []
+        return replace(result, reason="; ".join(notes)) if notes else result
 
     def _fresh(self) -> tuple[Workspace, Knowledge]:
         space = self._opening.to_write()

@@ -1,5 +1,7 @@
 """What still stands: the temporal graph, the plan check and the curator."""
 
+from dataclasses import replace
+
 from phasemem.errors import UsageError
 from phasemem.index import graph
 from phasemem.memory import (
@@ -67,6 +69,7 @@ class Curating(Core):
         why.rule(
             space, view, *pair, None if undo else "dismissed" if dismiss else "amends" if partial else "supersedes"
         )
+        self._pass_on(space)
         view = Knowledge(space.ledger, view.survey)
         return why.why(view, view.items[pair[0].id])
 
@@ -86,7 +89,8 @@ class Curating(Core):
         fresh = freshness.caught_up(space)
         is_all_archived = phase is None and all(each.archived for each in fresh.view.survey.layout.phases)
         shipped = None if is_all_archived else self._phase(fresh.view, phase)
-        return curator.curate(space, fresh.view, shipped, [*self._opening.notes, *fresh.faults])
+        done = curator.curate(space, fresh.view, shipped, [*self._opening.notes, *fresh.faults])
+        return replace(done, notes=(*done.notes, *self._pass_on(space)))
 
     def prune(self, *, dry_run: bool = False, undo: bool = False, force: bool = False) -> Pruned:
         """Retire what was deleted from this project, or bring back what the last pruning retired."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from phasemem import guard
 from phasemem.errors import ModelUnavailable, NotFound, UsageError
+from phasemem.ledger.store import READ_ONLY
 from phasemem.memory import (
     capture,
     diary,
@@ -13,6 +14,8 @@ from phasemem.memory import (
     freshness,
     lookup,
     meaning,
+    mirror,
+    sharing,
 )
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.survey import survey
@@ -24,7 +27,7 @@ from phasemem.model import (
     Forgotten,
     Synced,
 )
-from phasemem.palace.core import READ_ONLY, Core, typed_phase
+from phasemem.palace.core import Core, typed_phase
 from phasemem.planning.choose import choose_phase
 
 _SYNC_DOWNLOAD_WAIT_S = 900
@@ -68,10 +71,12 @@ class Filing(Core):
             raise NotFound(f"there is no planning artifact in {', '.join(sources)}; name the files to capture")
         if self.settings.read_only:
             return [Capture(None, entry.artifact.source, room or "", "refused", READ_ONLY) for entry in entries]
-        return capture.capture(space, found, entries, space.deadline, room)
+        results = capture.capture(space, found, entries, space.deadline, room)
+        self._pass_on(space)
+        return results
 
     def sync(self) -> Synced:
-        """File everything, fetch the model if need be, and return once every item is embedded."""
+        """File everything, fetch the model if need be, and return once every item is embedded and mirrored."""
         if not os.path.isdir(self.project.planning):
             raise NotFound(
                 f"there is no {self.project.relative(self.project.planning)} in {self.project.root}; give --project"
@@ -82,21 +87,28 @@ class Filing(Core):
         space = self._writable()
         found = survey(space)
         results = capture.catch_up(space, found, space.deadline)
+        # Shared entries first, so that the curator does not write again what a teammate's already has.
+        sharing.reconcile(space, found)
+        found.refresh(space)
+        diary.catch_up(space, Knowledge(space.ledger, found), space.deadline)
+        embedded, notes = 0, [*self._opening.notes, *sharing.reconcile(space, found)]
+        found.refresh(space)
         view = Knowledge(space.ledger, found)
-        diary.catch_up(space, view, space.deadline)
-        embedded, notes = 0, list(self._opening.notes)
         try:
             if embedder := meaning.open_embedder(self.settings.model, _SYNC_DOWNLOAD_WAIT_S):
                 embedded = meaning.Meaning(space, embedder).embed(view.rows[::-1], space.deadline)
         except ModelUnavailable as error:
             notes.append(f"search and recall will use keywords alone: {error}")
+        mirrored = mirror.deliver(space, view, space.deadline)
         counts = Counter(result.outcome for result in results)
         refusals = tuple(result for result in results if result.outcome == "refused")
         return Synced(
             **{name: counts[name] for name in OUTCOMES},
             embedded=embedded,
             refusals=refusals,
-            notes=tuple(notes),
+            notes=(*notes, *mirrored.notes),
+            mirrored=mirrored.delivered,
+            unmirrored=mirrored.waiting,
         )
 
     def save(
@@ -118,7 +130,8 @@ class Filing(Core):
         if reasons and text.strip():
             text = f"{text.rstrip()}\n{reasons}"
         room = room if room is not None else "decisions" if reasons else DEFAULT_ROOM
-        return capture.save_note(self._opening.to_write(), text, room)
+        space = self._opening.to_write()
+        return self._written(space, capture.save_note(space, text, room))
 
     def forget(self, name: str | os.PathLike[str]) -> Forgotten:
         """Erase a drawer or an item from the palace, for good. The project's own file is not touched."""
@@ -137,12 +150,11 @@ class Filing(Core):
         # The hub holds the text in memory and its vector on disk. The next hook starts another.
         self._drop_index()
         if item and item.id != drawer.id:
-            is_clean = erase.erase_item(space, view.survey, drawer, item.id)
+            left = erase.erase_item(space, view.survey, drawer, item.id)
             notes.append(f"the verbatim copy of {shelved.source} still holds these words; forget {drawer.id} erases it")
         else:
-            is_clean = erase.erase_drawer(space, view.survey, drawer.id, tombstone=True)
-        if not is_clean:
-            notes.append("another process has the palace open; the text leaves its write-ahead log when that one ends")
+            left = erase.erase_drawer(space, view.survey, drawer.id, tombstone=True)
+        notes += [*filter(None, [left]), *self._pass_on(space)]
         return Forgotten(item.id if item else drawer.id, "forgotten", tuple(notes))
 
     def read_diary(
@@ -161,7 +173,6 @@ class Filing(Core):
             return Capture(None, None, diary.ROOM, "refused", READ_ONLY)
         space = self._opening.to_write()
         if phase is None:
-            return capture.save_note(space, text, diary.ROOM, diary.agent_name(agent))
-        return diary.write_for_phase(
-            space, self._phase(freshness.as_it_is(space), phase), diary.agent_name(agent), text
-        )
+            return self._written(space, capture.save_note(space, text, diary.ROOM, diary.agent_name(agent)))
+        about = self._phase(freshness.as_it_is(space), phase)
+        return self._written(space, diary.write_for_phase(space, about, diary.agent_name(agent), text))

@@ -1,7 +1,8 @@
-"""Bringing in what a project already knows: instruction files, documents, transcripts and GSD's graph."""
+"""Bringing in instruction files, documents, transcripts, GSD's graph, an export or a MemPalace."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from phasemem import guard
@@ -10,8 +11,10 @@ from phasemem.files import child, decode, read_bytes
 from phasemem.hosts import transcripts
 from phasemem.hosts.gsd import claude_folder
 from phasemem.hosts.pi import agent_folder
-from phasemem.memory import capture, mining, native_import
+from phasemem.memory import capture, external, mining, native_import, transfer
 from phasemem.memory.survey import survey
+from phasemem.memory.transfer import Transferred
+from phasemem.mempalace import client
 from phasemem.model import BRIEF_NAME, Capture, Imported
 from phasemem.palace.core import Core
 from phasemem.planning import reader
@@ -42,6 +45,26 @@ class Importing(Core):
     def import_graph(self, *, apply: bool = False) -> Imported:
         """Bring the edges of GSD's own graph into the palace. Without `apply`, only count them."""
         return native_import.import_graph(self._writable() if apply else self._opening.to_read(), apply)
+
+    def export(self) -> Iterator[str]:
+        """This project's whole wing, as JSON Lines."""
+        return transfer.export(self._fresh()[0].ledger)
+
+    def import_export(self, lines: Iterable[str], *, apply: bool = False) -> Transferred:
+        """Add an export's records to this project's wing. Without `apply`, only count them."""
+        return transfer.take_in(self._writable() if apply else self._opening.to_read(), lines, apply)
+
+    def import_mempalace(
+        self, palace: str | os.PathLike[str] | None = None, *, wing: str | None = None, apply: bool = False
+    ) -> list[Capture]:
+        """Copy a wing out of an official MemPalace, which is only read. Without `apply`, into a ledger in memory."""
+        if not (folder := palace or self.settings.mempalace_palace):
+            raise UsageError("give the MemPalace's folder, or set mempalace_palace")
+        real = self._writable() if apply else self._opening.to_read()
+        held, name = real.ledger.drawers.all(), real.ledger.wing.name
+        space = real if apply else self._opening.blank(name)
+        results = external.copy_wing(space, os.path.abspath(os.path.expanduser(folder)), wing or client.name(name))
+        return [replace(each, outcome="unchanged") if each.id in held else each for each in results]
 
     def import_instructions(
         self, *files: str | os.PathLike[str], apply: bool = False, system: bool = False, user: bool = False

@@ -1,15 +1,19 @@
 """Reading memory: briefs, search and single things."""
 
 import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from phasemem import guard
+from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, UsageError
 from phasemem.files import write_atomically
 from phasemem.ledger import Ledger
 from phasemem.ledger.wings import Wings
 from phasemem.memory import (
     capture,
+    external,
     freshness,
     lookup,
     question,
@@ -45,10 +49,11 @@ class Recalling(Core):
         asked = question.about_phase(self.project, found, chosen) if chosen else question.about_topic(topic or "")
         try:
             space = self._opening.to_write()
+            consulting = self._consult(space, f"{asked.title}. {asked.parts[0]}" if chosen else asked.text, True)
             fresh = freshness.caught_up(space, found)
             abroad, barred = self._through_tunnels(space, fresh.view, asked, chosen.dir if chosen and write else None)
             faults = [*self._opening.notes, *fresh.faults, *barred]
-            result = recall.recall(space, fresh.view, asked, fresh.refused, faults, abroad)
+            result = recall.recall(space, fresh.view, asked, fresh.refused, faults, abroad, consulting)
         except PalaceUnavailable as error:
             wing = self._opening.blank().ledger.wing.name
             result = recall.unavailable(self.project, self.settings, found, wing, asked, str(error))
@@ -56,7 +61,7 @@ class Recalling(Core):
             return result
         path = f"{chosen.dir}/{BRIEF_NAME}"
         try:
-            if any(item.wing not in ("", result.wing) for item in result.items):
+            if any(item.origin == "palace" and item.wing != result.wing for item in result.items):
                 self._keep_out_of_git(chosen.dir)
             write_atomically(self.project.absolute(path), result.text)
         except OSError as error:
@@ -78,6 +83,8 @@ class Recalling(Core):
             raise UsageError("give some words to search for, and a limit of 1 or more")
         room = None if room is None else capture.room_name(room)
         space = self._opening.to_write()
+        # MemPalace knows nothing of our phases, so it has no part in a question about the past.
+        consulting = self._consult(space, query, False) if as_of is None else external.Found
         fresh = freshness.caught_up(space)
         at = moment(self.project, fresh.view, typed_phase(as_of))
         if all_wings and at.place is not None:
@@ -90,7 +97,24 @@ class Recalling(Core):
         results = [search.search(*place, query, limit, history, room) for place in places]
         hits = sorted((hit for found, _ in results for hit in found), key=lambda hit: -hit[0])
         notes = dict.fromkeys([*self._opening.notes, *fresh.faults, *(note for _, said in results for note in said)])
-        return Hits(tuple(item for _, item in hits if not guard.credential(item.text))[:limit], tuple(notes))
+        ours = [item for _, item in hits if not guard.credential(item.text)]
+        theirs = consulting()
+        others = [item for item in (*theirs.hits, *theirs.timeline) if room in (None, item.room)]
+        others = list(filter(external.novel(fresh.view), others)) if others else []
+        # Its scores cannot be compared with ours, so it gets every third place, and any that we leave empty.
+        for at_place, item in enumerate(others[:limit]):
+            ours.insert(at_place * 3 + 1, item)
+        return Hits(tuple(ours[:limit]), (*notes, *filter(None, [theirs.fault])))
+
+    def _consult(self, space: Workspace, query: str, with_wake_up: bool) -> Callable[[], external.Found]:
+        """Start asking the official MemPalace, if there is one. Calling the result waits for its answer."""
+        if not space.settings.mempalace_palace:
+            return external.Found
+        patience = Deadline(space.settings.deadline_s * 3) if space.deadline.endless else space.deadline.share(0.85)
+        pool = ThreadPoolExecutor(1)
+        asking = pool.submit(external.consult, space, query, patience, with_wake_up)
+        pool.shutdown(wait=False)
+        return asking.result
 
     def show(self, name: str | os.PathLike[str], *, version: str | None = None) -> Shown:
         """A drawer or an item, by its id, its path or its citation. `content` has the drawer's exact bytes."""

@@ -12,6 +12,8 @@ from phasemem.model import BRIEF_NAME, Phase
 from phasemem.planning import names, native
 from phasemem.project import Project
 
+#: Where `share_in_git` keeps its files.
+SHARED_FOLDER = "memory"
 LEADS_OUT = "it is a link that leads out of the project"
 _PHASES = re.compile(r"(?:.*[-_])?phases(?:[-_].*)?", re.I)
 _QUICK = re.compile(r"(?:.*-)?quick(?:-tasks|-archive)?", re.I)
@@ -47,7 +49,7 @@ class Layout:
     folders: tuple[Folder, ...]
     #: Folders that could not be entered: source and reason.
     barred: tuple[tuple[str, str], ...] = ()
-    #: The stamps of each STATE.md and ROADMAP.md.
+    #: The stamps of each STATE.md, ROADMAP.md and shared file.
     records: tuple[str, ...] = ()
     #: False when a file was written this instant, and so could change again and keep its stamp.
     is_settled: bool = True
@@ -166,7 +168,7 @@ class _Walk:
                 self.barred.append((f"{source}/{shown}", "its name is not valid UTF-8; rename it"))
             elif not (os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()):
                 files.append(entry)
-                if entry.name.upper() in ("STATE.MD", "ROADMAP.MD"):
+                if entry.name.upper() in ("STATE.MD", "ROADMAP.MD") or source.endswith(f"/{SHARED_FOLDER}"):
                     self.records[entry.path] = _stamp(entry.path)
             elif not entry.is_symlink():
                 folders.append(entry.name)

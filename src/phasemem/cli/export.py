@@ -1,0 +1,15 @@
+"""`phasemem export`."""
+
+import argparse
+import sys
+
+from phasemem.cli.call import Call
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "It prints JSON Lines, with or without --json. phasemem import reads them."
+
+
+def run(call: Call, options: argparse.Namespace) -> None:
+    # As bytes, so that line ends are the same on every system.
+    sys.stdout.buffer.writelines(line.encode() for line in call.palace.export())

@@ -1,0 +1,206 @@
+"""What an official MemPalace knows of a project beyond what we put there: for recall, search and import."""
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from phasemem import guard
+from phasemem.deadline import Deadline
+from phasemem.errors import MemPalaceUnavailable, NotFound
+from phasemem.files import decode
+from phasemem.memory import capture, mirror
+from phasemem.memory.kinship import terms
+from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.mirror import OURS
+from phasemem.memory.workspace import Workspace
+from phasemem.mempalace import program
+from phasemem.mempalace.client import MemPalace, name
+from phasemem.mempalace.transport import Hub
+from phasemem.model import Capture, Item, make_id
+
+#: A longer query is cut down to its last sentence.
+_QUERY_CHARS = 200
+#: Most hits are our own mirrored slices, so many are asked for.
+_ASKED = 100
+_LEAST_SIMILARITY = 0.25
+_HIT = re.compile(r"^  \[\d+\] .+? / (.+)\n +Source: (.*)\n +Match: +\S*?=?([\d.]+).*\n\n((?:(?: {6}.*)?\n)*)", re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """Best first; each item's origin is `mempalace`."""
+
+    hits: tuple[Item, ...] = ()
+    timeline: tuple[Item, ...] = ()
+    wake_up: tuple[Item, ...] = ()
+    transport: str = ""
+    fault: str | None = None
+
+
+def consult(space: Workspace, query: str, deadline: Deadline, with_wake_up: bool) -> Found:
+    """Touches no ledger, so that it can run while the palace is being searched."""
+    settings, wing = space.settings, name(space.ledger.wing.name)
+    query = " ".join(query.split())[:_QUERY_CHARS]
+    is_headless = os.environ.get("CI", "").strip().lower() not in ("", "0", "false")
+    wants_cli = settings.mempalace_transport == "cli" or (settings.mempalace_transport == "auto" and is_headless)
+    try:
+        with contextlib.closing(mirror.connect(space, deadline, read_only=True)) as client:
+            if not os.path.isdir(client.palace) and not Hub.of(client.palace):
+                # Nothing has been mirrored yet. Its program must still be there to do that.
+                _ = client.program
+                return Found(transport="cli" if wants_cli else "mcp")
+            if not wants_cli:
+                woken = _latest(client, wing) if with_wake_up else ()
+                return Found(_search(client, wing, query), _timeline(client, wing, query), woken, "mcp")
+            # Each is a process that takes seconds to start. The command line cannot read the graph.
+            with ThreadPoolExecutor() as pool:
+                hits = pool.submit(_search_by_cli, client, wing, query)
+                waking = pool.submit(_wake_up_by_cli, client, wing) if with_wake_up else None
+                timeline = _timeline(client, wing, query)
+                return Found(hits.result(), timeline, waking.result() if waking else (), "cli")
+    except MemPalaceUnavailable as error:
+        return Found(fault=f"MemPalace is unavailable: {error}")
+    except (LookupError, TypeError, AttributeError):
+        return Found(fault="MemPalace is unavailable: its answers are not those of version 3.9 or 3.11")
+
+
+def _item(kind: str, text: str, wing: str, room: str, source: str | None, date: str | None = None) -> Item:
+    text, source = text.encode("utf-8", "replace").decode().strip(), source if source and source != "?" else None
+    label = make_id("mempalace", text)
+    citation = ", ".join(filter(None, ("MemPalace", room, source and source.rpartition("/")[2], date and date[:10])))
+    return Item(
+        label,
+        kind,
+        text,
+        source or "",
+        0,
+        None,
+        date and date[:10],
+        room=room,
+        wing=wing,
+        origin="mempalace",
+        citation=citation,
+    )
+
+
+def _search(client: MemPalace, wing: str, query: str) -> tuple[Item, ...]:
+    hits = client.call("search", query=query, wing=wing, limit=_ASKED).get("results", ())
+    return tuple(
+        _item("passage", hit["text"], wing, hit["room"], hit.get("source_path") or hit.get("source_file"))
+        for hit in hits
+        if (hit.get("similarity") or 0) >= _LEAST_SIMILARITY or terms(query) & terms(hit["text"])
+    )
+
+
+def _search_by_cli(client: MemPalace, wing: str, query: str) -> tuple[Item, ...]:
+    arguments = ["search", f"--wing={wing}", f"--results={_ASKED}", "--", query]
+    return tuple(
+        _item("passage", re.sub(r"(?m)^ {6}", "", text), wing, room, source)
+        for room, source, similarity, text in _HIT.findall(
+            program.run(client.program, client.palace, arguments, client.deadline)
+        )
+        if float(similarity) >= _LEAST_SIMILARITY or terms(query) & terms(text)
+    )
+
+
+def _latest(client: MemPalace, wing: str) -> tuple[Item, ...]:
+    """Its wake-up is its newest drawers, and only its command line has one."""
+    drawers = [each for each in islice(client.drawers(wing), 300) if not _is_ours(each)]
+    drawers.sort(key=lambda each: str(each["metadata"].get("filed_at")), reverse=True)
+    return tuple(
+        _item("passage", d["content_preview"], wing, d["room"], d["metadata"].get("source_file")) for d in drawers[:10]
+    )
+
+
+def _wake_up_by_cli(client: MemPalace, wing: str) -> tuple[Item, ...]:
+    printed, room, items = (
+        program.run(client.program, client.palace, ["wake-up", f"--wing={wing}"], client.deadline),
+        "",
+        [],
+    )
+    for line in printed.partition("## L1")[2].split("\n"):
+        if heading := re.fullmatch(r"\[(.+)\]", line):
+            room = heading[1]
+        elif entry := re.fullmatch(r"  - (.+?)(?:  \(([^()]+)\))?", line):
+            items.append(_item("passage", entry[1], wing, room, entry[2]))
+    return tuple(items)
+
+
+def _standing(client: MemPalace, wing: str) -> Iterator[Item]:
+    for fact in client.timeline(wing):
+        if not fact.get("valid_to"):
+            text = f"{fact['subject']} {fact['predicate'].replace('_', ' ')} {fact['object']}"
+            yield _item("fact", text, wing, "graph", None, fact.get("valid_from"))
+
+
+def _timeline(client: MemPalace, wing: str, query: str) -> tuple[Item, ...]:
+    """Its graph is looked up by name only, and the project's name is the one that is known."""
+    wanted = terms(query) - terms(wing)
+    related = [item for item in islice(_standing(client, wing), 1000) if wanted & terms(item.text)]
+    return tuple(sorted(related, key=lambda item: -len(wanted & terms(item.text))))
+
+
+def _is_ours(drawer: dict[str, Any]) -> bool:
+    about = drawer.get("metadata", {})
+    return about.get("added_by") == OURS or str(about.get("topic", "")).startswith(f"{OURS}-")
+
+
+def novel(view: Knowledge) -> Callable[[Item], bool]:
+    """Tells what is neither a copy of something of ours, nor a decision that we know to be closed."""
+
+    def squashed(text: str) -> str:
+        return re.sub(r"[\W_]+", "", text.lower())
+
+    drawers = view.survey.drawers.values()
+    # Any copy of an artifact is a double, whoever filed it, and may be of an older version.
+    names = {each.name.rpartition("/")[2] for each in drawers if each.kind not in ("note", "diary")}
+    written = [each for each in view.shelves.values() if each.drawer.kind in ("note", "diary")]
+    own = " ".join(squashed(decode(view.ledger.drawers.content(each.version.id))) for each in written)
+    closed = [words for each in view.endings if len(words := terms(view.items[each].text)) > 1]
+
+    def is_novel(item: Item) -> bool:
+        base, words = (
+            (item.source or "").rpartition("/")[2],
+            frozenset().union(*(terms(item.text[at:]) for at in range(0, len(item.text), 500))),
+        )
+        is_copy = base in names or base.startswith(f"{OURS}-") or squashed(item.text)[:150] in own
+        is_dead = any(len(each & words) >= 0.8 * len(each) for each in closed)
+        return not (is_copy or is_dead or guard.check(item.text) or guard.credential(item.citation))
+
+    return is_novel
+
+
+def copy_wing(space: Workspace, palace: str, wing: str) -> list[Capture]:
+    """Copy a wing's drawers, diary and standing facts. MemPalace is only read."""
+    if not os.path.isdir(palace):
+        raise NotFound(f"there is no MemPalace in {palace}; give its folder")
+    results = []
+    with contextlib.closing(mirror.connect(space, Deadline(), True, palace)) as client:
+        listed = list(client.drawers(wing))
+        texts = [
+            (client.call("get_drawer", drawer_id=each["drawer_id"])["content"], each)
+            for each in listed
+            if not _is_ours(each)
+        ]
+        texts += [(item.text, {"room": "facts", "metadata": {}}) for item in _standing(client, wing)]
+        if not (listed or texts):
+            others = ", ".join(client.call("status").get("wings") or ()) or "none"
+            raise NotFound(
+                f"that MemPalace has nothing in the wing {wing} (its wings: {others[:300]}); give --from-wing"
+            )
+    for done, (text, about) in enumerate(texts, 1):
+        room = re.sub(r"[^\w .-]", "-", about["room"].lower())[:64]
+        if source := about["metadata"].get("source_file") if "source_mtime" in about["metadata"] else None:
+            # A slice of a mined file is a document. As a note, it would compete with decisions in every brief.
+            source = f"mempalace/{make_id(text)}/{source}"
+            result = capture.file_unfollowed(space, source, "document", room, text.encode("utf-8", "replace"))
+        else:
+            result = capture.save_note(space, text, room, about["metadata"].get("agent", "") if room == "diary" else "")
+        results.append(result)
+        space.progress("Copying", done, len(texts))
+    return results

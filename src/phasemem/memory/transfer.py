@@ -1,0 +1,282 @@
+"""A wing as versioned JSON Lines, out and in. It names no database's numbers, so any palace can take it."""
+
+import base64
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from phasemem import guard, model
+from phasemem.errors import Refused
+from phasemem.ledger import Ledger
+from phasemem.ledger.agents import StoredHandoff
+from phasemem.ledger.curation import Pruning, Verdict
+from phasemem.ledger.drawers import Drawer
+from phasemem.memory import capture, erase
+from phasemem.memory.workspace import Workspace
+from phasemem.model import Capture, Phase
+
+FORMAT, VERSION = "phasemem-export", 1
+_Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _Phase(_Record):
+    type: Literal["phase"] = "phase"
+    key: str
+    kind: str
+    name: str
+    number: str
+    workstream: str
+    dir: str
+    archived: bool
+
+
+class _Drawer(_Record):
+    type: Literal["drawer"] = "drawer"
+    id: str
+    phase: str
+    name: str
+    kind: str
+    room: str
+    source: str | None
+    tombstone: str | None
+
+
+class _Version(_Record):
+    type: Literal["version"] = "version"
+    drawer: str
+    hash: str
+    captured_at: _Time
+    #: `utf-8`, or `base64` for any other bytes.
+    encoding: Literal["utf-8", "base64"]
+    content: str
+
+
+class _Fact(_Record):
+    """For other programs to read. An import makes the facts again from the text."""
+
+    type: Literal["fact"] = "fact"
+    drawer: str
+    hash: str
+    item: str | None
+    subject: str
+    predicate: str
+    object: str
+    line: int
+
+
+class _Forgotten(_Record):
+    type: Literal["forgotten"] = "forgotten"
+    item: str
+
+
+class _Verdict(_Record):
+    type: Literal["verdict"] = "verdict"
+    old: str
+    new: str
+    old_place: str
+    new_place: str
+    verdict: Literal["supersedes", "amends", "dismissed"]
+    at: _Time
+
+
+class _Pruning(_Record):
+    type: Literal["pruning"] = "pruning"
+    drawer: str
+    batch: int
+    reason: str
+    at: _Time
+    spared: int
+
+
+class _Work(_Record):
+    summary: str
+    paths: list[str]
+    blockers: list[str]
+    next_steps: list[str]
+    priority: Literal["high", "normal", "low"]
+
+
+class _Handoff(_Record):
+    type: Literal["handoff"] = "handoff"
+    id: str
+    sender: str
+    recipient: str | None
+    state: Literal["pending", "accepted", "completed", "cancelled"]
+    body: _Work
+    pushed: float = Field(ge=0, lt=1e11)
+    expires: float = Field(ge=0, lt=1e11)
+
+
+class _End(_Record):
+    """So that a file which was cut short is known."""
+
+    type: Literal["end"] = "end"
+    records: int
+
+
+_Any = _Phase | _Drawer | _Version | _Fact | _Forgotten | _Verdict | _Pruning | _Handoff | _End
+
+
+@dataclass(frozen=True, slots=True)
+class Transferred:
+    applied: bool
+    #: How many of each type of record are new here, and how many this wing already has.
+    added: dict[str, int]
+    unchanged: dict[str, int]
+    refusals: tuple[Capture, ...]
+
+
+def export(ledger: Ledger) -> Iterator[str]:
+    yield json.dumps({"type": FORMAT, "version": VERSION}) + "\n"
+    count = 0
+    with ledger.database.snapshot():
+        for count, record in enumerate(_records(ledger), 1):  # noqa: B007 - the last count is used below
+            # In ASCII, since some readers take U+2028 and its like for line ends.
+            yield json.dumps(record.model_dump()) + "\n"
+    yield json.dumps(_End(records=count).model_dump()) + "\n"
+
+
+def _records(ledger: Ledger) -> Iterator[_Record]:
+    for phase in ledger.drawers.phases():
+        yield _Phase(**{name: getattr(phase, name) for name in _Phase.model_fields if name != "type"})
+    yield from (_Drawer(**drawer._asdict()) for drawer in ledger.drawers.all().values())
+    yield from (_Forgotten(item=item) for item in sorted(ledger.readings.forgotten_items()))
+    versions = [version for held in ledger.drawers.all_versions().values() for version in held]
+    for version in sorted(versions, key=lambda version: (version.captured_at, version.id)):
+        content, place = ledger.drawers.content(version.id), {"drawer": version.drawer, "hash": version.hash}
+        try:
+            body = {"encoding": "utf-8", "content": content.decode()}
+        except UnicodeDecodeError:
+            body = {"encoding": "base64", "content": base64.b64encode(content).decode()}
+        yield _Version.model_validate({**place, "captured_at": version.captured_at, **body})
+        triples = sorted(
+            (triple for _, triple in ledger.readings.facts([version.reading])), key=lambda t: (t.line, t[1:])
+        )
+        yield from (_Fact.model_validate(place | triple._asdict()) for triple in triples)
+    yield from (_Verdict(**verdict._asdict()) for verdict in ledger.curation.verdicts())
+    yield from (_Pruning(**pruning._asdict()) for _, pruning in sorted(ledger.curation.prunings().items()))
+    for handoff in ledger.agents.handoffs():
+        yield _Handoff.model_validate(handoff._asdict() | {"body": _Work.model_validate_json(handoff.body)})
+
+
+def _parsed(lines: Iterable[str]) -> list[_Any]:
+    """The whole file is checked before any of it is written."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    try:
+        head = json.loads(next(numbered)[1])
+        version = head["version"] if head["type"] == FORMAT else None
+    except (StopIteration, ValueError, KeyError, TypeError, RecursionError):
+        version = None
+    if not isinstance(version, int):
+        raise Refused("that is not a phasemem export; make one with phasemem export")
+    if version > VERSION:
+        raise Refused(f"the export has the newer version {version}, and this phasemem reads up to {VERSION}; upgrade")
+    adapter: TypeAdapter[_Any] = TypeAdapter(Annotated[_Any, Field(discriminator="type")])
+    records, known = [], {""}
+    for number, line in numbered:
+        try:
+            record = adapter.validate_json(line)
+            known |= {f"phase {record.key}"} if isinstance(record, _Phase) else set()
+            known |= {record.id} if isinstance(record, _Drawer) else set()
+            if isinstance(record, _Drawer) and record.phase and f"phase {record.phase}" not in known:
+                raise ValueError
+            if isinstance(record, _Version) and (
+                record.drawer not in known or model.digest(_bytes(record)) != record.hash
+            ):
+                raise ValueError
+        except (ValidationError, ValueError):
+            raise Refused(f"line {number} of the export is damaged; nothing was imported") from None
+        if not isinstance(record, _Version | _Fact) and (refusal := guard.credential(line)):
+            raise Refused(f"line {number} of the export holds a credential ({refusal.kind}); nothing was imported")
+        records.append(record)
+    if not (records and isinstance(end := records.pop(), _End) and end.records == len(records)):
+        raise Refused("the export is cut short, or lines are missing from it; nothing was imported")
+    return records
+
+
+def _bytes(version: _Version) -> bytes:
+    return (
+        base64.b64decode(version.content, validate=True) if version.encoding == "base64" else version.content.encode()
+    )
+
+
+def take_in(space: Workspace, lines: Iterable[str], apply: bool) -> Transferred:
+    """Add what this wing lacks. What it has stays, and what it has forgotten stays forgotten."""
+    records, ledger = _parsed(lines), space.ledger
+    drawers, held = ledger.drawers.all(), ledger.drawers.all_versions()
+    has: dict[str, set[object]] = {
+        "phase": {phase.key for phase in ledger.drawers.phases()},
+        "drawer": set(drawers),
+        "version": {(version.drawer, version.hash) for versions in held.values() for version in versions},
+        "forgotten": set(ledger.readings.forgotten_items()),
+        "verdict": {(verdict.old, verdict.new) for verdict in ledger.curation.verdicts()},
+        "pruning": set(ledger.curation.prunings()),
+        "handoff": {handoff.id for handoff in ledger.agents.handoffs()},
+    }
+    forgotten = {*ledger.readings.forgotten_items(), *(r.item for r in records if isinstance(r, _Forgotten))}
+    theirs = {r.id: Drawer(**r.model_dump(exclude={"type"})) for r in records if isinstance(r, _Drawer)}
+    added, unchanged, refusals = Counter[str](), Counter[str](), []
+    for done, record in enumerate(records, 1):
+        if isinstance(record, _Fact | _End):
+            continue
+        is_new = _identity(record) not in has[record.type]
+        has[record.type].add(_identity(record))
+        try:
+            if isinstance(record, _Version):
+                drawer = drawers.get(record.drawer) or theirs[record.drawer]
+                is_new = is_new and drawer.tombstone is None
+                _add_version(space, drawer, record, forgotten, is_new, apply)
+            elif is_new and apply:
+                _add(space, record)
+        except Refused as refusal:
+            refusals.append(Capture(None, guard.printable(drawer.source or drawer.id), "", "refused", str(refusal)))
+            continue
+        (added if is_new else unchanged)[record.type] += 1
+        space.progress("Importing", done, len(records))
+    for name in held if apply and added["forgotten"] else ():
+        for version in held[name]:
+            erase.read_again(space, drawers[name], version)
+    return Transferred(apply, dict(added), dict(unchanged), tuple(refusals))
+
+
+def _identity(record: _Any) -> object:
+    if isinstance(record, _Version | _Verdict):
+        return (record.drawer, record.hash) if isinstance(record, _Version) else (record.old, record.new)
+    return next(getattr(record, name) for name in ("key", "id", "item", "drawer") if hasattr(record, name))
+
+
+def _add_version(
+    space: Workspace, drawer: Drawer, record: _Version, forgotten: set[str], is_new: bool, apply: bool
+) -> None:
+    ready = capture.prepare(space, drawer, _bytes(record), forgotten) if is_new else None
+    if apply and drawer.tombstone is None:
+        with space.ledger.transaction():
+            capture.store(space, drawer, ready, record.captured_at)
+            space.ledger.drawers.backdate(drawer.id, record.hash, record.captured_at)
+            space.ledger.rewritten()
+
+
+def _add(space: Workspace, record: _Any) -> None:
+    ledger, values = space.ledger, record.model_dump(exclude={"type"})
+    with ledger.transaction():
+        ledger.changed()
+        if isinstance(record, _Phase):
+            ledger.drawers.put_phase(Phase(**values))
+        elif isinstance(record, _Drawer):
+            ledger.drawers.put(Drawer(**values))
+        elif isinstance(record, _Forgotten):
+            ledger.readings.forget_item(record.item)
+        elif isinstance(record, _Verdict):
+            ledger.curation.rule(Verdict(**values))
+        elif isinstance(record, _Pruning):
+            ledger.curation.put_prunings([Pruning(**values)])
+        elif isinstance(record, _Handoff):
+            ledger.agents.put_handoff(StoredHandoff(**values)._replace(body=json.dumps(values["body"])))

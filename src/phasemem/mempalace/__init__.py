@@ -1,0 +1,1 @@
+"""The official MemPalace, as a client sees it. Its files are never opened."""
