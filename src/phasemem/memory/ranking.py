@@ -86,13 +86,14 @@ def rank(space: Workspace, view: Knowledge, question: Question, before: Before) 
 
     order = [int(at) for at in np.argsort(-nearness[:-1].round(4), kind="stable") if is_earlier[at]]
     vouched = _vouched(view, [at for at in order if view.phases[at].kind == "phase"][:_CITING_PHASES], nearness)
-    worths: dict[str, float] = view.ledger.keep("worths", dict)
-    worths.update((row.item.id, worth(row.item)) for row in rows if row.item.id not in worths)
+    # By serial: an item keeps its id when it moves under a heading that changes its worth.
+    worths: dict[int, float] = view.ledger.keep("worths", dict)
+    worths.update((row.serial, worth(row.item)) for row in rows if row.serial not in worths)
     relevance = np.mean(matches, axis=0)
     scores = _RELEVANCE * relevance + _PHASE * nearness[places]
     scores += [
-        _WORTH * worths[name] + vouched.get(name, 0) + (_IN_A_RANGE + cited[name] if name in cited else 0)
-        for name in (row.item.id for row in rows)
+        _WORTH * worths[serial] + vouched.get(name, 0) + (_IN_A_RANGE + cited[name] if name in cited else 0)
+        for name, serial in ((row.item.id, row.serial) for row in rows)
     ]
     # A phase gets the best that there is, a topic only what matches. A graph's edges are names, and always must.
     is_wanted = (is_related | (bool(question.phase) & ~table.of_kind("fact")[pool])).tolist()
