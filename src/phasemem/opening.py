@@ -34,6 +34,7 @@ class Opening:
         self._database: Database | None = None
         self._blank: Database | None = None
         self._space: Workspace | None = None
+        self._inode: int | None = None
 
     def close(self) -> None:
         for database in filter(None, (self._database, self._blank)):
@@ -42,8 +43,21 @@ class Opening:
 
     @property
     def database(self) -> Database:
-        self._database = self._database or Database(self.settings.palace or "", self.settings.read_only, self._wait_s)
+        if self._database is None:
+            self._database = Database(self.settings.palace or "", self.settings.read_only, self._wait_s)
+            self._inode = self._inode_now()
         return self._database
+
+    def _inode_now(self) -> int | None:
+        try:
+            return os.stat(f"{self.settings.palace}/{FILE_NAME}").st_ino
+        except OSError:
+            return None
+
+    def _follow(self) -> None:
+        """A connection outlives its file, and what is written to a deleted one is lost."""
+        if self._database and self._inode != self._inode_now():
+            self.close()
 
     @property
     def is_open(self) -> bool:
@@ -68,6 +82,7 @@ class Opening:
 
     def to_write(self, join: bool = False) -> Workspace:
         """The project's workspace, with the palace and the wing created if need be and if allowed."""
+        self._follow()
         if self._space is None or join:
             if self.settings.read_only:
                 return self._found(self.database)
@@ -84,6 +99,7 @@ class Opening:
 
     def to_read(self) -> Workspace:
         """The project's workspace as it is. An unknown project gets an empty one, kept in memory."""
+        self._follow()
         return self._space or (self._found(self.database) if self.exists else self.blank())
 
     def blank(self, name: str | None = None) -> Workspace:
