@@ -41,7 +41,12 @@ class Keywords:
         """Empty tables in place of the old ones, whose content is not read."""
         for table in map(self._table, _CORPORA):
             self._db.run(f"DROP TABLE IF EXISTS {table}_terms")
-            self._db.run(f"DROP TABLE IF EXISTS {table}")
+            # FTS5 will not drop a table that it cannot open, so its entry and its own tables go one by one.
+            self._db.run("PRAGMA writable_schema = ON")
+            self._db.run("DELETE FROM sqlite_master WHERE name = ?", table)
+            self._db.run("PRAGMA writable_schema = RESET")
+            for part in ("data", "idx", "content", "config"):
+                self._db.run(f"DROP TABLE IF EXISTS {table}_{part}")
         self.create()
 
     def occurrences(self, corpus: str, term: str) -> str:
