@@ -64,6 +64,9 @@ def _palace(opening: Opening, status: Status) -> Iterator[Check]:
         damage = status.problem or (opening.exists and opening.database.damage())
     except PhasememError as error:
         damage = str(error)
+    if not status.problem and (not damage or "fts5" in damage.lower()) and (damage or not _has_keywords(opening)):
+        yield Check("palace", "fail", f"the keyword index in {folder} is damaged; run phasemem repair")
+        return
     if damage:
         is_damage = not status.problem or "damaged" in damage
         remedy = f"move {FILE_NAME} out of that folder, keep it for its notes, and run phasemem sync"
@@ -87,6 +90,15 @@ def _palace(opening: Opening, status: Status) -> Iterator[Check]:
         yield Check("palace", "warn", f"other users can read {folder}; run chmod 700 on it")
     else:
         yield Check("palace", "ok", f"{folder}, format {FORMAT_VERSION}, {status.drawers} drawers in this wing")
+
+
+def _has_keywords(opening: Opening) -> bool:
+    try:
+        for corpus in ("items", "passages"):
+            opening.to_read().ledger.keywords.occurrences(corpus, "check")
+    except PhasememError:
+        return False
+    return True
 
 
 def _model(opening: Opening, status: Status) -> Iterator[Check]:
