@@ -11,6 +11,7 @@ from phasemem.errors import ModelUnavailable, one_line
 from phasemem.model import make_id
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
+_SAMPLES = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +51,17 @@ def _files_in(folder: Path) -> ModelFiles | None:
     if weights is None or not (folder / "tokenizer.json").is_file():
         return None
     # Known by its content, so that a copy in a folder shares the vectors of the downloaded model.
-    size = weights.stat().st_size
-    with weights.open("rb") as file:
-        file.seek(size // 2)
-        identity = make_id(str(size), file.read(16384).hex())
-    return ModelFiles(identity, str(weights), str(folder / "tokenizer.json"))
+    # Sampled all along, because a model tuned from another has whole layers in common with it.
+    samples = []
+    try:
+        size = weights.stat().st_size
+        with weights.open("rb", buffering=0) as file:
+            for part in range(1, _SAMPLES + 1):
+                file.seek(max(size * part // _SAMPLES - 512, 0))
+                samples.append(file.read(512).hex())
+    except OSError as error:
+        raise ModelUnavailable(f"{weights} cannot be read ({error.strerror}); check its rights") from None
+    return ModelFiles(make_id(str(size), *samples), str(weights), str(folder / "tokenizer.json"))
 
 
 def download(name: str, wait_s: float) -> ModelFiles:
@@ -82,7 +89,6 @@ def _fetch(name: str) -> None:
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     cache = str(cache_folder())
     hf_hub_download(name, "tokenizer.json", cache_dir=cache)
@@ -91,7 +97,15 @@ def _fetch(name: str) -> None:
             if not weights.endswith(".onnx"):
                 hf_hub_download(name, "config.json", cache_dir=cache)
             hf_hub_download(name, weights, cache_dir=cache)
-        except RemoteEntryNotFoundError:
-            continue
+        except Exception as error:
+            if _is_absent(error):
+                continue
+            raise
         return
     raise ModelUnavailable("it has no ONNX or safetensors file")
+
+
+def _is_absent(error: BaseException) -> bool:
+    """A mirror's 404 lacks Hugging Face's own header, and the client then reports it as the cause of another error."""
+    responses = (getattr(each, "response", None) for each in (error, error.__cause__))
+    return any(getattr(response, "status_code", None) == 404 for response in responses)
