@@ -48,7 +48,11 @@ def machine() -> str:
 def lock(palace: str) -> FileLock:
     """Held for as long as a hub lives, and released by the system however it ends."""
     make_private_folder(hub_link.folder(palace))
-    return FileLock(os.path.join(hub_link.folder(palace), "hub.lock"), mode=0o600, thread_local=False)
+    return FileLock(lock_file(palace), mode=0o600, thread_local=False)
+
+
+def lock_file(palace: str) -> str:
+    return os.path.join(hub_link.folder(palace), "hub.lock")
 
 
 def index_folder(palace: str) -> str:
@@ -91,38 +95,60 @@ def start(palace: str, first: bytes = b"") -> HubStatus:
 
 def _take(held: FileLock) -> bool:
     with contextlib.suppress(Timeout):
-        return bool(held.acquire(timeout=0))
+        return held.is_locked or bool(held.acquire(timeout=0))
     return False
 
 
-def _evict(palace: str, held: FileLock, hub: dict[str, Any]) -> bool:
+def _evict(palace: str, held: FileLock, hub: dict[str, Any], patience_s: float = _PATIENCE_S) -> bool:
     """Make the registered hub leave, and take its lock."""
     with contextlib.suppress(hub_link.NoHub, TimeoutError):
         hub_link.call(hub, "/stop", b"", Deadline(_PATIENCE_S))
-    if _until(lambda: _take(held) or hub_link.registration(palace) not in (hub, None), _PATIENCE_S):
-        return held.is_locked
+    if _until(lambda: _take(held) or hub_link.registration(palace) != hub, patience_s):
+        # One that leaves removes its registration a moment before the system releases its lock.
+        return _until(lambda: _take(held) or hub_link.registration(palace), _PATIENCE_S) and held.is_locked
     # Whoever takes the lock first removes the old registration, so this one names the holder.
     if hub_link.registration(palace) == hub and hub.get("machine") == machine() and hub["pid"] > 1:
         with contextlib.suppress(OSError):
             os.kill(hub["pid"], getattr(signal, "SIGKILL", signal.SIGTERM))
-    return _until(lambda: _take(held), _PATIENCE_S)
+    return _until(lambda: _take(held) or hub_link.registration(palace) != hub, _PATIENCE_S) and held.is_locked
 
 
-def succeed(palace: str) -> FileLock | None:
-    """The lock for a new hub; None when a usable hub has it, or one that is still starting."""
-    held = lock(palace)
-    if not _take(held):
-        hub = hub_link.registration(palace)
-        is_rival = hub and hub.get("build") == hub_link.build()
-        if hub is None or (is_rival and _until(lambda: health(hub), _PATIENCE_S)) or not _evict(palace, held, hub):
-            return None
-    _unregister(palace)
+def succeed(palace: str, ticket: str) -> FileLock | None:
+    """The lock for a new hub; None when a usable hub has it, one is still starting, or `stop` took the ticket."""
+    if not os.path.exists(ticket):
+        return None
+    held, hub = lock(palace), hub_link.registration(palace)
+    is_foreign = hub is not None and hub.get("build") != hub_link.build()
+    # The holder may be starting, leaving or merely slow, and a moment tells which.
+    is_settled = _until(
+        lambda: _take(held) or not os.path.exists(ticket) or _is_usable(palace), 0 if is_foreign else _PATIENCE_S
+    )
+    if not is_settled and hub and hub == hub_link.registration(palace):
+        _evict(palace, held, hub, _PATIENCE_S if is_foreign else 0)
+    is_wanted = _remove(ticket)
+    if not held.is_locked:
+        return None
+    _remove(hub_link.registration_file(palace))
+    if not is_wanted:
+        held.release()
+        return None
+    _cancel_starts(palace)
     return held
 
 
-def _unregister(palace: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(hub_link.registration_file(palace))
+def _cancel_starts(palace: str) -> None:
+    """A process that was spawned a moment ago has no lock yet. Without its ticket it ends by itself."""
+    for name in os.listdir(folder := hub_link.folder(palace)):
+        if name.startswith(hub_link.TICKET):
+            _remove(os.path.join(folder, name))
+
+
+def _remove(path: str) -> bool:
+    try:
+        os.unlink(path)
+    except OSError:
+        return False
+    return True
 
 
 @contextlib.contextmanager
@@ -132,11 +158,15 @@ def stopped(palace: str) -> Iterator[None]:
         yield
         return
     held = lock(palace)
-    _until(lambda: _take(held) or hub_link.registration(palace), _START_S)
-    if not held.is_locked and not ((hub := hub_link.registration(palace)) and _evict(palace, held, hub)):
+
+    def is_ours() -> bool:
+        _cancel_starts(palace)
+        return _take(held) or bool((hub := hub_link.registration(palace)) and _evict(palace, held, hub))
+
+    if not _until(is_ours, _START_S):
         raise PhasememError(f"the hub would not stop; end the process named in {hub_link.registration_file(palace)}")
     try:
-        _unregister(palace)
+        _remove(hub_link.registration_file(palace))
         yield
     finally:
         held.release()

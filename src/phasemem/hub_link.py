@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 #: A healthy hub acknowledges a request at once, however long the work will take.
 ACKNOWLEDGE_S = 1.0
+#: How the name of a file starts that lets one new process become the hub. Stopping removes them all.
+TICKET = "starting-"
 
 
 class NoHub(Exception):
@@ -41,8 +43,9 @@ def registration(palace: str) -> "dict[str, Any] | None":
     try:
         with open(registration_file(palace), "rb") as file:
             found = json.loads(file.read(8192))
-        is_whole = all(isinstance(found[key], int) for key in ("port", "pid")) and found["token"] and found["proof"]
-    except (OSError, ValueError, KeyError, TypeError):
+        is_whole = all(isinstance(found[key], int) for key in ("port", "pid"))
+        is_whole = is_whole and all(found[key] and found[key].isascii() for key in ("token", "proof"))
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return None
     return dict(found) if is_whole else None
 
@@ -67,17 +70,20 @@ def call(hub: "dict[str, Any]", route: str, body: bytes | None, deadline: Deadli
         try:
             connection.settimeout(max(acknowledged.left_s, 0.001))
             connection.connect(("127.0.0.1", hub["port"]))
-            connection.sendall(head.encode() + (body or b""))
+            connection.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+            connection.sendall(head.encode())
             while b"\r\n\r\n" not in received and not acknowledged.passed and (part := connection.recv(65536)):
                 received += part
         except (OSError, OverflowError):
             raise NoHub from None
         headers, _, first = received.partition(b"\r\n\r\n")
-        # Another program may have the port of a hub that died.
+        # Another program may have the port of a hub that died, so the body waits for this proof.
         if f"\r\nX-Phasemem-Proof: {hub['proof']}".encode() not in headers:
             raise NoHub
         parts = [first]
         try:
+            if body:
+                connection.sendall(body)
             while not parts[-1].endswith(b"\n"):
                 connection.settimeout(None if deadline.endless else max(deadline.left_s, 0.001))
                 parts.append(connection.recv(1 << 20) or b"?\n")
@@ -92,16 +98,20 @@ def call(hub: "dict[str, Any]", route: str, body: bytes | None, deadline: Deadli
 def spawn(palace: str, first: bytes = b"") -> None:
     """Start a hub and do not wait for it. It gives way at once to a healthy one. `first` is a request to warm it."""
     import subprocess
+    import threading
 
     from phasemem.files import make_private_folder
 
     make_private_folder(folder(palace))
+    ticket = os.path.join(folder(palace), TICKET + os.urandom(8).hex())
+    os.close(os.open(ticket, os.O_CREAT | os.O_WRONLY, 0o600))
     apart: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     # In the environment, because a palace's address may hold a password and arguments are public.
     variables = {**os.environ, "PHASEMEM_HOME": os.environ.get("PHASEMEM_HOME", "").strip() and home.data_folder()}
     variables |= {"_PHASEMEM_HUB_PALACE": palace, "_PHASEMEM_HUB_FIRST": first.decode() if len(first) < 30000 else ""}
+    variables["_PHASEMEM_HUB_TICKET"] = ticket
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "phasemem.hub"],
         stdin=subprocess.DEVNULL,
@@ -112,4 +122,5 @@ def spawn(palace: str, first: bytes = b"") -> None:
         env=variables,
         **apart,
     )
-    process.returncode = 0  # It is meant to outlive this process, which need not warn of that.
+    # It is meant to outlive this process. If it does not, it must not stay behind as a zombie.
+    threading.Thread(target=process.wait, daemon=True).start()

@@ -1,6 +1,7 @@
 """The hub's routes, on loopback and behind a token, and its life: it leaves when idle or stuck."""
 
 import contextlib
+import faulthandler
 import hmac
 import json
 import os
@@ -13,6 +14,7 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 from phasemem import __version__, hub_control, hub_link, log
+from phasemem.errors import PhasememError
 from phasemem.files import write_atomically
 from phasemem.hub.service import Service
 from phasemem.wire import Request
@@ -52,13 +54,15 @@ class _Handler(BaseHTTPRequestHandler):
             self._reply({})
             self.server.leaving.set()
             return
-        try:
-            size = int(self.headers.get("Content-Length", ""))
-            request = Request.decode(self.rfile.read(size if 0 < size <= _MOST_BYTES else 0))
-        except (ValueError, TypeError):
+        size = self.headers.get("Content-Length", "")
+        if not (size.isdecimal() and len(size) < 10 and 0 < int(size) <= _MOST_BYTES):
             self.send_error(400)
             return
         self._acknowledge()
+        try:
+            request = Request.decode(self.rfile.read(int(size)))
+        except (ValueError, TypeError, AttributeError, OSError, PhasememError):
+            return  # With no reply, a caller that is still there does the work itself.
         self._reply(self.server.service.answer(self.path, request))
 
     def _admits(self, *routes: str) -> bool:
@@ -88,10 +92,27 @@ class _Handler(BaseHTTPRequestHandler):
         """Requests are logged as the hooks that they are."""
 
 
+def _identity(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None
+
+
+def _register(path: str, registration: dict[str, Any]) -> None:
+    # A file that is replaced passes on its rights, and these must be the owner's alone.
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)
+    write_atomically(path, json.dumps(registration), 0o600)
+
+
 def serve(palace: str, first: bytes) -> None:
     service = Service(palace)
     server = _Server(service)
-    signal.signal(signal.SIGTERM, lambda *_: server.leaving.set())
+    # Not the event: a handler can interrupt the very thread that holds its lock.
+    signals: list[int] = []
+    signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
+    lock = _identity(hub_control.lock_file(palace))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     registration = {
         "pid": os.getpid(),
@@ -104,13 +125,15 @@ def serve(palace: str, first: bytes) -> None:
     path = hub_link.registration_file(palace)
     if first:
         service.answer("/warm", Request.decode(first))
-    write_atomically(path, json.dumps(registration), 0o600)
+    _register(path, registration)
+    faulthandler.cancel_dump_traceback_later()
     started, reason = time.monotonic(), None
-    while not (reason := "asked" if server.leaving.wait(_TICK_S) else service.reason_to_leave()):
-        if not os.path.isdir(os.path.dirname(path)):
-            return  # Its home folder is gone, and a line in the log would bring it back.
+    while not (reason := "asked" if server.leaving.wait(_TICK_S) or signals else service.reason_to_leave()):
+        if lock is None or _identity(hub_control.lock_file(palace)) != lock:
+            return  # Its folder was deleted: another hub may have the new one, and a log line would bring it back.
         if hub_link.registration(palace) != registration:
-            write_atomically(path, json.dumps(registration), 0o600)
+            with contextlib.suppress(OSError):  # On Windows, for as long as a hook is reading it.
+                _register(path, registration)
     server.leaving.set()
     service.close()
     with contextlib.suppress(OSError):
