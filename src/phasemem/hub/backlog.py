@@ -25,6 +25,8 @@ _SLICE_S, _BATCH = 0.5, 16
 _DOWNLOAD_S, _DOWNLOAD_AGAIN_S = 600, 300
 #: Requests come in bursts, such as a capture and then a recall.
 _LULL_S = 0.05
+#: A full collection holds up every thread, so it waits for a longer lull, or until this many views have been made.
+_QUIET_S, _MOST_FREEZES = 2, 10
 
 
 class Backlog:
@@ -33,7 +35,7 @@ class Backlog:
         self._todo: dict[Desk, Request] = {}
         self._wake, self._stopping = threading.Event(), False
         self._stirred_at: float | None = None
-        self._download_after = 0.0
+        self._download_after, self._freezes = 0.0, 0
         self.waiting = 0
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -54,12 +56,15 @@ class Backlog:
         self._stopping = True
 
     def _run(self) -> None:
-        while self._wake.wait():
+        while True:
+            if not self._wake.wait(_QUIET_S if self._freezes else None):
+                self._collect()
+                continue
             self._wake.clear()
             while self._todo and not self._stopping:
                 time.sleep(_LULL_S)
                 self._give_way()
-                desk = next(iter(self._todo))
+                desk = [*self._todo][0]  # noqa: RUF015 - a request may add to it at any moment
                 request = self._todo.pop(desk)
                 try:
                     if not self._work(desk, request):
@@ -69,6 +74,13 @@ class Backlog:
                 except Exception:  # noqa: BLE001 - the boundary of background work
                     log.write("error", "crash", command="hub backlog", traceback=traceback.format_exc())
             self._stirred_at, self.waiting = None, 0
+
+    def _collect(self) -> None:
+        """A view is full of cycles, so one that was frozen is freed only here."""
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
+        self._freezes = 0
 
     def _give_way(self) -> bool:
         """Wait until no request runs. False when the hub is leaving."""
@@ -90,19 +102,23 @@ class Backlog:
                 fresh = freshness.caught_up(space, slice_s=_SLICE_S)
                 if fresh.is_cut_short:
                     return False
-                tended = (fresh.view, space.settings.model)
+                tended = (fresh.view, space.settings.model, self._index.drops)
                 if warm.tended == tended:
                     return True
                 ranking.prepare(fresh.view)
-                rows = fresh.view.rows
+                rows, epoch = fresh.view.rows, space.ledger.epoch
         # From here on with a connection and a memory of its own, so that requests need not wait.
         with contextlib.closing(Opening(request.project, request.layers, Deadline(), lambda *_: None, Warm())) as own:
-            is_done = self._embed(own.to_read(), rows)
+            is_done = self._embed(own.to_read(), rows, epoch)
         if is_done:
             warm.tended = tended
             self._rehearse(desk, request)
+            # What is kept is not walked again, at a request's cost, by the collections that it sets off.
             gc.collect(1)
             gc.freeze()
+            self._freezes += 1
+            if self._freezes >= _MOST_FREEZES and self._give_way():
+                self._collect()
         return is_done is not False
 
     def _rehearse(self, desk: Desk, request: Request) -> None:
@@ -113,9 +129,10 @@ class Backlog:
             contextlib.suppress(PhasememError),
             Palace._for(request.project, request.layers, warm) as palace,
         ):
-            palace.recall(request.phase, write=False)
+            if palace._opening.exists:  # A recall would bring back a palace that has just been deleted.
+                palace.recall(request.phase, write=False)
 
-    def _embed(self, space: Workspace, rows: list[Row]) -> bool | None:
+    def _embed(self, space: Workspace, rows: list[Row], epoch: int) -> bool | None:
         """Whether all is embedded and indexed; None when there is no use in trying again now."""
         may_download = time.monotonic() > self._download_after
         try:
@@ -129,13 +146,16 @@ class Backlog:
                 log.write("warning", "backlog", reason=one_line(error))
             return None
         space.warm.lend(space.ledger)
+        if space.ledger.epoch != epoch:
+            return False
         vectors = meaning.Meaning(space, embedder)
         todo = [] if space.settings.read_only else vectors.missing(rows[::-1])
         for at in range(0, len(todo), _BATCH):
             self.waiting = len(todo) - at
             while vectors.take_in() and self._give_way():
                 time.sleep(3)  # Another process, such as `sync`, is at the same work.
-            if not self._give_way() or (self._todo and at >= 20 * _BATCH):
+            # In another epoch, some of these rows may have been erased, and must not get a vector again.
+            if not self._give_way() or (self._todo and at >= 20 * _BATCH) or space.ledger.state()[0] != epoch:
                 return False
             vectors.embed(todo[at : at + _BATCH], Deadline(), threads=1)
         for left in self._index.follow(vectors.shelf):

@@ -4,10 +4,12 @@ Only the hub opens it, because several writers corrupt it without any error.
 """
 
 import contextlib
+import json
 import os
 import shutil
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -18,8 +20,10 @@ from phasemem.files import make_private_folder
 from phasemem.index.embedder import Matrix, unpack
 
 _BATCH = 256
-#: Present while the index is open. Found at the start, it means that a kill may have cut a file short.
-_IN_USE = "in-use"
+#: The size of each file at a clean close. Chroma reads a file that was cut short without any error, and then
+#: misses hits; so files that have no seal, as after a kill, or that differ from it, are removed unopened.
+_SEAL = "seal.json"
+_PROBES = 8
 
 
 class VectorShelf(Protocol):
@@ -41,6 +45,10 @@ class Chroma:
         self._folder, self._lock = folder, threading.Lock()
         self._client: Any = None
         self._is_closed = False
+        #: The sizes of the graphs' files after the last write. They only ever grow.
+        self._written: dict[str, int] = {}
+        #: How often the whole index has been dropped.
+        self.drops = 0
         #: For each collection that is known to be sound: itself, its wing's epoch, its cursor and its size.
         self._open: dict[str, tuple[Any, int, int, int]] = {}
 
@@ -69,7 +77,11 @@ class Chroma:
         while total:
             with self._lock:
                 try:
-                    size = 0 if self._is_closed else self._advance(shelf)
+                    if self._is_closed:
+                        return
+                    self._check_files()
+                    size = self._advance(shelf)
+                    self._written = {name: length for name, length in self._sizes().items() if "/" in name}
                 except PhasememError:
                     raise
                 except BaseException as error:
@@ -81,6 +93,15 @@ class Chroma:
             if not size:
                 return
             yield max(total - size, 0)
+
+    def _sizes(self) -> dict[str, int]:
+        files = (path for path in Path(self._folder).rglob("*") if path.is_file() and path.name != _SEAL)
+        return {path.relative_to(self._folder).as_posix(): path.stat().st_size for path in files}
+
+    def _check_files(self) -> None:
+        sizes = self._sizes()
+        if any(sizes.get(name, -1) < size for name, size in self._written.items()):
+            raise ValueError("one of its files was cut short")
 
     def _advance(self, shelf: VectorShelf) -> int:
         """Add one batch. Returns the collection's new size, or 0 when there was nothing to add."""
@@ -110,20 +131,23 @@ class Chroma:
             client.delete_collection(shelf.name)
             return client.create_collection(**options), shelf.epoch, 0, 0
         if size:
-            # Damage can be silent, so a stored vector must find itself.
-            probe = unpack([shelf.after(0, 1)[0][2]])
-            distances = collection.query(query_embeddings=probe, n_results=1, include=["distances"])["distances"]
-            if not np.isclose(distances[0], 0, atol=0.05).any():
+            # Damage can be silent, so stored vectors must find themselves.
+            probes = unpack([shelf.after(cursor * part // _PROBES, 1)[0][2] for part in range(_PROBES)])
+            distances = collection.query(query_embeddings=probes, n_results=1, include=["distances"])["distances"]
+            if not np.isclose(distances, 0, atol=0.05).all():
                 raise ValueError("a stored vector was not found")
         return collection, shelf.epoch, cursor if size else 0, size
 
     def _connect(self) -> Any:
         import chromadb
 
-        if os.path.exists(os.path.join(self._folder, _IN_USE)):
+        seal, is_sealed = Path(self._folder, _SEAL), False
+        with contextlib.suppress(OSError, ValueError):
+            is_sealed = json.loads(seal.read_bytes()) == self._sizes()
+        if not is_sealed:
             shutil.rmtree(self._folder, ignore_errors=True)
+        seal.unlink(missing_ok=True)
         make_private_folder(self._folder)
-        open(os.path.join(self._folder, _IN_USE), "w").close()
         # Its settings also come from the environment and from a .env file, which could name a server.
         for name in [name for name in os.environ if name.upper().startswith("CHROMA_")]:
             del os.environ[name]
@@ -132,6 +156,7 @@ class Chroma:
 
     def _discard(self, error: BaseException) -> None:
         log.write("warning", "index", reason=f"dropped, to be refilled from the ledger: {one_line(error)}")
+        self.drops += 1
         with contextlib.suppress(BaseException):
             self._release()
         with contextlib.suppress(BaseException):
@@ -141,7 +166,7 @@ class Chroma:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _release(self) -> None:
-        client, self._client, self._open = self._client, None, {}
+        client, self._client, self._open, self._written = self._client, None, {}, {}
         if client:
             client.close()
 
@@ -149,5 +174,9 @@ class Chroma:
         with self._lock:
             self._is_closed = True
             if self._client:
-                self._release()
-                os.unlink(os.path.join(self._folder, _IN_USE))
+                try:
+                    self._check_files()
+                    self._release()
+                    Path(self._folder, _SEAL).write_text(json.dumps(self._sizes()))
+                except (OSError, ValueError) as error:
+                    self._discard(error)
