@@ -43,9 +43,10 @@ def caught_up(space: Workspace, scanned: Layout | None = None, slice_s: float | 
         if is_same and found.loose == loose_files(space, found.remembered):
             fresh.view.ledger, space.ledger.kept[_LAST] = space.ledger, last
             return fresh
+    began_ns = time.time_ns()
     fresh = _catch_up(space, scanned, slice_s)
     stamps = [each.stamp for folder in fresh.view.survey.loose for each in folder.artifacts]
-    is_settled = scanned.is_settled and not any(is_racy(stamp, time.time_ns()) for stamp in stamps)
+    is_settled = scanned.is_settled and not any(is_racy(s, at) for s in stamps for at in (began_ns, time.time_ns()))
     if is_settled and not (fresh.faults or fresh.is_cut_short or space.deadline.passed):
         space.ledger.kept[_LAST] = fresh, space.settings
     return fresh

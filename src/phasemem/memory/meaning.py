@@ -43,6 +43,8 @@ class _Known:
     stored: set[str] = field(default_factory=set)
     cursor: int = 0
     at_hand: dict[str, bytes] = field(default_factory=dict)
+    #: Vectors that a read-only or locked palace would not take.
+    unsaved: dict[str, bytes] = field(default_factory=dict)
 
 
 class Meaning:
@@ -52,8 +54,7 @@ class Meaning:
         self._space, self._embedder = space, embedder
         self.shelf = space.ledger.vectors.of(embedder.files.identity, space.ledger.epoch)
         self._known = space.ledger.keep(self.shelf.name, _Known)
-        #: Vectors that a read-only or locked palace would not take.
-        self._unsaved: dict[str, bytes] = {}
+        self._unsaved = self._known.unsaved
         self.take_in()
 
     def take_in(self) -> bool:
@@ -62,6 +63,8 @@ class Meaning:
         if added := self.shelf.gists_after(known.cursor):
             known.stored.update(name for _, name in added)
             known.cursor = added[-1][0]
+            for _, name in added if known.unsaved else ():
+                known.unsaved.pop(name, None)
         return len(known.stored) > before
 
     def missing(self, rows: Sequence[Row]) -> list[Row]:
@@ -88,7 +91,7 @@ class Meaning:
             with self._space.ledger.transaction():
                 self.shelf.add(self._unsaved.items())
             self._known.stored.update(self._unsaved)
-            self._unsaved = {}
+            self._unsaved.clear()
 
     def _vectors(self, gists: Sequence[str]) -> list[bytes | None]:
         known = self._known

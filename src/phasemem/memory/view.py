@@ -129,7 +129,7 @@ class View:
         keys = [*(phase.key for phase in self.phases), ""]
         # All that goes into a drawer's rows. Making them is slow, and most are the same as last time.
         makings = {
-            (each.version.reading, each.source, each.drawer.room, self.cite(each, ""), self._about(each)): each
+            (each.version.reading, each.source, each.drawer, self.cite(each, ""), self._about(each)): each
             for key in keys
             for each in self.by_phase.get(key, ())
         }

@@ -71,6 +71,8 @@ class Scans:
         walk = _Walk(project)
         found = walk.layout()
         is_sure = found.is_settled and not any(is_racy(stamp, walk.began_ns) for stamp in walk.seen.values())
+        # On Windows a folder's time need not change when a file is added to it.
+        is_sure = is_sure and os.name != "nt"
         self._paths, self._stamps = (list(walk.seen), list(walk.seen.values())) if is_sure else ([], [])
         # The old object where they are equal, so that comparing with it costs nothing.
         self._layout = self._layout if self._layout == found and self._layout else found
@@ -83,9 +85,9 @@ def scan(project: Project) -> Layout:
 
 def is_racy(stamp: str, now_ns: int) -> bool:
     """A file written this instant could change again within one tick of the clock, and keep its stamp."""
-    changed_ns = int(stamp.rpartition(":")[2] or 0)
-    tick_ns = 2 * 10**7 if changed_ns % 10**9 else 2 * 10**9
-    return abs(now_ns - changed_ns) < tick_ns
+    # Both times, because on Windows the last is when the file was created.
+    times = map(int, stamp.split(":")[1:])
+    return any(abs(now_ns - at_ns) < (2 * 10**7 if at_ns % 10**9 else 2 * 10**9) for at_ns in times)
 
 
 def _stamp(path: str) -> str:
