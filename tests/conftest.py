@@ -1,12 +1,14 @@
 """Every test gets its own home folder and a clean environment."""
 
 import os
+from pathlib import Path
 
 import pytest
+from hub_kit import Hub
 from kit import Checkout
 
 from phasemem.index import model_files
-from phasemem.settings import DEFAULT_MODEL
+from phasemem.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
 
 _OURS = ("PHASEMEM_", "MEMPALACE_", "MEMPAL_", "GSD_", "XDG_", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
@@ -40,15 +42,51 @@ def model(model_cache, monkeypatch):
 
 
 @pytest.fixture
+def hub(home, monkeypatch):
+    """Let hooks and commands start a hub. Every hub that they started is stopped afterwards."""
+    monkeypatch.setenv("PHASEMEM_HUB", "true")
+    # Even a test run that is killed leaves none for long.
+    monkeypatch.setenv("PHASEMEM_HUB_IDLE_S", "120")
+    made = Hub()
+    yield made
+    made.end()
+
+
+@pytest.fixture
 def project(tmp_path):
     """An empty GSD project with hooks switched on."""
     return Checkout(tmp_path / "shop").configure(enabled=True)
 
 
+@pytest.fixture(scope="session")
+def model_formats():
+    """The files of the default model in full precision, as ONNX and as safetensors, by name."""
+    return {Path(file).name: _cached(name, file) for name, file in _FORMATS}
+
+
+def _cached(name, file):
+    return next(Path(_MODEL_CACHE).glob(f"models--{name.replace('/', '--')}/snapshots/*/{file}"), None)
+
+
 _MODEL_CACHE = str(model_files.cache_folder())
+_FORMATS = [
+    (DEFAULT_MODEL, "onnx/model.onnx"),
+    *(
+        ("sentence-transformers/all-MiniLM-L6-v2", file)
+        for file in ("tokenizer.json", "config.json", "model.safetensors")
+    ),
+]
 
 
 def pytest_sessionstart(session):
-    # Once, before any worker starts or any home folder is swapped. Without the model, the run fails.
-    if not hasattr(session.config, "workerinput") and not model_files.locate(DEFAULT_MODEL):
-        model_files.download(DEFAULT_MODEL, 600)
+    # Once, before any worker starts or any home folder is swapped. Without the models, the run fails.
+    if hasattr(session.config, "workerinput"):
+        return
+    for name in (DEFAULT_MODEL, MULTILINGUAL_MODEL):
+        if not model_files.locate(name):
+            model_files.download(name, 1800)
+    for name, file in _FORMATS:
+        if not _cached(name, file):
+            from huggingface_hub import hf_hub_download
+
+            hf_hub_download(name, file, cache_dir=_MODEL_CACHE)
