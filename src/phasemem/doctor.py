@@ -36,7 +36,7 @@ def examine(opening: Opening, status: Status) -> list[Check]:
 
 def _project(opening: Opening, status: Status) -> Iterator[Check]:
     project = opening.project
-    if os.path.isdir(project.planning):
+    if os.path.isdir(project.planning) or opening.settings.enabled:
         yield Check("project", "ok", f"{project.root}, in the wing {status.wing}")
     else:
         yield Check(
@@ -69,18 +69,12 @@ def _palace(opening: Opening, status: Status) -> Iterator[Check]:
         damage = status.problem or (opening.exists and opening.database.damage())
     except PhasememError as error:
         damage = str(error)
-    if not status.problem and (not damage or "fts5" in damage.lower()) and (damage or not _has_keywords(opening)):
-        yield Check("palace", "fail", f"the keyword index in {folder} is damaged; run phasemem repair")
+    if status.problem:
+        yield Check("palace", "fail", status.problem)
         return
-    if damage:
-        is_damage = not status.problem or "damaged" in damage
-        remedy = f"move {FILE_NAME} out of that folder, keep it for its notes, and run phasemem sync"
-        cause = (
-            damage.removesuffix("; run phasemem doctor")
-            if status.problem
-            else f"the palace in {folder} is damaged ({damage})"
-        )
-        yield Check("palace", "fail", f"{cause}; {remedy}" if is_damage else damage)
+    if damage or not _has_keywords(opening):
+        part = "the keyword index" if not damage or "fts5" in damage.lower() else "the palace"
+        yield Check("palace", "fail", f"{part} in {folder} is damaged; run phasemem repair")
         return
     if "://" in folder:
         yield Check("palace", "ok", f"{folder}, format {FORMAT_VERSION}, {status.drawers} drawers in this wing")
@@ -103,7 +97,7 @@ def _palace(opening: Opening, status: Status) -> Iterator[Check]:
 def _has_keywords(opening: Opening) -> bool:
     try:
         for corpus in ("items", "passages"):
-            opening.to_read().ledger.keywords.occurrences(corpus, "check")
+            opening.to_read().ledger.keywords.occurrences(corpus, ["check"])
     except PhasememError:
         return False
     return True

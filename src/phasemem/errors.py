@@ -29,6 +29,10 @@ class PalaceUnwritable(PalaceUnavailable):
     """The palace may be readable, but takes no write now: locked, full or read-only."""
 
 
+class PalaceDamaged(PalaceUnavailable):
+    """Its file is not as it was written. `repair` is the remedy."""
+
+
 class ModelUnavailable(PhasememError):
     """The embedding model is absent or cannot be loaded."""
 

@@ -42,12 +42,14 @@ COMMANDS = {
     "wake-up": "print what a new conversation should know",
     "status": "show what is and is not in the palace",
     "doctor": "check the installation and say how to mend it",
-    "repair": "rebuild every index from the ledger",
+    "repair": "rebuild every index, and salvage a damaged ledger",
     "hub": "start, stop or look at the process that keeps memory warm",
     "init": "switch hooks on for this project, and sync",
     "install": "install into GSD, Claude Code or Pi",
     "uninstall": "take that out again; the palace stays",
     "mcp": "serve the palace as MCP tools",
+    "ui": "browse the memory in a local page",
+    "completion": "print a shell's completion script",
     "hook": "run one of the loop's hooks; always exits 0",
 }
 

@@ -12,7 +12,7 @@ from phasemem.deadline import Deadline
 from phasemem.errors import ModelUnavailable, PhasememError, one_line
 from phasemem.hub.desks import Desk
 from phasemem.index.chroma import Chroma
-from phasemem.memory import freshness, meaning, ranking
+from phasemem.memory import freshness, meaning, mirror, ranking
 from phasemem.memory.view import Row
 from phasemem.memory.warm import Warm
 from phasemem.memory.workspace import Workspace
@@ -23,6 +23,8 @@ from phasemem.wire import Request
 #: A request waits for at most one slice of catching up, and competes with one batch of embedding.
 _SLICE_S, _BATCH = 0.5, 16
 _DOWNLOAD_S, _DOWNLOAD_AGAIN_S = 600, 300
+#: MemPalace is locked for others while it is written to, so that goes in turns.
+_MIRROR_S, _MIRROR_AGAIN_S = 30, 60
 #: Requests come in bursts, such as a capture and then a recall.
 _LULL_S = 0.05
 #: A full collection holds up every thread, so it waits for a longer lull, or until this many views have been made.
@@ -36,7 +38,7 @@ class Backlog:
         self._wake, self._stopping = threading.Event(), False
         self._stirred_at: float | None = None
         self._download_after, self._freezes = 0.0, 0
-        self.waiting = 0
+        self.waiting, self._mirror_after = 0, 0.0
         threading.Thread(target=self._run, daemon=True).start()
 
     @property
@@ -110,8 +112,11 @@ class Backlog:
         # From here on with a connection and a memory of its own, so that requests need not wait.
         with contextlib.closing(Opening(request.project, request.layers, Deadline(), lambda *_: None, Warm())) as own:
             is_done = self._embed(own.to_read(), rows, epoch)
+            is_mirrored = self._mirror(own.to_read()) if is_done is not False else None
+        if is_mirrored is False:
+            return False
         if is_done:
-            warm.tended = tended
+            warm.tended = tended if is_mirrored else None
             self._rehearse(desk, request)
             # What is kept is not walked again, at a request's cost, by the collections that it sets off.
             gc.collect(1)
@@ -120,6 +125,19 @@ class Backlog:
             if self._freezes >= _MOST_FREEZES and self._give_way():
                 self._collect()
         return is_done is not False
+
+    def _mirror(self, space: Workspace) -> bool | None:
+        """Whether an official MemPalace has all; None when there is no use in trying again now."""
+        if not space.settings.mempalace_palace:
+            return True
+        if time.monotonic() < self._mirror_after or not self._give_way():
+            return None
+        done = mirror.deliver(space, freshness.as_it_is(space), Deadline(_MIRROR_S))
+        if done.waiting and not done.delivered:
+            self._mirror_after = time.monotonic() + _MIRROR_AGAIN_S
+            log.write("warning", "backlog", reason="; ".join(done.notes))
+            return None
+        return not done.waiting
 
     def _rehearse(self, desk: Desk, request: Request) -> None:
         """Recall for the phase in hand and drop the result, so that the real recall finds all that it needs ready."""

@@ -63,7 +63,9 @@ def _load(files: ModelFiles) -> tuple[Encoder, Any, Any]:
         if isinstance(error, ModuleNotFoundError) and error.name == "safetensors":
             raise ModelUnavailable("this model needs the extra phasemem[multilingual]; install it") from None
         folder = os.path.dirname(files.tokenizer)
-        raise ModelUnavailable(f"the model in {folder} cannot be loaded ({one_line(error)[:120]})") from error
+        raise ModelUnavailable(
+            f"the model in {folder} cannot be loaded ({one_line(error)[:120]}); run phasemem repair"
+        ) from error
 
 
 def _onnx(weights: str) -> Encoder:

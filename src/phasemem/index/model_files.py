@@ -64,6 +64,13 @@ def _files_in(folder: Path) -> ModelFiles | None:
     return ModelFiles(make_id(str(size), *samples), str(weights), str(folder / "tokenizer.json"))
 
 
+def discard(files: ModelFiles) -> None:
+    """In the cache each is a link to a blob, which the client would otherwise take for whole."""
+    for path in map(Path, (files.weights, files.tokenizer)):
+        for each in (path.resolve(), path):
+            each.unlink(missing_ok=True)
+
+
 def download(name: str, wait_s: float) -> ModelFiles:
     """Fetch a model from Hugging Face, giving up after `wait_s` whatever the network does."""
     failure: list[Exception] = []

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from phasemem.config import is_mempalace
-from phasemem.errors import PalaceUnavailable, PalaceUnwritable, Refused
+from phasemem.errors import PalaceDamaged, PalaceUnavailable, PalaceUnwritable, Refused
 from phasemem.files import make_private_folder
 from phasemem.ledger.keywords import Keywords
 from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, READ_ONLY, Store, too_new
@@ -82,7 +82,7 @@ class Database(Store):
             self.rows("PRAGMA busy_timeout = 50")
 
     def damage(self) -> str | None:
-        verdict = self.value("PRAGMA quick_check(1)")
+        verdict = self.value("PRAGMA integrity_check(1)")
         return None if verdict == "ok" else str(verdict)
 
     @contextlib.contextmanager
@@ -184,7 +184,7 @@ class Database(Store):
                 raise PalaceUnwritable(f"{where} is not writable ({error}); check its disk and rights") from error
             if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR):
                 raise PalaceUnavailable(f"{where} cannot be used ({error}); check its disk and rights") from error
-            raise PalaceUnavailable(f"{where} is damaged ({error}); run phasemem doctor") from error
+            raise PalaceDamaged(f"{where} is damaged ({error}); run phasemem repair") from error
 
 
 def _code(error: BaseException) -> int:

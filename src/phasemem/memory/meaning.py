@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from phasemem.config import is_model_folder
 from phasemem.deadline import Deadline
 from phasemem.errors import ModelUnavailable, PalaceUnwritable
 from phasemem.index import model_files
@@ -30,6 +31,20 @@ def open_embedder(name: str, download_wait_s: float) -> Embedder | None:
     if files is None and not download_wait_s:
         raise ModelUnavailable("the embedding model is not downloaded yet; phasemem sync fetches it")
     return Embedder(files or model_files.download(name, download_wait_s))
+
+
+def discard_if_broken(name: str) -> list[str]:
+    """Remove a downloaded model that does not load, so that it is fetched again. A folder of the user's is theirs."""
+    if name.lower() == "none" or is_model_folder(name) or not (files := model_files.locate(name)):
+        return []
+    try:
+        Embedder(files).embed(["a check"])
+    except ModelUnavailable as error:
+        if isinstance(error.__cause__, ImportError | None):
+            return []
+        model_files.discard(files)
+        return ["the model's files were damaged, and have been removed so that they are fetched again"]
+    return []
 
 
 def is_embedded(row: Row) -> bool:

@@ -13,6 +13,8 @@ class Repaired:
     wings: int
     versions: int
     notes: tuple[str, ...] = ()
+    #: Where the damaged ledger is kept, if there was one.
+    damaged: str | None = None
 
 
 def rebuild(space: Workspace) -> Repaired:

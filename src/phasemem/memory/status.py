@@ -88,7 +88,7 @@ def _unembedded(space: Workspace, view: Knowledge) -> int | None:
     return len(held.missing(view.rows))
 
 
-def skips(project: Project) -> list[Run]:
+def skips(project: Project, most: int = MOST_RUNS) -> list[Run]:
     """The latest skipped hooks, newest first. They are in the log, since their cause may be the ledger."""
     found = [record for record in log.read("skip") if record.get("project") == checkout_key(project.root)]
     return [
@@ -99,5 +99,5 @@ def skips(project: Project) -> list[Run]:
             "skipped",
             str(each.get("reason")),
         )
-        for each in found[: -MOST_RUNS - 1 : -1]
+        for each in found[: -most - 1 : -1]
     ]

@@ -92,11 +92,11 @@ class Core:
             raise NotFound(f"there is no file {typed}; check the path")
         return source
 
-    def _again(self, seconds: float) -> Self:
+    def _again(self, seconds: float, **settings: object) -> Self:
         """A palace for one more call of a long-lived server: its settings read anew, and its memory still warm."""
         old = self._opening
         project = find_project(old.project.root, self._workstream)
-        layers = config.collect(project, old.layers[0].values)
+        layers = config.collect(project, old.layers[0].values | settings)
         return self._of(Opening(project, layers, Deadline(seconds), lambda *_: None, old.warm))
 
     def _drop_index(self) -> bool:

@@ -1,0 +1,36 @@
+"""`phasemem ui`."""
+
+import argparse
+import contextlib
+import os
+import sys
+
+from phasemem.cli.call import Call
+from phasemem.errors import PalaceUnavailable
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=0, help="by default a free one")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(call: Call, options: argparse.Namespace) -> None:
+    from phasemem.viewer import Viewer
+
+    palace, notes = call.palace, []
+    if os.path.isdir(palace.project.planning):
+        try:
+            palace._fresh()  # Once, as any command would. From here on nothing is written.
+        except PalaceUnavailable as error:
+            notes.append(str(error))
+    palace.close()
+    with Viewer(lambda: palace._again(palace.settings.deadline_s, read_only=True), options.port) as viewer:
+        call.answer({"running": True, "pid": os.getpid(), "url": viewer.url}, [viewer.url], [*notes, "Ctrl-C stops it"])
+        # With no screen, the standard library would start a text browser in this terminal.
+        has_screen = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
+        if has_screen and sys.stdout.isatty() and not options.no_browser:
+            import webbrowser
+
+            webbrowser.open(viewer.url)
+        with contextlib.suppress(KeyboardInterrupt):
+            viewer.serve_forever()

@@ -1,0 +1,72 @@
+"""The hub, and repair."""
+
+import os
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from phasemem.errors import PalaceDamaged, PhasememError, Refused, UsageError
+from phasemem.ledger import Ledger
+from phasemem.ledger.store import READ_ONLY
+from phasemem.ledger.wings import Wings
+from phasemem.memory import meaning, repair, salvage
+from phasemem.memory.repair import Repaired
+from phasemem.palace.filing import Filing
+from phasemem.wire import Request
+
+if TYPE_CHECKING:
+    from phasemem.hub_control import HubStatus
+
+
+class Upkeep(Filing):
+    def hub(self, action: Literal["start", "stop", "status"] = "status") -> "HubStatus":
+        """Start, stop or look at this palace's hub. Stopping succeeds when none runs."""
+        from phasemem import hub_control
+
+        palace = self.settings.palace or ""
+        if action == "start":
+            return hub_control.start(palace, Request("", None, self.project, self._opening.layers, 0).encode())
+        if action not in ("stop", "status"):
+            raise UsageError("the action is start, stop or status")
+        return hub_control.stop(palace) if action == "stop" else hub_control.status(palace)
+
+    def repair(self) -> Repaired:
+        """Rebuild every index from the ledger. A damaged ledger is kept, salvaged, and refilled from the artifacts."""
+        if self.settings.read_only:
+            raise Refused(READ_ONLY)
+        # Chroma's files are removed unopened, and the next hub refills them.
+        was_running = self._drop_index()
+        notes = meaning.discard_if_broken(self.settings.model)
+        try:
+            self._check_ledger()
+            done = repair.rebuild(self._writable())
+            done = replace(done, notes=(*notes, *(self._sync().notes if notes else ())))
+        except PalaceDamaged:
+            done = self._salvage(notes)
+        if was_running:
+            self.hub("start")
+        return done
+
+    def _check_ledger(self) -> None:
+        database = self._opening.database
+        ledgers = (Ledger(database, wing) for wing in Wings(database).all())
+        if database.damage() or not (database.machine or all(map(salvage.is_whole, ledgers))):
+            raise PalaceDamaged
+
+    def _salvage(self, notes: list[str]) -> Repaired:
+        self.close()
+        try:
+            saved = salvage.salvage(self._opening.blank(), self.settings.palace or "")
+        except OSError as error:
+            raise PhasememError(
+                f"the ledger is damaged, and could not be salvaged ({error.strerror}); it is as it was"
+            ) from None
+        self.close()
+        synced = self._sync() if os.path.isdir(self.project.planning) else None
+        adopted = salvage.adopt(self._writable(), saved.strays)
+        notes += [
+            f"the ledger was damaged; it is kept as {saved.kept}, which you can delete once you miss nothing",
+            f"{saved.versions} stored texts were salvaged, and {synced.filed if synced else 0} artifacts filed again",
+            *[f"at least {saved.lost} stored texts could not be read; any that were notes are lost"] * bool(saved.lost),
+            *[f"{adopted} texts had lost their drawers, and are now notes in the room salvaged"] * bool(adopted),
+        ]
+        return Repaired(len(Wings(self._opening.database).all()), saved.versions, tuple(notes), saved.kept)

@@ -1,0 +1,46 @@
+// The graph around one item: what points at it on the left, and what it points at on the right.
+
+import { link, svg } from "./parts.js";
+
+const [WIDTH, ROW, BOX, CENTRE] = [1100, 38, 330, 120];
+
+function clipped(text, most) {
+  // Chinese, Japanese and Korean characters are twice as wide.
+  let used = 0;
+  const kept = [...text.replaceAll("`", "")].filter((letter) => (used += letter > "\u2e7f" ? 2 : 1) <= most).join("");
+  return used > most ? `${kept}…` : kept;
+}
+
+function node(x, y, width, label, { kind, id }) {
+  const shown = kind === "file" && label.length > 46 ? `…${label.slice(-45)}` : clipped(label, width / 7);
+  return svg(
+    id ? "a" : "g",
+    { class: `node ${kind}`, href: id && link("item", { id }) },
+    svg("title", {}, label),
+    svg("rect", { x, y: y - 14, width, height: 28, rx: 8 }),
+    svg("text", { x: x + width / 2, y: y + 4 }, shown),
+  );
+}
+
+export function graph(item, around) {
+  const sides = [around.filter((edge) => !edge.out), around.filter((edge) => edge.out)];
+  const height = Math.max(2, ...sides.map((side) => side.length)) * ROW + 12;
+  const middle = height / 2;
+  const parts = sides.flatMap((side, isRight) =>
+    side.map((edge, at) => {
+      const y = middle + (at - (side.length - 1) / 2) * ROW;
+      const way = isRight ? 1 : -1;
+      const [inner, outer] = [WIDTH / 2 + (way * CENTRE) / 2, WIDTH / 2 + way * (WIDTH / 2 - BOX - 1)];
+      const bend = inner + way * 55;
+      const d = `M${inner},${middle} C${inner + way * 30},${middle} ${bend - way * 30},${y} ${bend},${y} H${outer}`;
+      const said = `${edge.via_phase ? "its phase " : ""}${edge.predicate.replace("_", " ")}`;
+      return [
+        svg("path", { d, class: `edge ${edge.predicate} ${edge.via_phase ? "distant" : ""}` }),
+        svg("text", { class: "predicate", x: outer - way * 58, y: y - 5 }, `${said} →`),
+        node(isRight ? outer : 1, y, BOX, edge.label, edge),
+      ];
+    }),
+  );
+  const centre = node((WIDTH - CENTRE) / 2, middle, CENTRE, item.label || item.kind, { kind: "centre" });
+  return svg("svg", { class: "graph", viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "The graph around this item" }, parts, centre);
+}
