@@ -20,8 +20,9 @@ from phasemem.project import Project
 
 #: This installation, wherever PATH leads.
 PROGRAM = [sys.executable, "-P", "-m", "phasemem"]
-#: Keys that a host's own tool writes for its bookkeeping.
-_BOOKKEEPING = ("version", "updatedAt")
+GSD_LEDGER = ".gsd-capabilities.json"
+#: By file, the keys that a host's own tool writes for its bookkeeping. Anywhere else they are the user's.
+_BOOKKEEPING = {GSD_LEDGER: ("version", "updatedAt")}
 
 
 class Changes:
@@ -33,20 +34,26 @@ class Changes:
         #: Where this install's bundle is put together.
         self.bundle = Path(home.data_folder(), "hosts", host)
         self._path = self.bundle.with_name(f"{host}-{'global' if is_global else make_id(project.root)}.json")
-        receipt: dict[str, Any] = config.read_json(str(self._path), str(self._path))
+        receipt = _receipt(self._path)
         self._before: dict[str, str | None] = receipt.get("before", {})
         self._ours: dict[str, str] = receipt.get("ours", {})
         self._folders: list[str] = receipt.get("folders", [])
+        #: The root of each project that this install was run in, and the file that has its hooks switched on.
+        self.switches: dict[str, str] = receipt.get("switches", {})
 
     @property
     def is_last(self) -> bool:
         """Whether no other project, and no global install, uses this host's bundle."""
         return all(path == self._path for path in self.bundle.parent.glob(f"{self.bundle.name}-*.json"))
 
-    @property
-    def has_sibling(self) -> bool:
-        """Whether this project has phasemem installed in another host too."""
-        return any(path != self._path for path in self.bundle.parent.glob(f"*-{make_id(self.project.root)}.json"))
+    def _siblings(self, root: str) -> dict[Path, dict[str, Any]]:
+        """The receipts of the other installs that serve a project."""
+        others = {path: _receipt(path) for path in sorted(self.bundle.parent.glob("*.json")) if path != self._path}
+        return {path: receipt for path, receipt in others.items() if root in receipt.get("switches", {})}
+
+    def is_shared(self, root: str) -> bool:
+        """Whether another install needs this project's switch to stay on."""
+        return any(each["switches"][root] == self.switches[root] for each in self._siblings(root).values())
 
     def has_edited(self, path: Path) -> bool:
         return str(path) in self._before
@@ -54,7 +61,7 @@ class Changes:
     def shown(self, path: Path) -> str:
         return self.project.relative(str(path)) if path.is_relative_to(self.project.root) else str(path)
 
-    def _checked(self, path: Path) -> Path:
+    def checked(self, path: Path) -> Path:
         if path.is_relative_to(self.project.root) and not self.is_global and not self.project.holds(str(path)):
             raise PhasememError(
                 f"{self.shown(path)} is behind a link that leads out of the project; nothing was changed"
@@ -63,7 +70,7 @@ class Changes:
 
     def read(self, path: Path) -> dict[str, Any]:
         """Raises for a file that cannot be parsed, so that it is never rewritten."""
-        return config.read_json(str(self._checked(path)), self.shown(path))
+        return config.read_json(str(self.checked(path)), self.shown(path))
 
     def watch(self, path: Path) -> None:
         """Note a JSON file's state before this install, or a host's tool, first changes it."""
@@ -88,7 +95,7 @@ class Changes:
 
     def write(self, path: Path, text: str) -> None:
         """A file of our own. One that the user has written or edited is left alone."""
-        held = digest(path.read_bytes()) if self._checked(path).is_file() else None
+        held = digest(path.read_bytes()) if self.checked(path).is_file() else None
         if held not in (None, digest(text), self._ours.get(str(path))):
             self.notes.append(f"{self.shown(path)} is not as phasemem wrote it, and was left alone")
         else:
@@ -126,13 +133,13 @@ class Changes:
         if not self.dry_run:
             make_private_folder(str(self._path.parent))
             receipt = {"before": self._before, "ours": self._ours, "folders": sorted(set(self._folders))}
-            write_atomically(str(self._path), json.dumps(receipt), 0o600)
+            write_atomically(str(self._path), json.dumps(receipt | {"switches": self.switches}), 0o600)
 
     def take_back(self, usual: dict[Path, str]) -> None:
         """Remove our files, and undo mere reformatting. `usual` are the files that an install would write today."""
         for name in sorted({*self._ours, *map(str, usual)}):
             path = Path(name)
-            if not (path.is_file() and self._checked(path)):
+            if not (path.is_file() and self.checked(path)):
                 continue
             if digest(path.read_bytes()) not in (self._ours.get(name), digest(usual.get(path, ""))):
                 self.notes.append(f"{self.shown(path)} has been edited, and was left alone")
@@ -145,26 +152,42 @@ class Changes:
             return
         for name, held in self._before.items():
             path = Path(name)
-            if path.is_file() and _essence(self.read(path)) == _essence(self.before(path)):
+            ignored = _BOOKKEEPING.get(path.name, ())
+            if path.is_file() and _essence(self.read(path), ignored) == _essence(self.before(path), ignored):
                 path.unlink() if held is None else path.write_bytes(held.encode("latin-1"))
         for folder in sorted(set(self._folders), reverse=True):
             if not any(_files(Path(folder))):
                 shutil.rmtree(folder, ignore_errors=True)
         if self.is_last:
             shutil.rmtree(self.bundle, ignore_errors=True)
+        self._bequeath()
         self._path.unlink(missing_ok=True)
+
+    def _bequeath(self) -> None:
+        """Only the first install saw the project as it was, and any of them may be the last to go."""
+        for root, name in self.switches.items():
+            folders = [each for each in self._folders if Path(each).is_relative_to(root) and os.path.isdir(each)]
+            for path, receipt in self._siblings(root).items():
+                if name in self._before and receipt["switches"][root] == name:
+                    receipt["before"].setdefault(name, self._before[name])
+                receipt["folders"] = sorted({*receipt["folders"], *folders})
+                write_atomically(str(path), json.dumps(receipt), 0o600)
+
+
+def _receipt(path: Path) -> dict[str, Any]:
+    return config.read_json(str(path), str(path))
 
 
 def _files(folder: Path) -> Iterator[Path]:
     return (path for path in sorted(folder.rglob("*")) if path.is_symlink() or not path.is_dir())
 
 
-def _essence(value: Any) -> Any:
+def _essence(value: Any, ignored: tuple[str, ...] = ()) -> Any:
     """A JSON value without what says nothing."""
     if not isinstance(value, dict):
         return value
-    inner = {key: _essence(each) for key, each in value.items() if key not in _BOOKKEEPING}
-    return {key: each for key, each in inner.items() if each not in ({}, [])}
+    inner = {key: _essence(each) for key, each in value.items() if key not in ignored}
+    return {key: each for key, each in inner.items() if each not in ({}, [], None)}
 
 
 def asset_files(*folders: str) -> dict[str, str]:

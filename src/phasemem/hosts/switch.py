@@ -1,6 +1,7 @@
 """Switching a project's hooks on: in its GSD settings, or in the user's own list when it has none."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,25 +30,29 @@ def switch_on(changes: Changes, **more: object) -> None:
     def in_list(document: dict[str, Any]) -> None:
         document[changes.project.root] = {**document.get(changes.project.root, {}), "enabled": True, **more}
 
+    changes.switches[changes.project.root] = str(settings_file(changes))
     changes.edit(settings_file(changes), in_project if os.path.isdir(changes.project.planning) else in_list)
 
 
 def switch_back(changes: Changes) -> None:
-    """Put `enabled` back as it was before this install."""
-    path = settings_file(changes)
+    """Put `enabled` back as it was, in each project that this install switched on and no other still serves."""
+    for root, name in changes.switches.items():
+        if changes.has_edited(Path(name)) and not changes.is_shared(root):
+            changes.edit(
+                Path(name), partial(_undo, root if name == home.projects_file() else None, changes.before(Path(name)))
+            )
 
-    def place(document: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-        root = changes.project.root
-        return _section(document) if os.path.isdir(changes.project.planning) else (root, document.get(root, {}))
 
-    def undo(document: dict[str, Any]) -> None:
-        (name, section), was = place(document), place(changes.before(path))[1]
-        section.pop("enabled", None) if "enabled" not in was else section.update(enabled=was["enabled"])
-        if not section and name not in changes.before(path):
-            document.pop(name, None)
-
-    if changes.has_edited(path) and not changes.has_sibling:
-        changes.edit(path, undo)
+def _undo(root: str | None, before: dict[str, Any], document: dict[str, Any]) -> None:
+    """`root` is the project's key in the user's list; a project's own file has a section instead."""
+    (name, section), (_, was) = ((root, each.get(root, {})) if root else _section(each) for each in (document, before))
+    if "enabled" not in section:
+        return
+    if "enabled" not in was:
+        del section["enabled"]
+    section |= {key: value for key, value in was.items() if key.lower() == "enabled"}
+    if not section and name not in before:
+        del document[name]
 
 
 def pi_settings(changes: Changes) -> None:

@@ -1,5 +1,6 @@
 """Switching memory on, and installing it into a host."""
 
+import contextlib
 import os
 from dataclasses import dataclass, replace
 
@@ -73,11 +74,14 @@ class Installing(Filing):
                 HOSTS[host].install(each)
                 if has_history or not everywhere:
                     switch.switch_on(each)
+            # Even when nothing changed: another install's uninstall must know that this one needs the switch.
+            changes.keep_receipt()
         except OSError as error:
             raise PhasememError(f"cannot write {error.filename}: {error.strerror}") from None
         finally:
             if changes.changed:
-                changes.keep_receipt()
+                with contextlib.suppress(OSError):
+                    changes.keep_receipt()
         if everywhere:
             changes.notes.append("in each other project, phasemem init switches memory on")
         synced = None
@@ -100,7 +104,8 @@ class Installing(Filing):
                 HOSTS[host].uninstall(each)
         except OSError as error:
             raise PhasememError(f"cannot change {error.filename}: {error.strerror}") from None
-        return Installed(host, "global" if everywhere else "project", dry_run, changes.changed, changes.notes)
+        changed = list(dict.fromkeys(changes.changed))
+        return Installed(host, "global" if everywhere else "project", dry_run, changed, changes.notes)
 
     def _changes(self, host: str, everywhere: bool, dry_run: bool) -> Changes:
         if host not in HOSTS:
