@@ -13,7 +13,8 @@ function programs() {
   const usual = [['phasemem'], [path.join(os.homedir(), '.local', 'bin', 'phasemem')]];
   try {
     // `phasemem install gsd` notes here where it ran from.
-    return [JSON.parse(fs.readFileSync(path.join(__dirname, 'program.json'), 'utf8')), ...usual];
+    const noted = JSON.parse(fs.readFileSync(path.join(__dirname, 'program.json'), 'utf8'));
+    return [noted.map(String), ...usual];
   } catch {
     return usual;
   }
@@ -26,16 +27,22 @@ exports.route = function route({ args, cwd }) {
   for (const [program, ...first] of programs()) {
     const done = spawnSync(program, [...first, ...call], {
       cwd,
-      stdio: ['ignore', 'inherit', 'inherit'],
+      stdio: ['ignore', 'inherit', 'pipe'],
+      encoding: 'utf8',
       timeout: TIMEOUT_MS,
       killSignal: 'SIGKILL',
       windowsHide: true,
     });
-    if (done.status === 0) return;
-    if (done.error?.code !== 'ENOENT') {
-      cause = done.error?.message ?? `it exited with ${done.status ?? done.signal}`;
-      break;
+    const said = done.stderr ?? '';
+    // Either way phasemem itself has answered, and has named the cause of any failure.
+    if (done.status === 0 || said.startsWith('phasemem: ')) {
+      process.stderr.write(said);
+      return;
     }
+    if (done.error?.code === 'ENOENT') continue;
+    // Such as a Python from which phasemem has been uninstalled. The next program may still work.
+    cause = done.error?.message ?? (said.trim().split('\n').pop() || `it exited with ${done.status ?? done.signal}`);
+    if (done.error?.code === 'ETIMEDOUT') break;
   }
   process.stderr.write(`phasemem: ${words[0] ?? 'hook'} skipped: ${cause}\n`);
 };
