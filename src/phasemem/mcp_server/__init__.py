@@ -48,6 +48,7 @@ def build(opener: Callable[[], Palace], offers_tools: bool = True) -> MCPServer:
         # An argument that is not honoured must be an error, and the SDK would drop it silently.
         made.fn_metadata.arg_model.model_config["extra"] = "forbid"
         made.fn_metadata.arg_model.model_rebuild(force=True)
+        made.parameters["additionalProperties"] = False
         return made
 
     offered = [served(tool) for tool in tools.ALL] if offers_tools else []
@@ -62,8 +63,9 @@ def serve_http(server: MCPServer, port: int, token: str | None, announce: Callab
     inner = server.streamable_http_app(stateless_http=True, json_response=True)
 
     async def guarded(scope: Any, receive: Any, send: Any) -> None:
-        offered = dict(scope.get("headers", ())).get(b"authorization", b"")
-        is_admitted = scope["type"] == "lifespan" or hmac.compare_digest(offered, f"Bearer {token}".encode())
+        scheme, _, offered = dict(scope.get("headers", ())).get(b"authorization", b"").partition(b" ")
+        has_token = scheme.lower() == b"bearer" and hmac.compare_digest(offered, token.encode())
+        is_admitted = scope["type"] == "lifespan" or has_token
         refusal = PlainTextResponse("Unauthorized", 401, {"WWW-Authenticate": "Bearer"})
         await (inner if is_admitted else refusal)(scope, receive, send)
 
