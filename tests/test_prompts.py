@@ -1,7 +1,9 @@
 """Every command that a skill, an agent, a fragment or a page of the manual shows must work."""
 
+import json
 import re
 import shlex
+import shutil
 
 import pytest
 import yaml
@@ -16,7 +18,7 @@ PAGES = sorted([REPOSITORY / "README.md", REPOSITORY / "CONFIGURATION.md", *REPO
 CALL = re.compile(r"(?:^|[|;&] *|\$\()(?:[A-Z_]+=\S+ +)*(?:gsd_run )?phasemem +(.*)")
 #: These serve for ever, or need a host, a database server, MemPalace or another model. They are only parsed.
 NEEDS_MORE = re.compile(r"phasemem (mcp|ui|install|uninstall|hub start)\b|postgres(ql)?://|mempal|_MODEL=", re.I)
-PLACEHOLDERS = {"OLD": "'3 D-01'", "NEW": "'4 D-01'", "ID": "'3 D-02'"}
+PLACEHOLDERS = {"OLD": "'3 D-01'", "NEW": "'4 D-01'", "ID": "'3 D-02'", "PATH": "docs"}
 
 
 def name(path):
@@ -34,6 +36,14 @@ def as_routed(line):
     return re.sub(r"gsd_run phasemem (recall)?", lambda found: f"phasemem {found[1] or 'hook '}", line)
 
 
+def filled(line, project):
+    values = dict(PLACEHOLDERS)
+    if re.search(r"handoff \w+ ID\b", line):
+        with project.palace() as palace:
+            values["ID"] = palace.handoffs()[0].id
+    return re.sub(rf"(?<= )({'|'.join(values)})(?= |$)", lambda word: values[word[0]], line)
+
+
 def parse(line):
     lexer = shlex.shlex(CALL.search(line)[1], posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
@@ -43,7 +53,7 @@ def parse(line):
 
 
 @pytest.fixture
-def bikes(tmp_path):
+def bikes(tmp_path, home):
     """The example, and whatever else the manual's commands take for granted."""
     made = example(tmp_path / "bike share")
     made.phase("05-refunds", "Refunds take a week.", "Refunds go to the card.", "Rides are billed by their start.")
@@ -51,6 +61,9 @@ def bikes(tmp_path):
     (made.root / "docs").mkdir()
     (made.root / "docs" / "docks.md").write_text("# Docks\n\nEach dock holds twelve bikes.\n")
     (made.root / "AGENTS.md").write_text("# Rules\n\n- Always round tax once, on the total.\n")
+    shutil.copytree(made.root / "docs", home / "notes" / "shop")
+    turn = {"type": "user", "message": {"role": "user", "content": "We decided that each dock gets a canopy."}}
+    (made.root / "docs" / "talk.jsonl").write_text(json.dumps(turn) + "\n")
     made.commit()
     return made
 
@@ -62,12 +75,14 @@ def test_the_commands_that_it_shows_work(path, bikes, tmp_path):
     with bikes.palace() as palace:
         palace.sync()
     for shown in calls(path):
-        line = re.sub(r"\b(OLD|NEW|ID)\b", lambda word: PLACEHOLDERS[word[0]], as_routed(shown))
+        line = filled(as_routed(shown), bikes)
         if NEEDS_MORE.search(line):
             parse(line)
             continue
         done = shell(f"set -o pipefail; {line}", bikes.root, PATH=programs)
-        assert done.returncode == 0, f"{shown}\n{done.stderr}"
+        # A page shows a failure by putting its message in a comment on the next line.
+        fails = f"{shown}\n# phasemem: " in path.read_text(encoding="utf-8")
+        assert done.returncode == int(fails), f"{shown}\n{done.stderr}"
         # A hook exits 0 even when it is misspelt.
         assert "skipped:" not in done.stderr, shown
 
