@@ -64,11 +64,15 @@ def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
     for folder in dict.fromkeys((project.active_folder, project.planning)):
         path = child(folder, "config.json")
         layers += [_anchored(layer, project.root) for layer in _project_layers(project, path)]
-    if pi_config.trust() != "untrusted":
+    if pi_config.trust() == "untrusted":
+        layers.append(Layer(pi_config.UNTRUSTED, {}, False))
+    else:
         layers += [_anchored(layer, project.root) for layer in _pi_layer(project)]
     try:
         listed = read_json(home.projects_file(), home.projects_file()).get(project.root)
-        layers += [Layer(home.projects_file(), listed, True)] if isinstance(listed, dict) else []
+        layers += (
+            [_anchored(Layer(home.projects_file(), listed, True), project.root)] if isinstance(listed, dict) else []
+        )
     except SettingsError as error:
         layers.append(Layer(home.projects_file(), {}, True, str(error)))
     path = home.settings_file()

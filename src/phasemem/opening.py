@@ -24,7 +24,7 @@ class Opening:
     ) -> None:
         self.project, self.layers, self.deadline, self.progress = project, layers, deadline, progress
         self.warm = warm
-        from_yaml, self.warnings = yaml_config.layer(project)
+        from_yaml, self.warnings = yaml_config.layer(project, layers)
         # Its values are vetted as it is read. It ranks just above the user's own file.
         self.layers = layers = [*layers[:-1], from_yaml, layers[-1]]
         self.settings = settings.load(layers)

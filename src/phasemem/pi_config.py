@@ -18,6 +18,8 @@ ENVIRONMENT_VALUES = {
     "mine_dir": "MEMPAL_DIR",
     "log_level": "MEMPALACE_LOG_LEVEL",
 }
+#: The origin of an empty layer that marks a project which Pi does not trust. It travels to the hub with the others.
+UNTRUSTED = "a project that Pi does not trust"
 NO_REMINDERS = "MEMPALACE_AUTOSAVE_DISABLE"
 ON = ("1", "true", "yes", "on", "y", "t")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from phasemem.config import Layer
 from phasemem.errors import Refused
 from phasemem.files import is_inside
-from phasemem.pi_config import trust
+from phasemem.pi_config import UNTRUSTED
 from phasemem.planning import frontmatter
 from phasemem.project import Project
 
@@ -15,15 +15,20 @@ _LEVELS = ("debug", "info", "warn", "error")
 _SWITCH = {"true": True, "false": False}
 
 
-def layer(project: Project) -> tuple[Layer, list[str]]:
+def layer(project: Project, others: list[Layer]) -> tuple[Layer, list[str]]:
     """Its settings, and warnings. MemPalace keeps its rooms in a file of this name, so other keys pass."""
     values: dict[str, object] = {}
-    text = "" if trust() == "untrusted" else project.text(os.path.join(project.root, FILE))
+    # By the caller's layers, since a hub's own environment is that of whoever started it.
+    text = "" if any(each.origin == UNTRUSTED for each in others) else project.text(os.path.join(project.root, FILE))
     try:
         document, faults = frontmatter.load(text, 1) if text.strip() else (None, [])
     except Refused as refusal:
         document, faults = None, [str(refusal)]
     warnings = [f"{FILE}: {fault}" for fault in faults]
+
+    for section in ("autosave", "compaction", "palace", "logging"):
+        if document and (group := document.fields.get(section)) and group.words() and not group.fields:
+            warnings.append(f"{section} in {FILE} is not a mapping, so its defaults are used")
 
     def take(name: str, key: str, convert: Callable[[str], object]) -> None:
         section, _, inner = name.partition(".")
