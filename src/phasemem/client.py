@@ -74,6 +74,16 @@ def _in_worker(request: Request, deadline: Deadline) -> Reply:
 
     # -P: a project's own files must not shadow the modules that the worker imports.
     command = [sys.executable, "-P", "-m", "phasemem.worker"]
+    if request.point == "session:end":
+        # Claude Code gives this hook about a second, which is less than a worker takes to start.
+        request.ends_at += config.deadline_s(request.layers)
+        quiet = subprocess.DEVNULL
+        left = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+        assert left.stdin
+        with left.stdin:
+            left.stdin.write(request.encode())
+        left.returncode = 0  # It is meant to outlive this process, which need not warn of that.
+        return {"status": "done", "reason": None}
     try:
         done = subprocess.run(command, input=request.encode(), capture_output=True, timeout=deadline.left_s)
     except subprocess.TimeoutExpired:

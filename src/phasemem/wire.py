@@ -16,7 +16,7 @@ POINTS = (
     "ship:post",
 )
 #: The events of a conversation in Claude Code or Pi, each with the longest that the host should wait for it.
-EVENTS = {"session:start": 25, "session:prompt": 3, "session:stop": 25, "session:compact": 30, "session:end": 1.4}
+EVENTS = {"session:start": 25, "session:prompt": 10, "session:stop": 25, "session:compact": 30, "session:end": 1.4}
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
