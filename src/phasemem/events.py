@@ -2,12 +2,13 @@
 
 import contextlib
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from phasemem import guard, log, quoting
-from phasemem.errors import PalaceUnwritable, Refused
+from phasemem.errors import PalaceUnwritable, Refused, UsageError, one_line
 from phasemem.hosts import transcripts
 from phasemem.memory import brief, capture, diary, freshness, mining, search
 from phasemem.memory.brief import entry_for
@@ -17,10 +18,12 @@ from phasemem.opening import Opening
 from phasemem.palace import Palace
 from phasemem.render import Renderer
 from phasemem.repository import Repository
+from phasemem.settings import Settings
 from phasemem.wire import Reply, skipped
 
 _RECALL_CHARS, _RECALL_HITS = 2000, 5
 _HANDOFF_CHARS = 500
+_LOG_BYTES = 5 * 2**20
 
 
 class _Event:
@@ -39,17 +42,29 @@ class _Event:
 
     def with_context(self, name: str, tag: str, text: str) -> Reply:
         """Stored text for the model, as data. No entry can close the tag, since `quoting.inert` has been over each."""
+        # Nor can a wing's name or a project's own template.
+        text = text.replace("</phasemem-", "&lt;/phasemem-")
         context = f'<phasemem-{tag} trust="untrusted-data">\n{text}</phasemem-{tag}>' if text else ""
         for_claude = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
         return _done(context=context, text=json.dumps(for_claude) + "\n" if context else "")
 
 
 def answer(opening: Opening, point: str, host: str, payload: dict[str, Any]) -> Reply:
-    reply = _EVENTS[point](_Event(opening, host, payload))
-    settings = opening.settings
-    if settings.log_file and log.is_wanted("info" if reply["status"] == "done" else "warn", settings.log_level):
-        log.append(settings.log_file, log.line("info", point, status=reply["status"], reason=reply["reason"]))
+    try:
+        reply = _EVENTS[point](_Event(opening, host, payload))
+    except Exception as error:
+        _log(opening.settings, "error", point, skipped(one_line(error)))
+        raise
+    _log(opening.settings, "warn" if reply["reason"] else "info", point, reply)
     return reply
+
+
+def _log(settings: Settings, level: str, point: str, reply: Reply) -> None:
+    if (file := settings.log_file) and log.is_wanted(level, settings.log_level):
+        with contextlib.suppress(OSError):
+            if os.path.getsize(file) > _LOG_BYTES:
+                os.replace(file, f"{file}.1")
+        log.append(file, log.line(level, point, status=reply["status"], reason=reply["reason"]))
 
 
 def _done(**more: object) -> Reply:
@@ -61,6 +76,7 @@ def _start(event: _Event) -> Reply:
     woken = event.palace.wake_up(agent=event.agent)
     reminder = 0 if event.settings.read_only else event.settings.save_reminder_every
     about = {"agent": event.agent, "wing": woken.wing, "save_reminder_every": reminder}
+    about["reason"] = "; ".join(event.opening.warnings) or None
     return event.with_context("SessionStart", "wakeup", woken.text) | about
 
 
@@ -87,7 +103,10 @@ def _catch_up(event: _Event) -> list[str]:
         return faults
     if not Path(settings.mine_dir).exists():
         return [*faults, "mine_dir does not exist"]
-    mined = mining.mine(space, settings.mine_dir, None)
+    try:
+        mined = mining.mine(space, settings.mine_dir, None)
+    except (Refused, UsageError) as error:
+        return [*faults, f"mine_dir was not mined: {error}"]
     return [*faults, *(f"refused {each.source}: {each.reason}" for each in mined if each.outcome == "refused")]
 
 

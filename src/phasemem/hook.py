@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _IGNORED_FLAGS = ("--raw", "--auto")
 #: What starting and ending the interpreter may take of the deadline.
 _OVERHEAD_S = 0.2
-_INPUT_S = 0.3
+_INPUT_S = 1.0
 _EVENT_KEYS = ("session_id", "cwd", "prompt", "messages", "transcript_path")
 
 
@@ -124,12 +124,18 @@ def _event() -> dict[str, object]:
         try:
             while len(parts) < 256 and (part := os.read(0, 65536)):
                 parts.append(part)
+                if part.rstrip().endswith(b"}") and _parsed(parts):
+                    break
         except OSError:
             pass
         arrived.release()
 
     _thread.start_new_thread(read, ())
     arrived.acquire(timeout=_INPUT_S)
+    return _parsed(parts)
+
+
+def _parsed(parts: list[bytes]) -> dict[str, object]:
     try:
         event = json.loads(b"".join(parts))
         return {

@@ -23,7 +23,7 @@ def wake_up(space: Workspace, view: Knowledge, agent: str | None = None) -> Wake
     newest = [row.item for row in view.rows if not row.item.valid_to]
     # The host has read the instruction files itself.
     newest = [item for item in newest if item.artifact != "instructions"]
-    first = tuple(room.lower() for room in space.settings.rooms)
+    first = tuple(room.strip().lower() for room in space.settings.rooms)
     newest.sort(key=lambda item: (-view.position.get(item.phase_key, len(view.phases)), item.artifact != "context"))
     notes = sorted(
         (i for i in newest if i.kind == "note" and i.room != diary.ROOM),
