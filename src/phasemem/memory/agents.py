@@ -117,7 +117,8 @@ def release(ledger: Ledger, agent: str, paths: Sequence[str]) -> Claimed:
     """With no `paths`, all of the agent's."""
     with ledger.transaction():
         held = ledger.agents.claims(ledger.database.now())
-        named = [each for each in held if (each.path in paths if paths else each.agent == agent)]
+        folded = {path.casefold() for path in paths}
+        named = [each for each in held if (each.path.casefold() in folded if paths else each.agent == agent)]
         if conflicts := [each for each in named if each.agent != agent]:
             return Claimed(False, (), _shown(conflicts))
         for each in named:

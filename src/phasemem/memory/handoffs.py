@@ -70,7 +70,9 @@ def push(
     with ledger.transaction():
         now, earlier = ledger.database.now(), ledger.agents.handoffs()
         for held in earlier:
-            is_same = (held.sender, held.body) == (sender, body) and recipient in (None, held.recipient)
+            # Accepting gives a recipient to one that was for anyone.
+            is_for_same = recipient == held.recipient or (recipient is None and held.state == "accepted")
+            is_same = is_for_same and (held.sender, held.body) == (sender, body)
             if is_same and _shown(held, now).state in _OPEN:
                 return _shown(held, now)
         name = make_id("handoff", sender, body, repr(now), str(len(earlier)))
