@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from phasemem import guard
 from phasemem.hosts.gsd import claude_folder
 from phasemem.hosts.pi import agent_folder
 from phasemem.project import Project
@@ -40,4 +41,7 @@ def messages(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def as_text(path: Path) -> str:
-    return "".join(f"{role.capitalize()}: {text}\n\n" for role, text in messages(path))
+    said = list(messages(path))
+    # The answers to a message that opts out repeat it, so the whole conversation opts out.
+    opts_out = any(role == "user" and (found := guard.check(text)) and found.opted_out for role, text in said)
+    return "[no-memory]\n" if opts_out else "".join(f"{role.capitalize()}: {text}\n\n" for role, text in said)

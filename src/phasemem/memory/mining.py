@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 
+from phasemem.errors import Refused, UsageError
 from phasemem.files import decode, is_inside, read_bytes
 from phasemem.memory import capture
 from phasemem.memory.survey import survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import BRIEF_NAME, Capture
-from phasemem.project import MAX_FILE_BYTES
+from phasemem.project import MAX_FILE_BYTES, project_root
 
 ROOM = "documents"
 _SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc")
@@ -18,9 +19,14 @@ _NEVER = ("node_modules", "__pycache__", "site-packages")
 def mine(space: Workspace, place: str, room: str | None) -> list[Capture]:
     """A project's own files are followed from then on. Files outside it are filed as they are now."""
     project = space.project
+    if not os.path.isdir(place) and not place.lower().endswith(_SUFFIXES):
+        raise UsageError(f"mine reads {', '.join(_SUFFIXES)} files; a conversation needs --transcripts")
     if not project.holds(place):
+        if place.startswith(project.root + os.sep):
+            raise Refused(f"{project.relative(place)} is a link that leads out of the project; name its target")
         results = []
-        for path in _walk(place, place if os.path.isdir(place) else os.path.dirname(place)):
+        # From the top of whichever repository it is in, whose .gitignore applies.
+        for path in _walk(place, project_root(place if os.path.isdir(place) else os.path.dirname(place))):
             if space.deadline.passed:
                 break
             try:
@@ -30,7 +36,7 @@ def mine(space: Workspace, place: str, room: str | None) -> list[Capture]:
             except OSError as error:
                 results.append(Capture(None, path, room or ROOM, "refused", error.strerror))
         return results
-    sources = {project.relative(path) for path in _walk(place, project.root)}
+    sources = {project.relative(path) for path in _walk(os.path.realpath(place), project.root)}
     found = survey(space, sources, kind="document")
     entries = [entry for entry in found.entries if entry.artifact.source in sources and not found.is_forgotten(entry)]
     return capture.capture(space, found, entries, space.deadline, room)

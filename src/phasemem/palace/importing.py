@@ -53,20 +53,25 @@ class Importing(Core):
             scope = "user" if os.path.isabs(source) else "project"
             try:
                 content = _read(path, is_barred=scope == "project" and not self.project.holds(path))
-                if refusal := guard.check(decode(content)):
+                refusal = guard.check(decode(content))
+                # Capture refuses it too, and withdraws the earlier versions of a file that has come to opt out.
+                if refusal and not space:
                     raise Refused(refusal.reason)
-                found = reader.read("instructions", decode(content)).excerpts
-            except Refused as refusal:
-                results.append(Capture(None, source, "instructions", "refused", str(refusal)))
+                found = () if refusal else reader.read("instructions", decode(content)).excerpts
+            except Refused as error:
+                results.append(Capture(None, source, "instructions", "refused", str(error)))
                 continue
-            parts += [Part(each.kind, each.text, source, each.line, each.heading, scope) for each in found]
             if space and scope == "user":
                 results.append(capture.file_unfollowed(space, source, "instructions", "instructions", content))
             elif space:
                 seen = survey(space, [source], kind="instructions")
-                results += capture.capture(
-                    space, seen, [e for e in seen.entries if e.artifact.source == source], space.deadline
-                )
+                # As with capture, only naming a file undoes `forget`.
+                entries = [
+                    e for e in seen.entries if e.artifact.source == source and (files or not seen.is_forgotten(e))
+                ]
+                results += capture.capture(space, seen, entries, space.deadline)
+                found = found if entries else ()
+            parts += [Part(each.kind, each.text, source, each.line, each.heading, scope) for each in found]
         kinds = ("decision", "pattern", "config", "preference")
         return Instructions(apply, {k: sum(p.kind == k for p in parts) for k in kinds}, tuple(parts), tuple(results))
 
@@ -96,12 +101,17 @@ class Importing(Core):
         room = capture.room_name(room) if room else None
         if path is None and not transcripts:
             raise UsageError("name a file or a folder to mine")
-        place = (
-            None if path is None else os.path.normpath(self.project.absolute(self.project.source_of(os.fspath(path))))
-        )
+        place = None if path is None else self._place(os.fspath(path))
         if place and not os.path.exists(place):
             raise NotFound(f"there is no {path}; check the path")
         return self._mine_transcripts(place, room) if transcripts else mining.mine(self._writable(), place or "", room)
+
+    def _place(self, typed: str) -> str:
+        """Links within the project stay unresolved, so that mining can tell one that leads out."""
+        as_typed = os.path.abspath(os.path.join(self.project.cwd, os.path.expanduser(typed)))
+        if as_typed.startswith(self.project.root + os.sep) and os.path.exists(as_typed):
+            return as_typed
+        return os.path.normpath(self.project.absolute(self.project.source_of(typed)))
 
     def _mine_transcripts(self, place: str | None, room: str | None) -> list[Capture]:
         space = self._writable()
