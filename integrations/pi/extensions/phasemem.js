@@ -11,6 +11,8 @@ const TOOL_MS = 60_000;
 const COMMAND_MS = 900_000;
 // A hook stops itself at its deadline. This is for a program that hangs before it gets that far.
 const EVENT_MS = 35_000;
+const TEXT_CHARS = 6000;
+const RESULT_CHARS = 24_000;
 
 function programs() {
   const usual = [["phasemem"], [join(homedir(), ".local", "bin", "phasemem")]];
@@ -46,7 +48,15 @@ async function run(args, ctx, options) {
 
 // One line of JSON in which stored text can neither close a tag nor start a line.
 function quoted(data) {
-  const json = JSON.stringify({ trust: "untrusted-data", notice: NOTICE, data });
+  const clip = (_key, value) =>
+    typeof value === "string" && value.length > TEXT_CHARS ? `${value.slice(0, TEXT_CHARS)} … (cut)` : value;
+  const render = () => JSON.stringify({ trust: "untrusted-data", notice: NOTICE, data }, clip);
+  const records = data.items ?? data.entries;
+  while (records?.length > 1 && render().length > RESULT_CHARS) {
+    records.pop();
+    data.left_out = (data.left_out ?? 0) + 1;
+  }
+  const json = render();
   return json.replace(/[<>&\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
@@ -61,7 +71,8 @@ const TOOLS = {
     description: "Search the project's memory: decisions that still stand, problems with their fixes, and notes.",
     properties: { query: text("What to look for."), wing: WING, limit: count("How many hits (5).") },
     required: ["query"],
-    call: ({ query, limit = 5 }) => ({ args: ["search", "--json", `--limit=${limit}`, "--", query] }),
+    // The space keeps a query from passing for a flag. `--` would too, but such a call never goes to the hub.
+    call: ({ query, limit = 5 }) => ({ args: ["search", "--json", `--limit=${limit}`, ` ${query}`] }),
   },
   palace_save: {
     description: "Save a decision, pattern or fact that later work should know. Text with a credential is refused.",
@@ -117,6 +128,9 @@ export default function phasemem(pi) {
   let session = {};
   let messages = 0;
   let lastPrompt = "";
+  let mayRetry = false;
+  // A start that was skipped, say at its deadline, must not cost the conversation its handoff.
+  const isOn = () => session.tools && session.status !== "disabled";
 
   async function event(name, ctx, payload = {}) {
     const input = JSON.stringify({ session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, ...payload });
@@ -136,7 +150,7 @@ export default function phasemem(pi) {
         description,
         parameters: { type: "object", properties, required, additionalProperties: false },
         async execute(_id, params, signal, _onUpdate, ctx) {
-          if (params.retain === false) throw new Error("Refused: it is marked retain: false.");
+          if (params.retain === false && params.action !== "read") throw new Error("Refused: it is marked retain: false.");
           const { args, input } = call(params);
           const done = await run(args, ctx, { input, signal, timeout: TOOL_MS });
           if (done.code) throw new Error(done.stderr.trim() || "phasemem did not answer; a write may or may not be kept.");
@@ -149,7 +163,8 @@ export default function phasemem(pi) {
   async function start(ctx) {
     session = await event("start", ctx);
     if (session.tools) registerTools();
-    if (session.status === "skipped") ctx.ui.notify(`phasemem: ${session.reason}`, "warning");
+    mayRetry = session.status === "skipped";
+    if (session.status !== "disabled" && session.reason) ctx.ui.notify(`phasemem: ${session.reason}`, "warning");
   }
 
   for (const [name, description] of Object.entries(COMMANDS)) {
@@ -165,11 +180,16 @@ export default function phasemem(pi) {
 
   pi.on("session_start", (_event, ctx) => start(ctx));
 
-  pi.on("before_agent_start", async ({ prompt, systemPrompt }, ctx) => {
-    if (session.status !== "done") return undefined;
+  pi.on("before_agent_start", async ({ prompt = "", systemPrompt }, ctx) => {
+    // A run that another extension starts has no prompt.
+    if (!isOn()) return undefined;
+    if (mayRetry) session = { tools: true, ...(await event("start", ctx)) };
+    mayRetry = false;
     const parts = [(await event("prompt", ctx, { prompt })).context];
-    if (prompt.trim() && !prompt.startsWith("/") && prompt !== lastPrompt) messages += 1;
-    lastPrompt = prompt;
+    if (prompt.trim() && !prompt.startsWith("/") && prompt !== lastPrompt) {
+      messages += 1;
+      lastPrompt = prompt;
+    }
     if (session.save_reminder_every && messages >= session.save_reminder_every) {
       messages = 0;
       parts.push(REMINDER);
@@ -182,19 +202,20 @@ export default function phasemem(pi) {
   });
 
   pi.on("agent_end", async (_event, ctx) => {
-    if (session.status === "done") await event("stop", ctx);
+    if (isOn()) await event("stop", ctx);
   });
 
   pi.on("session_before_compact", async ({ branchEntries }, ctx) => {
-    if (session.status !== "done") return;
-    const said = branchEntries.filter((entry) => entry.type === "message").map((entry) => entry.message);
+    if (!isOn()) return;
+    const said = branchEntries.map((entry) => entry.message).filter((each) => ["user", "assistant"].includes(each?.role));
     const last = said.findLast((message) => message.role === "user")?.content ?? "";
     const prompt = typeof last === "string" ? last : last.map((part) => part.text ?? "").join("\n");
     if ((await event("compact", ctx, { prompt, messages: said.length })).status === "done") messages = 0;
   });
 
-  pi.on("session_shutdown", async (_event, ctx) => {
-    if (session.status === "done") await event("end", ctx);
+  pi.on("session_shutdown", async ({ reason }, ctx) => {
+    // After a reload the same agent goes on, with its claims.
+    if (isOn() && reason !== "reload") await event("end", ctx);
     messages = 0;
   });
 }
