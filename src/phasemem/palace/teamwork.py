@@ -68,7 +68,7 @@ class Teamwork(Core):
     def _paths(self, typed: Sequence[str | os.PathLike[str]]) -> Sequence[str]:
         """From the project's root, so that they mean the same in every worktree."""
         # Judged as typed: making a path of a URL would hide its password from the guard.
-        agents.admitted(*map(os.fspath, typed))
+        agents.admitted(*(os.fspath(path) for path in typed))
         paths = [self.project.place_of(os.fspath(path)) for path in typed]
         if any(not os.fspath(path).strip() for path in typed) or any(f"{path}/".startswith("../") for path in paths):
             raise UsageError(f"give paths inside the project {self.project.root}")
