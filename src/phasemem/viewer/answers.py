@@ -44,8 +44,19 @@ def search(palace: Palace, asked: Asked) -> object:
     kind = asked.get("kind")
     options: dict[str, Any] = {"room": asked.get("room"), "as_of": asked.get("as_of"), "history": "history" in asked}
     hits = palace.search(asked.get("q", ""), limit=_HITS * (5 if kind else 1), **options)
-    items = [replace(item, text=quoting.cut(item.text, 320)) for item in hits.items if kind in (None, item.kind)]
+    items = [replace(item, text=_preview(item)) for item in hits.items if kind in (None, item.kind)]
     return {"items": items[:_HITS], "notes": hits.notes}
+
+
+def _preview(item: Item) -> str:
+    """A problem as its issue and its fix, without its bookkeeping."""
+    named = (("title", "**{}**"), ("issue", "{}"), ("fix", "**Fix:** {}"))
+    parts = [
+        form.format(quoting.cut(quoting.one_line(item.detail[name]), 200))
+        for name, form in named
+        if item.detail.get(name)
+    ]
+    return "\n".join(parts) if item.detail.get("issue") else quoting.cut(item.text, 320)
 
 
 def _decision(view: Knowledge, item: Item) -> dict[str, Any]:
@@ -90,7 +101,8 @@ def _edges(view: Knowledge) -> dict[str, list[Fact]]:
 def _around(view: Knowledge, item: Item) -> list[dict[str, Any]]:
     """The facts that have the item at one end; and where those are few, what its phase requires and touches."""
     node, edges = f"item:{item.id}", view.derived(_edges)
-    own = edges.get(node, [])
+    # That its own phase's plans cite it is no news.
+    own = [f for f in edges.get(node, ()) if (f.predicate, f.subject_id) != ("cites", f"phase:{item.phase_key}")]
     wider = [
         fact
         for fact in edges.get(f"phase:{item.phase_key}", ())

@@ -2,17 +2,17 @@
 
 import { link, svg } from "./parts.js";
 
-const [WIDTH, ROW, BOX, CENTRE] = [1100, 38, 330, 120];
+const [WIDTH, ROW, BOX, CENTRE] = [1100, 38, 310, 110];
 
 function clipped(text, most) {
-  // Chinese, Japanese and Korean characters are twice as wide.
+  const width = (letter) => (letter > "\u2e7f" ? 2 : /[A-Z\d]/.test(letter) ? 1.25 : 1);
   let used = 0;
-  const kept = [...text.replaceAll("`", "")].filter((letter) => (used += letter > "\u2e7f" ? 2 : 1) <= most).join("");
+  const kept = [...text.replaceAll("`", "")].filter((letter) => (used += width(letter)) <= most).join("");
   return used > most ? `${kept}…` : kept;
 }
 
 function node(x, y, width, label, { kind, id }) {
-  const shown = kind === "file" && label.length > 46 ? `…${label.slice(-45)}` : clipped(label, width / 7);
+  const shown = kind === "file" && label.length > 42 ? `…${label.slice(-41)}` : clipped(label, width / 7);
   return svg(
     id ? "a" : "g",
     { class: `node ${kind}`, href: id && link("item", { id }) },
@@ -31,12 +31,12 @@ export function graph(item, around) {
       const y = middle + (at - (side.length - 1) / 2) * ROW;
       const way = isRight ? 1 : -1;
       const [inner, outer] = [WIDTH / 2 + (way * CENTRE) / 2, WIDTH / 2 + way * (WIDTH / 2 - BOX - 1)];
-      const bend = inner + way * 55;
-      const d = `M${inner},${middle} C${inner + way * 30},${middle} ${bend - way * 30},${y} ${bend},${y} H${outer}`;
+      const bend = inner + way * 48;
+      const d = `M${inner},${middle} C${inner + way * 26},${middle} ${bend - way * 26},${y} ${bend},${y} H${outer}`;
       const said = `${edge.via_phase ? "its phase " : ""}${edge.predicate.replace("_", " ")}`;
       return [
         svg("path", { d, class: `edge ${edge.predicate} ${edge.via_phase ? "distant" : ""}` }),
-        svg("text", { class: "predicate", x: outer - way * 58, y: y - 5 }, `${said} →`),
+        svg("text", { class: "predicate", "text-anchor": isRight ? "end" : "start", x: outer - way * 8, y: y - 5 }, `${said} →`),
         node(isRight ? outer : 1, y, BOX, edge.label, edge),
       ];
     }),
