@@ -25,6 +25,7 @@ wheel-check: $(VENV)/.installed-dev
 
 docs: $(VENV)/.installed
 	"$(BIN)/python" scripts/generate.py
+	"$(BIN)/python" scripts/surface.py
 
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "phasemem needs Python 3.11+; try make PYTHON=python3.11")'

@@ -24,6 +24,10 @@ HOSTS = {
     "claude": "@anthropic-ai/claude-code@2.1.358",
     "pi": "@earendil-works/pi-coding-agent@1.10.0",
 }
+QUIET_CHROMIUM = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
 #: As they were at the start, before a test swapped the home folder: they name the user's registries.
 _VARIABLES = dict(os.environ)
 
@@ -102,6 +106,17 @@ def actionlint() -> Path:
     return _conda("actionlint", "actionlint") / "actionlint"
 
 
+def chromium() -> str:
+    """The one on PATH; Debian's is installed where that is allowed."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not any(map(shutil.which, names)) and IS_ROOT and shutil.which("apt-get"):
+        _run("apt-get", "update")
+        _run("apt-get", "install", "--yes", "chromium", DEBIAN_FRONTEND="noninteractive")
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return found
+    raise RuntimeError("the browser tests need Chromium on PATH; install it")
+
+
 def host(name: str) -> Path:
     """The folder of the programs of `gsd`, `claude` or `pi`. They need `node()` on PATH."""
 
@@ -113,7 +128,7 @@ def host(name: str) -> Path:
 
 
 if __name__ == "__main__":
-    model(), postgres(), actionlint()
+    model(), postgres(), actionlint(), chromium()
     for each in HOSTS:
         host(each)
     for each in MEMPALACE_VERSIONS:

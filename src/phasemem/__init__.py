@@ -3,21 +3,44 @@
 __version__ = "0.1.0"
 __all__ = [
     "Capture",
+    "Curated",
+    "DiaryEntry",
     "Fact",
+    "Finding",
+    "Hits",
     "Item",
+    "NotFound",
     "Palace",
     "PalaceUnavailable",
     "PhasememError",
     "Recall",
     "Refused",
+    "SettingsError",
+    "Shown",
+    "Synced",
     "UsageError",
+    "WakeUp",
+    "Why",
 ]
 
 # Hooks import this package, so even `typing` is too slow to load here.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from phasemem.errors import PalaceUnavailable, PhasememError, Refused, UsageError
-    from phasemem.model import Capture, Fact, Item, Recall
+    from phasemem.errors import NotFound, PalaceUnavailable, PhasememError, Refused, SettingsError, UsageError
+    from phasemem.model import (
+        Capture,
+        Curated,
+        DiaryEntry,
+        Fact,
+        Finding,
+        Hits,
+        Item,
+        Recall,
+        Shown,
+        Synced,
+        WakeUp,
+        Why,
+    )
     from phasemem.palace import Palace
 
 

@@ -112,3 +112,10 @@ def test_forget_takes_the_vectors_too(project, model):
     assert call(project, "sync").embedded == 1
     call(project, "forget", note.id)
     assert sql("SELECT * FROM vectors") == []
+
+
+def test_show_does_not_give_a_file_that_has_just_opted_out(project):
+    source = project.phase("01-a", "Parcels are weighed twice")
+    drawer = call(project, "capture", source)[0].id
+    project.write(source.removeprefix(".planning/"), "[no-memory]\nParcels are weighed twice\n")
+    assert project.run("show", drawer).returncode == 1

@@ -25,6 +25,7 @@ from phasemem.memory import (
 from phasemem.memory.knowledge import Knowledge, remembered
 from phasemem.memory.moments import Moment, moment
 from phasemem.memory.question import Question
+from phasemem.memory.survey import survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import (
     BRIEF_NAME,
@@ -118,7 +119,9 @@ class Recalling(Core):
 
     def show(self, name: str | os.PathLike[str], *, version: str | None = None) -> Shown:
         """A drawer or an item, by its id, its path or its citation. `content` has the drawer's exact bytes."""
-        return lookup.show(self.project, freshness.as_it_is(self._opening.to_read()), os.fspath(name), version)
+        space = self._opening.to_read()
+        capture.hide_withdrawn(space, found := survey(space))
+        return lookup.show(self.project, Knowledge(space.ledger, found), os.fspath(name), version)
 
     def wake_up(self, *, agent: str | None = None) -> WakeUp:
         """What a new conversation should know: notes, the latest decisions and surprises, the diary, others' work."""
