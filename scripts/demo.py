@@ -15,7 +15,7 @@ def recall_example(program: list[str], **options: bool) -> subprocess.CompletedP
         project = shutil.copytree(EXAMPLE, Path(scratch, EXAMPLE.name))
         ours = ("PHASEMEM_", "MEMPALACE_", "GSD_", "PYTHONPATH")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-        environment["PHASEMEM_HOME"] = str(Path(scratch, "home"))
+        environment |= {"PHASEMEM_HOME": str(Path(scratch, "home")), "PHASEMEM_HUB": "false"}
         return subprocess.run([*program, "recall", "--phase", "4"], cwd=project, env=environment, **options)
 
 
