@@ -5,6 +5,7 @@ The hook path decides from these alone whether memory is on, so this module load
 
 import json
 import os
+import re
 
 from phasemem import home, pi_config
 from phasemem.errors import SettingsError, UsageError
@@ -15,6 +16,7 @@ DEFAULT_DEADLINE_S = 10.0
 DEFAULT_HUB_IDLE_S = 900.0
 DEFAULT_RECALL_BUDGET = 8000
 LEAST_RECALL_BUDGET = 500
+MALFORMED_ADDRESS = "postgresql://…"
 ENVIRONMENT_ALIASES = {
     **pi_config.ENVIRONMENT_SWITCHES,
     **pi_config.ENVIRONMENT_VALUES,
@@ -154,12 +156,12 @@ def _anchored(layer: Layer, base: str | None) -> Layer:
 
 def without_password(palace: str) -> str:
     """A palace's address as it may be shown. Its query goes too, since that may hold a password."""
-    scheme, is_address, rest = palace.partition("://")
-    if not is_address:
+    if "://" not in palace:
         return palace
-    before, mark, query = rest.partition("?")
-    # An `@` or a `?` that was not percent-encoded leaves no safe part.
-    return f"{scheme}://{'…' if mark and '@' in query else before.rpartition('@')[2]}"
+    host = r"(?:\[[\w:.%]*\]|[\w.%-]*)(?::\d{1,5})?"
+    found = re.fullmatch(rf"([\w+]+://)(?:[^@/?]*@)?({host}(?:,{host})*(?:/[\w.%$-]*)?)(?:\?[^@]*)?", palace)
+    # In an address of any other shape, such as with a bare `@` or `/` in its password, no part is safe.
+    return found[1] + found[2] if found else MALFORMED_ADDRESS
 
 
 def is_mempalace(folder: str) -> bool:
@@ -256,4 +258,7 @@ def palace(layers: list[Layer]) -> str:
         raise SettingsError(f"palace in {layer.origin} must be a folder's path")
     if "://" in value and not layer.trusted:
         raise SettingsError(f"palace in {layer.origin} may not be a remote address; set PHASEMEM_PALACE instead")
+    # Taken for a folder, a mistyped address would put its password on the disk and in every message.
+    if "://" not in value and any(sign in value.lower() for sign in ("password=", "postgresql:", "postgres:")):
+        raise SettingsError(f"palace in {layer.origin} must be a folder, or a URL that starts with postgresql://")
     return value
