@@ -37,6 +37,8 @@ class Server:
 
     def start(self) -> None:
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        # Only a crash of the whole machine needs fsync, and with it a busy disk makes every test wait.
+        options += " -c fsync=off"
         self._run("pg_ctl", "start", "-w", "-l", "log", "-o", options)
 
     def stop(self, mode: str = "fast") -> None:

@@ -43,6 +43,11 @@ def _translated(sql: str) -> bytes:
     return sql.replace("%", "%%").replace("?", "%s").replace("random()", "(random() * 9e18)::bigint").encode()
 
 
+def _storable(values: Sequence[object]) -> list[object]:
+    """PostgreSQL's text holds no NUL. Reading a file drops them, but an escape in front matter makes one."""
+    return [value.replace("\0", "") if isinstance(value, str) else value for value in values]
+
+
 class Postgres(Store):
     searches_vectors = True
     vector_out, vector_in = "halfvec_send(vector)", "?::halfvec"
@@ -52,6 +57,9 @@ class Postgres(Store):
         self._where, self._depth = f"the palace at {config.without_password(address)}", 0
         self.machine = f"{socket.gethostname()}|"
         try:
+            if config.without_password(address) == config.MALFORMED_ADDRESS:
+                # The library would take a part of the password for a host, look that up, and quote it.
+                raise ValueError
             self._options: dict[str, Any] = conninfo_to_dict(address)
         except (psycopg.Error, ValueError):
             # The library's own message quotes the address.
@@ -69,8 +77,10 @@ class Postgres(Store):
             "connect_timeout": max(2, math.floor(self._wait_s())),
             "application_name": "phasemem",
         }
-        patience |= {"tcp_user_timeout": 30_000, "client_encoding": "utf8"}
-        connection = psycopg.connect(**patience | self._options, autocommit=True)
+        # A server that vanishes while it owes an answer is otherwise waited for two hours.
+        patience |= {"tcp_user_timeout": 30_000, "keepalives_idle": 10, "keepalives_interval": 5}
+        options: dict[str, Any] = patience | self._options | {"client_encoding": "utf8"}
+        connection = psycopg.connect(**options, autocommit=True)
         # A client that hangs or is cut off must not keep its wing locked for the whole team.
         connection.execute(
             "SELECT set_config('search_path', 'phasemem, ' || current_setting('search_path'), false),"
@@ -96,7 +106,8 @@ class Postgres(Store):
         with self.transaction(_MIGRATING):
             # Another machine may have migrated it while this one waited for the lock.
             if not (version := self._version()):
-                self._install()
+                with self._explained():
+                    self._install()
             for migration in MIGRATIONS[version:]:
                 script = migration.read_text(encoding="utf-8")
                 for pattern, replacement in _DIALECT:
@@ -107,7 +118,7 @@ class Postgres(Store):
     def _install(self) -> None:
         try:
             self._connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
-        except psycopg.Error:
+        except (errors.InsufficientPrivilege, errors.FeatureNotSupported, errors.UndefinedFile):
             remedy = "install pgvector 0.7 or later, and have a superuser run CREATE EXTENSION vector there"
             raise PalaceUnavailable(f"{self._where} lacks pgvector; {remedy}") from None
         if not self.value("SELECT 1 FROM pg_namespace WHERE nspname = 'phasemem'"):
@@ -120,13 +131,13 @@ class Postgres(Store):
     def _execute(self, sql: str, values: Sequence[object]) -> "psycopg.Cursor[Any]":
         with self._explained():
             try:
-                return self._connection.execute(_translated(sql), values or None)
+                return self._connection.execute(_translated(sql), _storable(values))
             except psycopg.OperationalError:
                 if self._depth or not self._connection.broken:
                     raise
             # The server has restarted since the last call. Every write is in a transaction, so none is repeated.
             self._connection = self._connect()
-            return self._connection.execute(_translated(sql), values or None)
+            return self._connection.execute(_translated(sql), _storable(values))
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self._execute(sql, values).fetchall()
@@ -135,7 +146,7 @@ class Postgres(Store):
         self._execute(sql, values)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        if rows := list(rows):
+        if rows := list(map(_storable, rows)):
             with self._explained():
                 self._connection.cursor().executemany(_translated(sql), rows)
 
@@ -144,7 +155,7 @@ class Postgres(Store):
             return []
         with self._explained():
             cursor = self._connection.cursor()
-            cursor.executemany(_translated(f"{sql} RETURNING {key}"), rows, returning=True)
+            cursor.executemany(_translated(f"{sql} RETURNING {key}"), map(_storable, rows), returning=True)
             return [each.fetchall()[0][0] for each in cursor.results()]
 
     @contextlib.contextmanager

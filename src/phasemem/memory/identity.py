@@ -40,7 +40,8 @@ class Identity:
 def identify(database: Store, project: Project, wish: Wish, join: bool = False) -> Identity:
     """Work out the wing without writing. With `join`, the user's word for it is to be remembered."""
     store, repository = Wings(database), Repository(project, database.machine)
-    wings, known = {wing.id: wing for wing in store.all()}, store.memberships()
+    # In this order, so that a wing which another process creates meanwhile is not named without being listed.
+    known, wings = store.memberships(), {wing.id: wing for wing in store.all()}
     marks, disown = _marks(database, project, repository, known)
     mine = [each for each in known if each.mark in marks and each.mark != disown]
     mine = mine or _moved_from(database, project, known)
