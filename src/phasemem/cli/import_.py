@@ -76,7 +76,13 @@ def _export(call: Call, options: argparse.Namespace) -> int:
     except OSError as error:
         raise NotFound(f"cannot read {options.file}: {error.strerror}") from None
     done = call.palace.import_export(decode(content).split("\n"), apply=options.apply)
-    counts = ", ".join(f"{count} {kind}s" for kind, count in done.added.items()) or "nothing new"
+    counts = (
+        ", ".join(
+            f"{count} {kind.replace('forgotten', 'forgotten item')}{'s' * (count != 1)}"
+            for kind, count in done.added.items()
+        )
+        or "nothing new"
+    )
     call.answer(done, [_told(options.apply, counts)])
     return call.fail_if_refused(done.refusals)
 

@@ -92,22 +92,10 @@ class Drawers:
         [version] = self._db.insert(sql, "id", [(self._wing, drawer, content_hash, reading, len(content), at)])
         self._db.run("INSERT INTO contents VALUES (?, ?)", version, content)
 
-    def backdate(self, drawer: str, content_hash: str, at: str) -> None:
+    def backdate(self, version: StoredVersion, at: str) -> None:
         """Note that another palace had this version earlier."""
-        version = "versions WHERE wing = ? AND drawer = ? AND hash = ?"
-        key = self._wing, drawer, content_hash
-        self._db.run(
-            f"UPDATE readings SET learned_at = ? WHERE learned_at > ? AND id = (SELECT reading FROM {version})",
-            at,
-            at,
-            *key,
-        )
-        self._db.run(
-            f"UPDATE versions SET captured_at = ? WHERE captured_at > ? AND id = (SELECT id FROM {version})",
-            at,
-            at,
-            *key,
-        )
+        self._db.run("UPDATE readings SET learned_at = ? WHERE learned_at > ? AND id = ?", at, at, version.reading)
+        self._db.run("UPDATE versions SET captured_at = ? WHERE captured_at > ? AND id = ?", at, at, version.id)
 
     def content(self, version: int) -> bytes:
         return bytes(self._db.value("SELECT content FROM contents WHERE version = ?", version) or b"")

@@ -83,6 +83,11 @@ class Readings:
     def forget_item(self, item: str) -> None:
         self._db.run("INSERT INTO forgotten_items VALUES (?, ?) ON CONFLICT DO NOTHING", self._wing, item)
 
+    def drawer_of(self, item: str) -> str | None:
+        sql = "SELECT drawer FROM readings WHERE id IN (SELECT reading FROM items WHERE wing = ? AND id = ?)"
+        found: str | None = self._db.value(sql, self._wing, item)
+        return found
+
     def forgotten_items(self) -> set[str]:
         return {row[0] for row in self._db.rows("SELECT id FROM forgotten_items WHERE wing = ?", self._wing)}
 

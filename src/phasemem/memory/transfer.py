@@ -1,6 +1,7 @@
 """A wing as versioned JSON Lines, out and in. It names no database's numbers, so any palace can take it."""
 
 import base64
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,8 +15,9 @@ from phasemem.errors import Refused
 from phasemem.ledger import Ledger
 from phasemem.ledger.agents import StoredHandoff
 from phasemem.ledger.curation import Pruning, Verdict
-from phasemem.ledger.drawers import Drawer
+from phasemem.ledger.drawers import Drawer, StoredVersion
 from phasemem.memory import capture, erase
+from phasemem.memory.survey import Survey, survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture, Phase
 
@@ -116,10 +118,11 @@ class _Handoff(_Record):
 
 
 class _End(_Record):
-    """So that a file which was cut short is known."""
+    """So that a file which was cut short or altered is known."""
 
     type: Literal["end"] = "end"
     records: int
+    sha256: str
 
 
 _Any = _Phase | _Drawer | _Version | _Fact | _Forgotten | _Verdict | _Pruning | _Handoff | _End
@@ -135,22 +138,31 @@ class Transferred:
 
 
 def export(ledger: Ledger) -> Iterator[str]:
-    yield json.dumps({"type": FORMAT, "version": VERSION}) + "\n"
-    count = 0
+    # All at once: a snapshot left open for a slow reader would time out, and would swallow the caller's own writes.
     with ledger.database.snapshot():
-        for count, record in enumerate(_records(ledger), 1):  # noqa: B007 - the last count is used below
-            # In ASCII, since some readers take U+2028 and its like for line ends.
-            yield json.dumps(record.model_dump()) + "\n"
-    yield json.dumps(_End(records=count).model_dump()) + "\n"
+        # In ASCII, since some readers take U+2028 and its like for line ends.
+        lines = [json.dumps(record.model_dump()) + "\n" for record in _records(ledger)]
+    end = _End(records=len(lines), sha256=_checksum(lines))
+    return iter([json.dumps({"type": FORMAT, "version": VERSION}) + "\n", *lines, json.dumps(end.model_dump()) + "\n"])
+
+
+def _checksum(lines: Iterable[str]) -> str:
+    hashed = hashlib.sha256()
+    for line in lines:
+        hashed.update(f"{line.strip()}\n".encode("utf-8", "replace"))
+    return hashed.hexdigest()
 
 
 def _records(ledger: Ledger) -> Iterator[_Record]:
     for phase in ledger.drawers.phases():
         yield _Phase(**{name: getattr(phase, name) for name in _Phase.model_fields if name != "type"})
-    yield from (_Drawer(**drawer._asdict()) for drawer in ledger.drawers.all().values())
+    drawers = ledger.drawers.all()
+    yield from (_Drawer(**drawer._asdict()) for drawer in drawers.values())
     yield from (_Forgotten(item=item) for item in sorted(ledger.readings.forgotten_items()))
     versions = [version for held in ledger.drawers.all_versions().values() for version in held]
-    for version in sorted(versions, key=lambda version: (version.captured_at, version.id)):
+    # Within one second, only the order of a drawer's versions and of notes means anything.
+    versions.sort(key=lambda v: (v.captured_at, "" if drawers[v.drawer].kind == "note" else v.drawer, v.id))
+    for version in versions:
         content, place = ledger.drawers.content(version.id), {"drawer": version.drawer, "hash": version.hash}
         try:
             body = {"encoding": "utf-8", "content": content.decode()}
@@ -175,31 +187,44 @@ def _parsed(lines: Iterable[str]) -> list[_Any]:
         version = head["version"] if head["type"] == FORMAT else None
     except (StopIteration, ValueError, KeyError, TypeError, RecursionError):
         version = None
-    if not isinstance(version, int):
+    if type(version) is not int or version < 1:
         raise Refused("that is not a phasemem export; make one with phasemem export")
     if version > VERSION:
         raise Refused(f"the export has the newer version {version}, and this phasemem reads up to {VERSION}; upgrade")
     adapter: TypeAdapter[_Any] = TypeAdapter(Annotated[_Any, Field(discriminator="type")])
-    records, known = [], {""}
+    records, texts, phases, drawers = [], [], {""}, set()
     for number, line in numbered:
         try:
             record = adapter.validate_json(line)
-            known |= {f"phase {record.key}"} if isinstance(record, _Phase) else set()
-            known |= {record.id} if isinstance(record, _Drawer) else set()
-            if isinstance(record, _Drawer) and record.phase and f"phase {record.phase}" not in known:
+            if isinstance(record, _Phase):
+                phases.add(record.key)
+            elif isinstance(record, _Drawer):
+                drawers.add(record.id)
+            if isinstance(record, _Drawer) and record.phase not in phases:
                 raise ValueError
             if isinstance(record, _Version) and (
-                record.drawer not in known or model.digest(_bytes(record)) != record.hash
+                record.drawer not in drawers or model.digest(_bytes(record)) != record.hash
             ):
                 raise ValueError
         except (ValidationError, ValueError):
             raise Refused(f"line {number} of the export is damaged; nothing was imported") from None
-        if not isinstance(record, _Version | _Fact) and (refusal := guard.credential(line)):
+        # A version passes the guard when it is filed, and a fact is not stored.
+        if not isinstance(record, _Version | _Fact) and (refusal := guard.credential(_words(record.model_dump()))):
             raise Refused(f"line {number} of the export holds a credential ({refusal.kind}); nothing was imported")
         records.append(record)
+        texts.append(line)
     if not (records and isinstance(end := records.pop(), _End) and end.records == len(records)):
         raise Refused("the export is cut short, or lines are missing from it; nothing was imported")
+    if end.sha256 != _checksum(texts[:-1]):
+        raise Refused("the export is damaged or was edited: its checksum differs; nothing was imported")
     return records
+
+
+def _words(value: object) -> str:
+    """Every value as it would be stored: JSON's escapes would hide a credential from the guard."""
+    if isinstance(value, dict | list):
+        return "\n".join(map(_words, value.values() if isinstance(value, dict) else value))
+    return str(value)
 
 
 def _bytes(version: _Version) -> bytes:
@@ -209,13 +234,14 @@ def _bytes(version: _Version) -> bytes:
 
 
 def take_in(space: Workspace, lines: Iterable[str], apply: bool) -> Transferred:
-    """Add what this wing lacks. What it has stays, and what it has forgotten stays forgotten."""
+    """Add what this wing lacks. What either side has forgotten stays forgotten; all else that the wing has stays."""
     records, ledger = _parsed(lines), space.ledger
-    drawers, held = ledger.drawers.all(), ledger.drawers.all_versions()
+    drawers = ledger.drawers.all()
+    held = {(each.drawer, each.hash): each for versions in ledger.drawers.all_versions().values() for each in versions}
     has: dict[str, set[object]] = {
         "phase": {phase.key for phase in ledger.drawers.phases()},
         "drawer": set(drawers),
-        "version": {(version.drawer, version.hash) for versions in held.values() for version in versions},
+        "version": set(held),
         "forgotten": set(ledger.readings.forgotten_items()),
         "verdict": {(verdict.old, verdict.new) for verdict in ledger.curation.verdicts()},
         "pruning": set(ledger.curation.prunings()),
@@ -224,27 +250,62 @@ def take_in(space: Workspace, lines: Iterable[str], apply: bool) -> Transferred:
     forgotten = {*ledger.readings.forgotten_items(), *(r.item for r in records if isinstance(r, _Forgotten))}
     theirs = {r.id: Drawer(**r.model_dump(exclude={"type"})) for r in records if isinstance(r, _Drawer)}
     added, unchanged, refusals = Counter[str](), Counter[str](), []
+    # A hook may have filed here, before the import, what was forgotten there.
+    buried = [d.id for d in drawers.values() if d.tombstone is None and theirs.get(d.id, d).tombstone is not None]
+    dropped = sorted(forgotten - has["forgotten"])
+    # The curator's entries there may quote what was forgotten only here. Catch-up writes them again without it.
+    if has["forgotten"] - {r.item for r in records if isinstance(r, _Forgotten)} or any(
+        each.tombstone is not None and theirs.get(each.id, each).tombstone is None for each in drawers.values()
+    ):
+        stale = {d.id for d in theirs.values() if d.id == erase.curators_entry(d.phase) and d.tombstone is None}
+        records = [r for r in records if not isinstance(r, _Drawer | _Version) or _drawer_id(r) not in stale]
+    if buried:
+        added["tombstone"] = len(buried)
+    if apply and (buried or dropped):
+        found = survey(space)
+        for name in (*buried, *dropped):
+            forget(space, found, name, is_item=name in forgotten)
+        # Forgetting also takes away the curator's entries that quoted it.
+        drawers = ledger.drawers.all()
+        held = {key: version for key, version in held.items() if version.drawer in drawers}
+        has |= {"drawer": set(drawers), "version": set(held)}
     for done, record in enumerate(records, 1):
         if isinstance(record, _Fact | _End):
             continue
         is_new = _identity(record) not in has[record.type]
         has[record.type].add(_identity(record))
-        try:
-            if isinstance(record, _Version):
-                drawer = drawers.get(record.drawer) or theirs[record.drawer]
-                is_new = is_new and drawer.tombstone is None
-                _add_version(space, drawer, record, forgotten, is_new, apply)
-            elif is_new and apply:
-                _add(space, record)
-        except Refused as refusal:
-            refusals.append(Capture(None, guard.printable(drawer.source or drawer.id), "", "refused", str(refusal)))
-            continue
+        if isinstance(record, _Version):
+            drawer = drawers.get(record.drawer) or theirs[record.drawer]
+            is_new = is_new and drawer.tombstone is None
+            try:
+                if is_new:
+                    _add_version(space, drawer, record, forgotten, apply)
+                elif apply and (ours := held.get((record.drawer, record.hash))):
+                    _backdate(ledger, ours, record.captured_at)
+            except Refused as refusal:
+                refusals.append(Capture(None, drawer.source or drawer.id, "", "refused", str(refusal)))
+                continue
+        elif is_new and apply:
+            _add(space, record)
         (added if is_new else unchanged)[record.type] += 1
         space.progress("Importing", done, len(records))
-    for name in held if apply and added["forgotten"] else ():
-        for version in held[name]:
-            erase.read_again(space, drawers[name], version)
     return Transferred(apply, dict(added), dict(unchanged), tuple(refusals))
+
+
+def forget(space: Workspace, found: Survey, name: str, is_item: bool) -> None:
+    """Forget here a drawer or an item that was forgotten in another palace."""
+    ledger = space.ledger
+    if not is_item:
+        erase.erase_drawer(space, found, name, tombstone=True)
+    elif drawer := ledger.drawers.get(ledger.readings.drawer_of(name) or ""):
+        erase.erase_item(space, found, drawer, name)
+    else:
+        with ledger.transaction():
+            ledger.readings.forget_item(name)
+
+
+def _drawer_id(record: _Drawer | _Version) -> str:
+    return record.id if isinstance(record, _Drawer) else record.drawer
 
 
 def _identity(record: _Any) -> object:
@@ -253,15 +314,18 @@ def _identity(record: _Any) -> object:
     return next(getattr(record, name) for name in ("key", "id", "item", "drawer") if hasattr(record, name))
 
 
-def _add_version(
-    space: Workspace, drawer: Drawer, record: _Version, forgotten: set[str], is_new: bool, apply: bool
-) -> None:
-    ready = capture.prepare(space, drawer, _bytes(record), forgotten) if is_new else None
-    if apply and drawer.tombstone is None:
+def _add_version(space: Workspace, drawer: Drawer, record: _Version, forgotten: set[str], apply: bool) -> None:
+    ready = capture.prepare(space, drawer, _bytes(record), forgotten)
+    if apply:
         with space.ledger.transaction():
             capture.store(space, drawer, ready, record.captured_at)
-            space.ledger.drawers.backdate(drawer.id, record.hash, record.captured_at)
-            space.ledger.rewritten()
+
+
+def _backdate(ledger: Ledger, version: StoredVersion, at: str) -> None:
+    if at < version.captured_at:
+        with ledger.transaction():
+            ledger.drawers.backdate(version, at)
+            ledger.rewritten()
 
 
 def _add(space: Workspace, record: _Any) -> None:
@@ -272,8 +336,6 @@ def _add(space: Workspace, record: _Any) -> None:
             ledger.drawers.put_phase(Phase(**values))
         elif isinstance(record, _Drawer):
             ledger.drawers.put(Drawer(**values))
-        elif isinstance(record, _Forgotten):
-            ledger.readings.forget_item(record.item)
         elif isinstance(record, _Verdict):
             ledger.curation.rule(Verdict(**values))
         elif isinstance(record, _Pruning):
