@@ -99,7 +99,8 @@ class Curating(Core):
         if not dry_run:
             self._writable()
         space, view = self._fresh()
-        return prune.undo(space, view, dry_run) if undo else prune.prune(space, view, dry_run, force)
+        done = prune.undo(space, view, dry_run) if undo else prune.prune(space, view, dry_run, force)
+        return done if dry_run else replace(done, notes=(*done.notes, *self._pass_on(space)))
 
     def tunnels(self) -> list[Tunnel]:
         """This project's tunnels. None while `cross_project_tunnels` is off, since their evidence is others' text."""
