@@ -18,6 +18,7 @@ from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
 from phasemem.memory import external, freshness, meaning, mirror
 from phasemem.memory.status import Status
+from phasemem.mempalace.transport import Hub
 from phasemem.opening import Opening
 from phasemem.planning import native
 
@@ -144,7 +145,10 @@ def _mempalace(opening: Opening, status: Status) -> Iterator[Check]:
             tempfile.TemporaryDirectory() as scratch,
             contextlib.closing(mirror.connect(space, Deadline(120), False, f"{scratch}/palace")) as probe,
         ):
-            probe.call("add_drawer", wing="doctor", room="doctor", content="Can this be embedded?")
+            probe.backend = "chroma"  # Any other may be a server, which would keep what is written.
+            # With its hub running, the search below shows as much, and no program need be at hand.
+            if not Hub.of(opening.settings.mempalace_palace):
+                probe.call("add_drawer", wing="doctor", room="doctor", content="Can this be embedded?")
     except MemPalaceUnavailable as error:
         yield Check("mempalace", "warn", f"MemPalace is unavailable: {error}")
         return

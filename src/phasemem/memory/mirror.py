@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from phasemem import home, log, quoting
+from phasemem import config, home, log, quoting
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable
 from phasemem.files import decode, make_private_folder
@@ -23,7 +23,7 @@ from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.memory.view import Shelved
 from phasemem.memory.workspace import Workspace
-from phasemem.mempalace.client import MemPalace, Rejected, name
+from phasemem.mempalace.client import MemPalace, Rejected, name, understood
 from phasemem.model import ROOMS, Fact, make_id
 
 #: Marks what we filed, as its author and at the start of its source.
@@ -31,6 +31,10 @@ OURS = "phasemem"
 _MOST_CHARS, _MOST_NAME = 100_000, 128
 #: A call is not begun with less time than this, since being cut off means killing MemPalace as it writes.
 _LEAST_S = 1.5
+#: It compares a whole text with 800-character slices, so even an exact copy can score well below 1.
+_LIKE_A_SLICE = 0.6
+#: Where `import --mempalace` puts the facts of its graph. They are not sent back as drawers.
+IMPORTED_FACTS = "mempalace-facts"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +55,11 @@ def connect(space: Workspace, deadline: Deadline, read_only: bool, palace: str |
     settings = space.settings
     palace = palace or settings.mempalace_palace or ""
     return MemPalace(palace, settings.mempalace_python, settings.mempalace_venv, deadline, read_only)
+
+
+def is_ours(drawer: dict[str, Any]) -> bool:
+    about = drawer.get("metadata") or {}
+    return about.get("added_by") == OURS or str(about.get("topic", "")).startswith(f"{OURS}-")
 
 
 def waiting(space: Workspace, view: Knowledge) -> int:
@@ -91,7 +100,8 @@ class _Mirror:
     def todo(self) -> list[tuple[str, Mark | None]]:
         """New things before the removal of old ones, so that an edit never leaves a gap."""
         sent = self._space.ledger.sent.to(self.target)
-        due = [key for key, parcel in self._parcels.items() if key not in sent or sent[key].state != parcel.state]
+        states = {key: mark.state for key, mark in sent.items()} if config.is_mempalace(self._client.palace) else {}
+        due = [key for key, parcel in self._parcels.items() if states.get(key) != parcel.state]
         # Facts first: they need no embedding, and an ending matters more than any new text.
         due.sort(key=lambda key: (not key.startswith("fact"), key.startswith("tunnel")))
         return [
@@ -101,19 +111,17 @@ class _Mirror:
 
     def run(self) -> Mirrored:
         sent, todo, notes, done = self._space.ledger.sent, self.todo(), [], 0
+        if not config.is_mempalace(self._client.palace):
+            # It was thrown away. The first delivery makes a new one, which must not pass for the old.
+            with self._space.ledger.transaction():
+                for key, mark in sent.to(self.target).items():
+                    sent.put(self.target, key, mark._replace(state=""))
         try:
             for at, (key, leftover) in enumerate(todo):
                 if self._client.deadline.left_s < _LEAST_S:
                     break
                 try:
-                    if leftover:
-                        self._withdraw(key.partition(":")[0], *json.loads(leftover.handle))
-                        sent.put(self.target, key, None)
-                    else:
-                        parcel = self._parcels[key]
-                        sent.put(self.target, key, Mark("", json.dumps(parcel.handle)))
-                        parcel.deliver()
-                        sent.put(self.target, key, Mark(parcel.state, json.dumps(parcel.handle)))
+                    self._settle(key, leftover)
                     done += 1
                 except Rejected as error:
                     notes.append(f"MemPalace turned down a {key.partition(':')[0]}: {error}")
@@ -121,6 +129,20 @@ class _Mirror:
         except MemPalaceUnavailable as error:
             notes.append(f"MemPalace is unavailable: {error}; {len(todo) - done} changes wait for it")
         return Mirrored(done, len(todo) - done, tuple(dict.fromkeys(notes))[-3:])
+
+    @understood()
+    def _settle(self, key: str, leftover: Mark | None) -> None:
+        sent = self._space.ledger.sent
+        if leftover:
+            # Noted first, or a kill just after would leave it marked as there, should it be wanted again.
+            sent.put(self.target, key, leftover._replace(state=""))
+            self._withdraw(key.partition(":")[0], *json.loads(leftover.handle))
+            sent.put(self.target, key, None)
+        else:
+            parcel = self._parcels[key]
+            sent.put(self.target, key, Mark("", json.dumps(parcel.handle)))
+            parcel.deliver()
+            sent.put(self.target, key, Mark(parcel.state, json.dumps(parcel.handle)))
 
     def _withdraw(self, kind: str, wing: str, *handle: str) -> None:
         if kind == "drawer":
@@ -143,7 +165,7 @@ class _Mirror:
             if drawer.room == "diary":
                 mark = f"{OURS}-{make_id(self._wing, drawer.id, str(shelved.version.hash))}"
                 yield f"diary:{mark}", _Parcel("sent", [self._wing, mark], partial(self._write_diary, shelved, mark))
-            elif drawer.kind != "graph":
+            elif drawer.kind != "graph" and drawer.room != IMPORTED_FACTS:
                 # By content, as MemPalace knows a drawer: two files with the same words are one drawer there.
                 key = make_id(self._wing, drawer.room, shelved.version.hash)
                 base = drawer.name.rpartition("/")[2] if drawer.kind != "note" else f"{OURS}-note-{drawer.id}"
@@ -161,31 +183,47 @@ class _Mirror:
         text = self._text(shelved)
         for part in (text[at : at + _MOST_CHARS] for at in range(0, len(text), _MOST_CHARS)):
             if part.strip() and not self._is_there(part):
-                room = name(shelved.drawer.room)
-                self._client.call(
-                    "add_drawer", wing=self._wing, room=room, content=part, source_file=source, added_by=OURS
-                )
+                self._add(name(shelved.drawer.room), part, source)
+
+    def _add(self, room: str, text: str, source: str) -> None:
+        call = self._client.call
+        add = partial(call, "add_drawer", wing=self._wing, room=room, content=text, source_file=source, added_by=OURS)
+        added = add()
+        # The same words keep their first source, and would be withdrawn with the version that had it.
+        if added.get("reason") == "already_exists" and is_ours(call("get_drawer", drawer_id=added["drawer_id"])):
+            call("delete_drawer", drawer_id=added["drawer_id"])
+            add()
 
     def _is_there(self, text: str) -> bool:
         """Its duplicate check takes "30 seconds" for "300 seconds", in any wing. Only the same words here count."""
-        matches = self._client.call("check_duplicate", content=text).get("matches", ())
+        try:
+            matches = self._client.call("check_duplicate", content=text, threshold=_LIKE_A_SLICE).get("matches", ())
+        except Rejected:
+            return False  # It does not say why; the write will.
         for found in {re.sub(r"_chunk_\d+$", "", each["id"]) for each in matches if each.get("wing") == self._wing}:
             with contextlib.suppress(Rejected):
                 drawer = self._client.call("get_drawer", drawer_id=found)
                 # Our own copy in another room is about to be withdrawn.
-                if drawer.get("content") == text and drawer.get("metadata", {}).get("added_by") != OURS:
+                if drawer.get("content") == text and not is_ours(drawer):
                     return True
         return False
 
-    def _diary_entries(self, wing: str, mark: str) -> list[str]:
+    def _diary(self, wing: str) -> list[dict[str, Any]]:
         if f"diary of {wing}" not in self._known:
             self._known[f"diary of {wing}"] = list(self._client.drawers(wing, "diary"))
-        return [each["drawer_id"] for each in self._known[f"diary of {wing}"] if each["metadata"].get("topic") == mark]
+        return self._known[f"diary of {wing}"]
+
+    def _diary_entries(self, wing: str, mark: str) -> list[str]:
+        return [each["drawer_id"] for each in self._diary(wing) if each["metadata"].get("topic") == mark]
 
     def _write_diary(self, shelved: Shelved, mark: str) -> None:
         # Writing always appends, so the topic is how an entry that is already there is known.
-        if not self._diary_entries(self._wing, mark):
-            agent, entry = name(shelved.drawer.name or "user"), self._text(shelved)[:_MOST_CHARS]
+        if self._diary_entries(self._wing, mark):
+            return
+        agent, entry = name(shelved.drawer.name or "user"), self._text(shelved)[:_MOST_CHARS]
+        # An entry that was imported from it must not go back as a second one.
+        alike = (e for e in self._diary(self._wing) if not is_ours(e) and e["content_preview"][:100] == entry[:100])
+        if not any(self._client.call("get_drawer", drawer_id=e["drawer_id"])["content"] == entry for e in alike):
             self._client.call("diary_write", agent_name=agent, entry=entry, topic=mark, wing=self._wing)
 
     def _facts(self) -> Iterator[tuple[str, _Parcel]]:

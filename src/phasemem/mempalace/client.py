@@ -1,5 +1,6 @@
 """MemPalace's tools, with its four ways of failing made into two exceptions."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from phasemem.model import make_id
 _PAGE = 100
 _ANOTHER_WRITER = -32001
 _LOCK_WAIT_S = 30
+#: Kept for the last try, which would otherwise be cut off as it writes, and hide that the lock was the cause.
+_LAST_TRY_S = 2
 
 
 class Rejected(MemPalaceUnavailable):
@@ -25,6 +28,15 @@ class Rejected(MemPalaceUnavailable):
 
 class _Busy(MemPalaceUnavailable):
     pass
+
+
+@contextlib.contextmanager
+def understood() -> Iterator[None]:
+    """Another version may shape its answers otherwise, which must not fail the user's command."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError):
+        raise MemPalaceUnavailable("its answers are not those of version 3.9 or 3.11") from None
 
 
 def name(text: str) -> str:
@@ -39,6 +51,8 @@ class MemPalace:
     def __init__(self, palace: str, python: str | None, venv: str | None, deadline: Deadline, read_only: bool) -> None:
         self.palace, self.deadline = palace, deadline
         self._python, self._venv, self._read_only = python, venv, read_only
+        #: None leaves the choice to MemPalace's own settings.
+        self.backend: str | None = None
 
     @cached_property
     def program(self) -> program.Program:
@@ -46,7 +60,8 @@ class MemPalace:
 
     @cached_property
     def _transport(self) -> Hub | Stdio:
-        return Hub.of(self.palace) or Stdio(self.program, self.palace, self._read_only, self.deadline)
+        flags = ["--read-only"] * self._read_only + (["--backend", self.backend] if self.backend else [])
+        return Hub.of(self.palace) or Stdio(self.program, ["--palace", self.palace, *flags], self.deadline)
 
     def close(self) -> None:
         transport = vars(self).pop("_transport", None)
@@ -65,7 +80,7 @@ class MemPalace:
         reply = self._transport.send(method, params, self.deadline)
         if error := reply.get("error"):
             if error.get("code") == _ANOTHER_WRITER:
-                raise _Busy("another process holds its write lock")
+                raise _Busy("another process holds its write lock, which mempalace serve would share")
             is_ours = error.get("code") == -32602 or (error.get("data") or {}).get("error_class") == "ValueError"
             raise (Rejected if is_ours else MemPalaceUnavailable)(
                 program.explained(f"{error.get('message')} {error.get('data') or ''}")
@@ -75,7 +90,7 @@ class MemPalace:
     def call(self, tool: str, **arguments: object) -> Any:
         retrying = Retrying(
             retry=retry_if_exception_type(_Busy),
-            stop=stop_before_delay(min(self.deadline.left_s, _LOCK_WAIT_S)),
+            stop=stop_before_delay(min(self.deadline.left_s - _LAST_TRY_S, _LOCK_WAIT_S)),
             wait=wait_random_exponential(0.1, 1),
             reraise=True,
         )
@@ -88,15 +103,16 @@ class MemPalace:
             raise MemPalaceUnavailable(f"its answer to {tool} is not JSON") from None
         if isinstance(value, dict) and (value.get("error") or value.get("success") is False):
             said = " ".join(str(value[key]) for key in ("error", "details", "reason") if value.get(key))
-            if program.is_empty(said) and "success" not in value:
+            # Other back ends than Chroma say the same of a new palace as of a broken one.
+            is_new = "Backend open failed" in said and not program.has_drawers(self.palace)
+            if (is_new or program.is_empty(said)) and "success" not in value:
                 return {}
             is_broken = result.get("isError") or re.search(r"(?i)tokeniz|backend|onnx|connect|database|attribute", said)
             raise (MemPalaceUnavailable if is_broken else Rejected)(program.explained(said))
         return value
 
-    def drawers(self, wing: str, room: str | None = None) -> Iterator[Message]:
+    def drawers(self, wing: str, room: str | None = None, offset: int = 0) -> Iterator[Message]:
         """With a preview of each."""
-        offset = 0
         while page := self.call("list_drawers", wing=wing, room=room, limit=_PAGE, offset=offset).get("drawers"):
             yield from page
             offset += len(page)

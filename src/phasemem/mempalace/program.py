@@ -12,6 +12,7 @@ from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable
 
 _TOKENIZERS = re.compile(r"tokenizer|enable_truncation|enable_padding", re.I)
+_EMPTY = re.compile(r"No palace found|Chroma database missing|has no chroma\.sqlite3|initialized but empty")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +42,14 @@ def surroundings() -> dict[str, object]:
 
 
 def explained(said: str) -> str:
-    said = guard.printable(" ".join(said.split()))[-240:]
     remedy = "; it fails under tokenizers 1.0, so install 'tokenizers<1' in its environment"
-    return said + remedy * bool(_TOKENIZERS.search(said))
+    # Judged both ways: some credentials are known by their lines, and joining lines can make one.
+    shown = guard.printable(" ".join(guard.printable(said).split()))[-240:]
+    return shown + remedy * bool(_TOKENIZERS.search(said))
 
 
 def run(program: Program, palace: str, arguments: list[str], deadline: Deadline) -> str:
-    """What a command prints. A palace that is still empty prints nothing."""
+    """What a command prints. It is no failure that the palace is still empty."""
     try:
         done = subprocess.run(  # type: ignore[call-overload]
             [*program.cli, "--palace", palace, *arguments],
@@ -61,15 +63,17 @@ def run(program: Program, palace: str, arguments: list[str], deadline: Deadline)
     except OSError as error:
         raise MemPalaceUnavailable(f"its program did not start ({error.strerror})") from None
     out, err = (str(stream.decode("utf-8", "replace")) for stream in (done.stdout, done.stderr))
-    if is_empty(out):
-        return ""
-    if done.returncode:
+    if done.returncode and not is_empty(out):
         raise MemPalaceUnavailable(explained(f"{out} {err}") or f"it exited with {done.returncode}")
     return out
 
 
 def is_empty(said: str) -> bool:
     """A palace that nothing has been written to yet describes itself as broken."""
-    return bool(
-        re.search(r"No palace found|Chroma database missing|has no chroma\.sqlite3|is empty|no drawers", said[:400])
-    )
+    return bool(_EMPTY.search(said[:400]))
+
+
+def has_drawers(palace: str) -> bool:
+    """Whether any back end has left its mark in the folder."""
+    marks = ("chroma.sqlite3", "sqlite_exact.sqlite3", "*_backend.json")
+    return any(any(Path(palace).glob(mark)) for mark in marks)

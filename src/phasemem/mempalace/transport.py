@@ -73,8 +73,8 @@ class Hub:
 class Stdio:
     """Holds MemPalace's write lock from its first write until it is closed, so close it promptly."""
 
-    def __init__(self, program: Program, palace: str, read_only: bool, deadline: Deadline) -> None:
-        command = [*program.mcp, "--palace", palace, *(["--read-only"] if read_only else [])]
+    def __init__(self, program: Program, flags: list[str], deadline: Deadline) -> None:
+        command = [*program.mcp, *flags]
         pipe = subprocess.PIPE
         try:
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, **surroundings())  # type: ignore[call-overload]

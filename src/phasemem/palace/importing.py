@@ -61,10 +61,10 @@ class Importing(Core):
         if not (folder := palace or self.settings.mempalace_palace):
             raise UsageError("give the MemPalace's folder, or set mempalace_palace")
         real = self._writable() if apply else self._opening.to_read()
-        held, name = real.ledger.drawers.all(), real.ledger.wing.name
+        held, name = real.ledger.drawers.all_versions(), real.ledger.wing.name
         space = real if apply else self._opening.blank(name)
         results = external.copy_wing(space, os.path.abspath(os.path.expanduser(folder)), wing or client.name(name))
-        return [replace(each, outcome="unchanged") if each.id in held else each for each in results]
+        return [replace(each, outcome="unchanged") if not apply and each.id in held else each for each in results]
 
     def import_instructions(
         self, *files: str | os.PathLike[str], apply: bool = False, system: bool = False, user: bool = False
