@@ -8,6 +8,7 @@ from phasemem import guard
 
 PASSWORD = "q7Vn2" + "Lx9Tb"
 RANDOM = (PASSWORD + "4Rw8Kc" + "1Zm5Hd" + "3Jy6Fs" + "0Gp7Ua") * 2
+DIGITS = "4829" + "1736"
 KEY_HEAD = "-----BEGIN RSA " + "PRIVATE KEY-----"
 #: The kind, the text with `{}` for the secret, and the secret.
 CREDENTIALS = [
@@ -41,6 +42,17 @@ CREDENTIALS = [
     ("password", "- **Password:** `{}`", PASSWORD),
     ("password", "Server=db;Uid=shop;Pwd={};", PASSWORD),
     ("password", "SMTP_PASS={}", "plum" + "harbourkite"),
+    ("password", "DB_PASSWORD={}", DIGITS),
+    ("password", "DB_PASS={} make run", DIGITS),
+    ("password", "- **Password:** {}.", DIGITS[:6]),
+    ("password", "password: '{}' for now", DIGITS),
+    ("password in a URL", "redis://:{}@cache.invalid", DIGITS),
+    ("Authorization header", "Authorization: Basic {}", base64.b64encode(f"shop:{DIGITS}".encode()).decode()),
+    ("password", "DB_PASSWORD={}", "$" + PASSWORD),
+    ("password", "password: {}", "$Plum" + "42!kite"),
+    ("password", "password: {}", "$4plum" + "Kite"),
+    ("password", "password: {}", "%plum" + "42kite"),
+    ("password in a URL", "redis://:{}@cache.invalid", "%24" + PASSWORD),
     ("secret or token", "client_secret: {}", RANDOM),
     ("secret or token", "AWS_SECRET_ACCESS_KEY = '{}'", RANDOM[:40]),
     ("secret or token", "X-Api-Key: {}", "9f3a7c1e" * 4),
@@ -82,6 +94,16 @@ def test_first_credential_is_the_one_named():
         "password: argon2id",
         'password = "password123"',
         "password = settings.db_password",
+        *(f"password: {digits}" for digits in ("12345678", "987654", "11223344", "20482048", "604800", "1048576")),
+        "password: 382914 rounds of hashing",
+        "Authorization: Basic c2hvcDpsYW1w٣",
+        "second_pass = 382914",
+        "password: ²³⁴⁵⁶⁷",
+        *(f"PASSWORD={name}" for name in ("$DB_LOGIN2", "$LOGIN2", "$shopLogin2", "$e2eLogin1Pass", "$env:Shop2")),
+        *(f"PASSWORD={name}" for name in ("$$SHOP2", "$shop.login2", "$1::varchar", "$2b$12$" + PASSWORD, "$.shop2")),
+        *(f"PASSWORD={name}" for name in ("%SHOP2%", "%shop.login2%", "%(shop2)s", "%-20s%d", "%LOGIN2")),
+        "postgres://shop:$LOGIN2@db and postgres://shop:%LOGIN2%@db and postgres://%s:%s@db",
+        "Cookie: layout=%7B%22a1%22%3A2%2C%22b3%22%3A4%7D",
         "PWD=/srv/shop2/current",
         "token: refreshTokenFromCookieStore",
         "secret: config/secrets/v2/signing.pem",

@@ -1,10 +1,10 @@
 """The write guard: what must never be stored. A refusal names a line and a kind, never a value."""
 
 import base64
-import binascii
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ _NOT_RETAINED = re.compile(
 )
 
 _STAND_IN = re.compile(
-    r"[<>{}\[\]…]|^[$%]|\.\.\.|\*\*\*|x{4}|0{8}|example|placeholder|change.?me|redacted|dummy"
+    r"[<>{}\[\]…]|\.\.\.|\*\*\*|x{4}|0{8}|example|placeholder|change.?me|redacted|dummy"
     r"|(?<![a-z])(?:fake|mock|sample|your|test|invalid|unknown|here)(?![a-z])",
     re.I,
 )
@@ -49,11 +49,35 @@ _NAMES_ITSELF = re.compile(r"[a-z]+(?:[-_][a-z]+(?:\d[a-z]+)?)+")
 _PATH_OR_DATE = re.compile(
     r"[~.]{0,2}/[\w./-]+|[\w./-]+\.[a-z]{1,4}(?::\d+)?|\w+://.*|\d{4}-\d\d-\d\d.*|[A-Z]+(?:-\d+)+"
 )
-_COOKIE_VALUE = re.compile(r"=(?P<value>[\w.%+/-]{16,512})")
+_COOKIE_VALUE = re.compile(r"=(?P<value>(?!%)[\w.%+/-]{16,512})")
+#: `$(command)`, `$.path`, `$1`, a price, a hash such as `$2b$12$`; `%NAME%`, `%(name)s`, `%s`.
+_SUBSTITUTION = re.compile(r"\$+(?:[(.]|\d+(?!\w)|[\w-]+\$)|%+(?:\w*\(|[\w.:-]+%|[\d.$+-]*[a-z]\b)")
 
 
 def _is_real(value: str) -> bool:
     return len(set(value)) > 3 and not _STAND_IN.search(value) and bool(_STOCK_WORDS.sub("", value))
+
+
+def _is_password(value: str) -> bool:
+    if value.isascii() and value.isdigit():
+        return _is_chosen_number(value)
+    return _is_real(value) and not (value[0] in "$%" and _is_variable(value))
+
+
+def _is_chosen_number(digits: str) -> bool:
+    """Not `12345678`, `11223344` or `20242024`, nor an amount such as `604800` or `1048576`."""
+    counts = all((int(a) - int(b)) % 10 in (0, 1, 9) for a, b in pairwise(digits))
+    is_amount = digits.endswith("00") or int(digits).bit_count() == 1
+    return len(digits) >= 6 and len(set(digits)) > 3 and not (counts or is_amount or digits in (digits * 2)[1:-1])
+
+
+def _is_variable(value: str) -> bool:
+    """Whether what follows a `$` or a `%` reads as a name that someone would give."""
+    name, after = re.split(r"(\W|$)", value.lstrip("$%"), maxsplit=1)[:2]
+    if _SUBSTITUTION.match(value) or re.search(r"_|pass|pw|secret|token|key|user", name, re.I):
+        return True
+    is_name = bool(re.fullmatch(r"[^\W\d]+\d*[^\W\d]*", name))
+    return is_name and (name.isupper() or (value[0] == "$" and after in ".:/@\\-(,;"))
 
 
 def _is_random(value: str) -> bool:
@@ -80,15 +104,19 @@ def _cookie(match: re.Match[str]) -> bool:
 
 def _url_password(match: re.Match[str]) -> bool:
     value = match["value"]
-    return _is_real(value) and value != match["user"] and not re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value)
+    return _is_password(value) and value != match["user"] and not re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value)
 
 
 def _password(match: re.Match[str]) -> bool:
     value = match["quoted"] or match["bare"].rstrip(".:*")
-    if not _is_real(value) or _PATH_OR_DATE.fullmatch(value) or (not match["quoted"] and _CODE.fullmatch(value)):
+    if not _is_password(value) or _PATH_OR_DATE.fullmatch(value) or (not match["quoted"] and _CODE.fullmatch(value)):
         return False
     if _NAMES_ITSELF.fullmatch(value) and re.search("token|secret|pass", value):
         return False
+    if value.isascii() and value.isdigit():
+        # A word after it makes it a count, as does a name such as `second_pass`.
+        is_counting = match["bare"] and re.match(r" [^\W\d]", match.string[match.end() : match.end() + 2])
+        return match["name"] != "_pass" and (match["sign"] == "=" or not is_counting)
     if re.search(r"[^\W\d]", value) and re.search(r"\d", value):
         return not re.fullmatch(r"(?i)(?:argon|bcrypt|pbkdf|sha|base|aes|utf|md)[\w-]*|\d+[\w-]*[a-z]{3}", value)
     # Without a digit, only a literal is told from prose: a quoted value, or a line of a .env file.
@@ -99,35 +127,35 @@ def _password(match: re.Match[str]) -> bool:
 def _basic(match: re.Match[str]) -> bool:
     try:
         user, colon, password = base64.b64decode(match["value"] + "==").decode().partition(":")
-    except (binascii.Error, UnicodeDecodeError):
+    except ValueError:  # Not base64, or not of UTF-8.
         return False
-    return bool(colon) and user != password and _is_real(password)
+    return bool(colon) and user != password and _is_password(password)
 
 
 def _key_body(match: re.Match[str]) -> bool:
     return len(set(match["value"])) > 6
 
 
+#: Each kind's hints (see `_Rule`) and its pattern.
 _VENDORS = {
-    "AWS access key": r"(?:AKIA|ASIA)(?P<value>[A-Z\d]{16})\b",
-    "GitHub token": r"g(?:h[pousr]|ithub_pat)_(?P<value>\w{30,255})",
-    "GitLab token": r"glpat-(?P<value>[\w-]{20,255})",
-    "API key": r"sk-(?=[\w-]{0,120}?[A-Za-z\d]{16})(?P<value>[\w-]{20,255})",
-    "Groq key": r"gsk_(?P<value>[A-Za-z\d]{32,255})",
-    "Stripe key": r"(?:[sr]k_(?:live|test)|whsec)_(?P<value>[A-Za-z\d]{16,255})",
-    "Hugging Face token": r"hf_(?P<value>[A-Za-z\d]{30,255})",
-    "Google key": r"(?:AIza|ya29\.|GOCSPX-)(?P<value>[\w-]{24,255})",
-    "npm token": r"npm_(?P<value>[A-Za-z\d]{30,255})",
-    "PyPI token": r"pypi-(?P<value>AgE[\w-]{40,255})",
-    "SendGrid key": r"SG\.(?P<value>[\w-]{16,40}\.[\w-]{30,80})",
-    "Slack token": r"x(?:ox[abeprs]|app)-(?P<value>\d[\w-]{16,255})",
-    "webhook address": r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<value>[\w/-]{30,255})",
-    "JSON web token": r"eyJ[\w-]{8,400}\.eyJ[\w-]{4,4000}\.(?P<value>[\w-]{16,255})",
+    "AWS access key": ("akia asia", r"(?:AKIA|ASIA)(?P<value>[A-Z\d]{16})\b"),
+    "GitHub token": ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"g(?:h[pousr]|ithub_pat)_(?P<value>\w{30,255})"),
+    "GitLab token": ("glpat-", r"glpat-(?P<value>[\w-]{20,255})"),
+    "API key": ("sk-", r"sk-(?=[\w-]{0,120}?[A-Za-z\d]{16})(?P<value>[\w-]{20,255})"),
+    "Groq key": ("gsk_", r"gsk_(?P<value>[A-Za-z\d]{32,255})"),
+    "Stripe key": ("k_live_ k_test_ whsec_", r"(?:[sr]k_(?:live|test)|whsec)_(?P<value>[A-Za-z\d]{16,255})"),
+    "Hugging Face token": ("hf_", r"hf_(?P<value>[A-Za-z\d]{30,255})"),
+    "Google key": ("aiza ya29. gocspx-", r"(?:AIza|ya29\.|GOCSPX-)(?P<value>[\w-]{24,255})"),
+    "npm token": ("npm_", r"npm_(?P<value>[A-Za-z\d]{30,255})"),
+    "PyPI token": ("pypi-", r"pypi-(?P<value>AgE[\w-]{40,255})"),
+    "SendGrid key": ("sg.", r"SG\.(?P<value>[\w-]{16,40}\.[\w-]{30,80})"),
+    "Slack token": ("xox xapp-", r"x(?:ox[abeprs]|app)-(?P<value>\d[\w-]{16,255})"),
+    "webhook address": (
+        "hooks.slack api/webhooks",
+        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<value>[\w/-]{30,255})",
+    ),
+    "JSON web token": ("eyj", r"eyJ[\w-]{8,400}\.eyJ[\w-]{4,4000}\.(?P<value>[\w-]{16,255})"),
 }
-_VENDOR_HINTS = (
-    "akia asia ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- gsk_ k_live_ k_test_ whsec_ hf_ aiza ya29. gocspx- "
-    "npm_ pypi- sg. xox xapp- hooks.slack api/webhooks eyj"
-)
 _SIGN = r"""["'`*]{0,3}[ \t]{0,8}(?P<sign>=>|:=|[:=])[ \t*]{0,8}"""
 
 
@@ -141,7 +169,7 @@ class _Rule:
 
 
 _RULES = (
-    *(_Rule(kind, _VENDOR_HINTS, rf"(?<![A-Za-z\d]){body}", _vendor_token) for kind, body in _VENDORS.items()),
+    *(_Rule(kind, hints, rf"(?<![A-Za-z\d]){body}", _vendor_token) for kind, (hints, body) in _VENDORS.items()),
     _Rule(
         "password in a URL",
         "://",
@@ -202,11 +230,8 @@ def _credentials(text: str) -> Iterator[Refusal]:
     if key := next(filter(_key_body, _PRIVATE_KEY.finditer(text)), None):
         yield Refusal("private key", _line(text, key.start()))
     lines, lowered = text.split("\n"), text.lower()
-    hinted: dict[str, list[int]] = {}
     for rule in _RULES:
-        if rule.hints not in hinted:
-            hinted[rule.hints] = sorted({n for hint in rule.hints.split() for n in _lines_with(hint, lowered)})
-        for number in hinted[rule.hints]:
+        for number in sorted({n for hint in rule.hints.split() if hint in lowered for n in _lines_with(hint, lowered)}):
             if any(map(rule.confirms, re.finditer(rule.pattern, lines[number]))):
                 yield Refusal(rule.kind, number + 1)
                 break
