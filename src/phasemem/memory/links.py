@@ -1,6 +1,6 @@
 """Settle which decisions each statement of change is about, and what has been ruled by hand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -36,6 +36,7 @@ def place_of(item: Item) -> str:
 class Links:
     def __init__(self, view: View) -> None:
         self._view, self._citations = view, view.derived(Citations)
+        self._lines: dict[str, dict[int, list[Item]]] = {}
 
     def stated(self) -> Iterator[Link]:
         """What artifacts say of a decision that they name. An id that could mean several is only a candidate."""
@@ -97,10 +98,10 @@ class Links:
 
     def echoes(self, closed: Item) -> Iterator[Item]:
         """A decision as its phase's SUMMARY, or a later CONTEXT's carried-forward list, says it again."""
-        decisions = [item for item in self._view.written_of(closed.phase_key) if item.kind == "decision"]
-        siblings = [item for item in decisions if item.artifact == "context" and item.id != closed.id]
-        for item in decisions if closed.artifact == "context" else ():
-            if item.artifact != "context" and _is_echo(item, closed, siblings):
+        for item in self._retold.get(closed.phase_key, ()) if closed.artifact == "context" else ():
+            decisions = (each for each in self._view.written_of(closed.phase_key) if each.kind == "decision")
+            siblings = (each for each in decisions if each.artifact == "context" and each.id != closed.id)
+            if _is_echo(item, closed, siblings):
                 yield item
         for item in self._citations.restatements(closed):
             if terms(item.text) & terms(closed.text):
@@ -133,8 +134,16 @@ class Links:
     def _own(self, shelved: Shelved) -> list[Item]:
         return [item for item in self._view.written_of(shelved.drawer.phase) if item.drawer == shelved.drawer.id]
 
+    def _at_line(self, shelved: Shelved, line: int) -> list[Item]:
+        if (lines := self._lines.get(shelved.drawer.id)) is None:
+            lines = self._lines[shelved.drawer.id] = {}
+            for item in self._own(shelved):
+                for number in range(item.line, item.end_line + 1):
+                    lines.setdefault(number, []).append(item)
+        return lines.get(line, [])
+
     def _host(self, shelved: Shelved, change: Change) -> Item | None:
-        held = [i for i in self._own(shelved) if i.line <= change.line <= i.end_line]
+        held = self._at_line(shelved, change.line)
         held = [item for item in reversed(held) if item.kind in ("decision", "note", "deferred")]
         # One line of front matter may hold a whole list.
         return max(held, key=lambda item: change.quote in item.text, default=None)
@@ -215,6 +224,15 @@ class Links:
         ]
 
     @cached_property
+    def _retold(self) -> dict[str, list[Item]]:
+        """Each phase's decisions outside its CONTEXT."""
+        retold: dict[str, list[Item]] = {}
+        for item in (row.item for row in self._view.written):
+            if item.kind == "decision" and item.artifact != "context":
+                retold.setdefault(item.phase_key, []).append(item)
+        return retold
+
+    @cached_property
     def _kin(self) -> Kin:
         return Kin([item.text for item in self._decisions])
 
@@ -223,7 +241,7 @@ def _is_from_context(link: Link) -> bool:
     return bool(link.statement and link.statement.artifact == "context")
 
 
-def _is_echo(item: Item, closed: Item, siblings: list[Item]) -> bool:
+def _is_echo(item: Item, closed: Item, siblings: Iterable[Item]) -> bool:
     words = terms(item.text)
     shared = len(words & terms(closed.text))
     if item.label:
