@@ -43,6 +43,18 @@ def _utf16_by_line_ends(head: bytes) -> str | None:
     return None
 
 
+def normalised(text: str, compatible: bool = False) -> str:
+    """`text` in NFC or NFKC, without the halves of surrogate pairs that JSON or a command line may hold."""
+    import re
+    import unicodedata
+
+    if text.isascii():
+        return text
+    # Sorting a run of combining marks takes quadratic time, so a run longer than any script's is cut.
+    pieces = re.split(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30})", text.encode("utf-8", "replace").decode())
+    return "".join(unicodedata.normalize("NFKC" if compatible else "NFC", piece) for piece in pieces)
+
+
 def read_bytes(path: str, limit: int) -> bytes:
     """A regular file's bytes. A pipe or device raises OSError instead of blocking."""
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))

@@ -74,7 +74,7 @@ def quote(item: Item, length: int = USUAL_CHARS) -> str:
     if not (issue or fix):
         text = f"{title}. {item.text.partition(chr(10))[2]}" if title and "\n" in item.text else item.text
         line = cut(
-            one_line(re.sub(r"\n\W*(?:Found during|Committed in|Commit|Files modified)\W*:.*", "", text)),
+            one_line(re.sub(r"\n[^\w\n]*+(?:Found during|Committed in|Commit|Files modified)\W*:.*", "", text)),
             length,
         )
         needs_subject = item.kind == "decision" and item.heading and (not item.label or len(line) < 45)

@@ -29,6 +29,7 @@ def holding(project):
         ('Phase: 1\ncurrent_phase: "12A"', "12A"),
         ("- **Phase**: SHOP-04 (Tax)", "04"),
         ("Phase: 02.1-hotfix", "02.1"),
+        ("Phase: 02.1b of 4", "02.1b"),
         ("Current phase: 3.", "3"),
         ("Phase: 7\r\n".encode("utf-16"), "7"),
         ("Phase: [X] of [Y]", ""),

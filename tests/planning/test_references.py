@@ -11,6 +11,7 @@ from phasemem.planning.references import find_references, label_key, mentioned_p
         ("As D-04 says", "D-04::loose"),
         ("Phase 3 D-04/05", "D-04:3:tight D-05:3:tight"),
         ("Phase-34's D-09 and D-20", "D-09:34:tight D-20:34:tight"),
+        ("Phase 02.1b D-04, and 02.1c's D-05", "D-04:02.1b:tight D-05:02.1c:tight"),
         ("D-04 (Phase 2.1)", "D-04:2.1:tight"),
         ("D-04 from\n  phase 12A", "D-04:12A:tight"),
         ("`03-CONTEXT.md` D-14a", "D-14a:03:tight"),

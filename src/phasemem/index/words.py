@@ -1,7 +1,8 @@
 """Prepare text for the keyword index, which by itself knows neither identifiers nor scripts without spaces."""
 
 import re
-import unicodedata
+
+from phasemem.files import normalised
 
 #: Han, kana, hangul and Thai.
 _UNSPACED = re.compile("[\u0e01-\u0e5b\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+")
@@ -52,7 +53,7 @@ def _expand(text: str, with_singles: bool) -> str:
         return f" {' '.join([*(run[at : at + 2] for at in range(len(run) - 1)), *singles])} "
 
     if not text.isascii():
-        text = _UNSPACED.sub(pairs, unicodedata.normalize("NFKC", text.encode("utf-8", "replace").decode()))
+        text = _UNSPACED.sub(pairs, normalised(text, compatible=True))
     text = _LANGUAGE.sub(lambda match: match[1] + ("sharp" if match[2] == "#" else "plusplus"), text)
     joined = " ".join(_JOINED.findall(text)).replace("-", "").replace("_", "").replace(".", "")
     humped = " ".join(word for word in _HUMPED.findall(text) if not word.isupper())

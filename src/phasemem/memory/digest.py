@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from phasemem import model
 from phasemem.index import words
@@ -16,7 +17,7 @@ PASSAGE_CHARS = 800
 #: The predicate for each group of a LEARNINGS file.
 LEARNED = {"decision": "decided", "lesson": "learned", "pattern": "established", "surprise": "surprised_by"}
 _GIST_CHARS = 480
-_ONLY_MARKUP = re.compile(r"\s*(?:</\w+>|-{3,})?\s*")
+_ONLY_MARKUP = re.compile(r"\s*+(?:</\w+>|-{3,})?\s*")
 _BLOCK_START = re.compile(r"#|<\w|[-*] |\d+\. |$")
 
 
@@ -113,7 +114,7 @@ def _pieces(text: str, passage: Passage) -> Iterator[Passage]:
         if stop - start > PASSAGE_CHARS:
             space = text.rfind(" ", start + PASSAGE_CHARS // 2, start + PASSAGE_CHARS)
             end = space if space > 0 else start + PASSAGE_CHARS
-        if re.search(r"(?m)^(?!#|</?\w+>$|[\w-]+:$)\W*\w", text[start:end]):
+        if re.search(r"(?m)^(?!#|</?\w+>$|[\w-]+:$)\W*+\w", text[start:end]):
             yield passage._replace(start=start, stop=end)
         start = end
 
@@ -121,11 +122,13 @@ def _pieces(text: str, passage: Passage) -> Iterator[Passage]:
 def _covered(lines: list[str], reading: Reading) -> set[int]:
     """The lines that an item quotes. A code example inside an item's range is not among them."""
     covered: set[int] = set()
+    # Once for each line: one line of front matter may hold a whole list of items.
+    squashed = lru_cache(lambda number: _squashed(lines[number - 1]))
     for found in reading.excerpts:
         quoted = _squashed(found.text)
         span = range(found.line, min(found.end_line, len(lines)) + 1)
-        is_whole = len(quoted) >= 0.8 * len(_squashed("".join(lines[found.line - 1 : found.end_line])))
-        covered.update(span if is_whole else (n for n in span if _squashed(lines[n - 1])[-30:] in quoted[:20000]))
+        is_whole = len(quoted) >= 0.8 * sum(len(squashed(n)) for n in span)
+        covered.update(span if is_whole else (n for n in span if squashed(n)[-30:] in quoted[:20000]))
     return covered
 
 

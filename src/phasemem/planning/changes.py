@@ -6,6 +6,7 @@ This reads the wording alone. Which decision is meant is settled later, against 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from phasemem.model import Change, Excerpt, Extent, Reference
 from phasemem.planning import prose, references
@@ -91,10 +92,12 @@ _HAS_BEEN = re.compile(r"\b(?:is|are|was|were|been|we|this|foi|é)(?: (?:now|her
 _CALLED_OLD = re.compile(r"\b(?:old|older|earlier|previous|prior|original|former)\b", re.I)
 _EARLIER = re.compile(rf"{_CALLED_OLD.pattern}|\b(?:current|existing|legacy|deliberate|phase[ -]?\d|v\d)", re.I)
 _REQUIREMENT = re.compile(r"\b(?!DEC-)[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
-_STRUCK = re.compile(r"~~(?!~)(.+?)~~|<(?:del|s)>(.+?)</(?:del|s)>", re.S)
+_STRUCK = re.compile(r"~~(?!~)(.+?)~~|<(?:del|s)>((?:(?!<(?:del|s)>).)+?)</(?:del|s)>", re.S)
 _FRONT_MATTER = re.compile(r"\s*---\n.*?\n---", re.S)
 _QUOTE_CHARS = 400
 _MOST_VERBS = 20
+#: In one passage. A range makes forty ids of a few characters.
+_MOST_IDS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,21 +114,27 @@ class _Run:
 def find_changes(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> list[Change]:
     """`everywhere`: also outside the decisions, as in a CONTEXT, all of which is the phase's own word."""
     changes = [_struck(found) for found in excerpts if found.kind in ("decision", "deferred") and _is_struck(found)]
-    if not _VERB.search(text):
-        return changes
+    room = references.MAX_REFERENCES
+    for change in _stated(text, excerpts, everywhere) if _VERB.search(text) else ():
+        if (room := room - max(len(change.old), 1)) < 0:
+            break
+        changes.append(change)
+    return list(dict.fromkeys(changes))
+
+
+def _stated(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> Iterator[Change]:
     hosts = {line: found for found in excerpts for line in range(found.line, found.end_line + 1)}
     body = front[0].count("\n") + 1 if (front := _FRONT_MATTER.match(text)) else 0
     # Front matter is read through its items: YAML's quotation marks do not make its words someone else's.
     for found in excerpts:
         if found.kind == "decision" and found.line < body:
-            changes += _in_passage(" ".join(found.text[:6000].split()), found.line, found, not everywhere)
+            yield from _in_passage(" ".join(found.text[:6000].split()), found.line, found, not everywhere)
     for line, passage in references.passages(prose.without_fences(text)):
         host = hosts.get(line)
         if line < body and not (host and host.kind == "note"):
             continue
         if (host and host.kind in ("decision", "note")) or (everywhere and not (host and host.kind == "deferred")):
-            changes += _in_passage(passage[:6000], line, host, not everywhere and bool(host and host.kind != "note"))
-    return list(dict.fromkeys(changes))
+            yield from _in_passage(passage[:6000], line, host, not everywhere and bool(host and host.kind != "note"))
 
 
 def _is_struck(found: Excerpt) -> bool:
@@ -144,13 +153,13 @@ def _struck(found: Excerpt) -> Change:
 
 
 def _in_passage(passage: str, line: int, host: Excerpt | None, is_report: bool) -> Iterator[Change]:
-    verbs = list(_VERB.finditer(passage))[:_MOST_VERBS]
+    verbs = list(islice(_VERB.finditer(passage), _MOST_VERBS))
     if not verbs:
         return
     runs = _runs(passage, line)
     ends = [0, *(match.end() for match in _SENTENCE_END.finditer(passage)), len(passage)]
     # Quoted or struck words are not this text's own statement.
-    masked = [m.span() for m in re.finditer(r'`[^`]*`|"[^"]*"|“[^”]*”|~~.+?~~|<!--.*?-->', passage)]
+    masked = [m.span() for m in re.finditer(r'`[^`]*`|"[^"]*"|“[^“”]*”|~~.+?~~|<!--(?:(?!<!--).)*?-->', passage)]
     for verb in verbs:
         start, end = max(at for at in ends if at <= verb.start()), min(at for at in ends if at >= verb.end())
         before, sentence = passage[start : verb.start()][-200:], passage[start:end].strip()
@@ -165,7 +174,7 @@ def _in_passage(passage: str, line: int, host: Excerpt | None, is_report: bool) 
 
 def _runs(passage: str, line: int) -> list[_Run]:
     runs: list[_Run] = []
-    for start, end, reference in references.references_in(passage, line):
+    for start, end, reference in islice(references.references_in(passage, line), _MOST_IDS):
         if own := _OWN_PHASE.match(passage, end):
             end = own.end()
         if runs and (start <= runs[-1].end or _JOINS.fullmatch(passage, runs[-1].end, start)):

@@ -18,11 +18,11 @@ _MAX_BAD_LINES = 30
 _STRAY = "@"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _FENCED = re.compile(
-    r"^---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[\"']?[\w-]+[\"']?[ \t]*:(?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.M
+    r"^---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*+[\"']?[\w-]+[\"']?[ \t]*:(?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.M
 )
-_LINE = re.compile(r"""( *)((?:-(?: +|$))*)((?:[\w.<][\w.<-]*|"[^"]*"|'[^']*') *:(?: +|$))?(.*)""")
+_LINE = re.compile(r"""( *)((?:-(?: +|$))*+)((?:[\w.<][\w.<-]*|"[^"]*"|'[^']*') *:(?: +|$))?(.*)""")
 _STRUCTURE = re.compile(r"#|-(?: |$)|[\w.-]+:(?: |$)")
-_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?: +#.*)?""")
+_QUOTED = re.compile(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')(?: +#.*)?""")
 _BLOCK_SCALAR = re.compile(r"[|>][+\d-]{0,2}(?: +#.*)?")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -212,13 +212,20 @@ def _too_deep() -> Refused:
     return Refused(f"its front matter nests deeper than {MAX_DEPTH} levels")
 
 
+def _too_many() -> Refused:
+    return Refused(f"its front matter, with aliases expanded, has more than {_MAX_VALUES:,} values")
+
+
 def _check_limits(text: str) -> None:
-    depth = aliases = 0
+    depth = aliases = values = 0
     for event in yaml.parse(text, _LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         aliases += isinstance(event, yaml.AliasEvent)
+        values += isinstance(event, yaml.NodeEvent)
         if depth > MAX_DEPTH:
             raise _too_deep()
+        if values > _MAX_VALUES:
+            raise _too_many()
         if aliases > MAX_ALIASES:
             raise Refused(f"its front matter has more than {MAX_ALIASES} aliases")
 
@@ -230,7 +237,7 @@ def _convert(node: yaml.Node, first_line: int, depth: int, count: list[int]) -> 
     if depth > MAX_DEPTH:
         raise _too_deep()
     if count[0] > _MAX_VALUES:
-        raise Refused(f"its front matter, with aliases expanded, has more than {_MAX_VALUES:,} values")
+        raise _too_many()
     if count[1] > _MAX_CHARACTERS:
         raise Refused(f"its front matter, with aliases expanded, has more than {_MAX_CHARACTERS:,} characters")
     value = Value(node.start_mark.line + first_line)

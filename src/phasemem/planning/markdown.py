@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from markdown_it import MarkdownIt
@@ -21,6 +21,9 @@ _SECTION_TAGS = frozenset(
 _MAX_STRAY_FENCES = 5
 #: A longer heading is read as a paragraph, since a heading is searched again for each block under it.
 _MAX_HEADING = 500
+#: The parser holds hundreds of bytes for each line and token, and a short table can stand for 200,000 tokens.
+MAX_LINES = 100_000
+MAX_TOKENS = 250_000
 
 
 @dataclass(slots=True)
@@ -65,6 +68,17 @@ class Section:
 class Document:
     title: str
     sections: list[Section]
+    #: The line at which a limit ended the parse, if one did.
+    unread_from: int = 0
+
+
+class _Tokens(list[Token]):
+    """Stops the parser, which has no limit of its own."""
+
+    def append(self, token: Token) -> None:
+        if len(self) >= MAX_TOKENS:
+            raise OverflowError
+        super().append(token)
 
 
 def _markup_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -95,18 +109,33 @@ def _parser() -> MarkdownIt:
 
 def parse(text: str) -> Document:
     lines, numbers = [], []
-    for number, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
+    given = text.replace("\xa0", " ").split("\n", MAX_LINES)
+    unread_from = MAX_LINES + 1 if len(given) > MAX_LINES and given.pop().strip() else 0
+    for number, line in enumerate(given, 1):
         parts = [part for part in _INLINE_SECTION.split(line.rstrip()) if part] if "<" in line else []
         for part in parts or [line]:
             lines.append(re.sub(r"^(\s*)[•–—] ", r"\1- ", part) if not part.isascii() else part)
             numbers.append(number)
-    tokens = _parser().parse("\n".join(lines))
+    tokens, stop = _tokens(lines)
     for _ in range(_MAX_STRAY_FENCES):
         if (stray := _stray_fence(tokens, lines)) is None:
             break
         lines[stray] = ""
-        tokens = _parser().parse("\n".join(lines))
-    return _Builder(numbers).build(tokens)
+        tokens, stop = _tokens(lines)
+    return replace(_Builder(numbers).build(tokens), unread_from=unread_from if stop is None else numbers[stop])
+
+
+def _tokens(lines: list[str]) -> tuple[list[Token], int | None]:
+    """The tokens of `lines`; and, when there are too many, the index of the first line that is left out."""
+    parser, tokens = _parser(), _Tokens()
+    try:
+        parser.block.parse("\n".join(lines).replace("\0", "\ufffd"), parser, {}, tokens)
+    except OverflowError:
+        # From the last block that was opened, since it may lack its text.
+        starts = ("paragraph_open", "heading_open", "list_item_open", "tr_open", "hr", "fence", "markup")
+        last = next((at for at in reversed(range(len(tokens))) if tokens[at].type in starts), 0)
+        return tokens[:last], (tokens[last].map or [0])[0]
+    return tokens, None
 
 
 def _stray_fence(tokens: list[Token], lines: list[str]) -> int | None:
@@ -180,7 +209,7 @@ class _Builder:
             if token.type == "inline":
                 cells.append(token.content.strip())
         if is_header:
-            self.columns = cells
+            self.columns = [name[:_MAX_HEADING] for name in cells]
         else:
             named = tuple(zip(self.columns, cells, strict=False))
             self.add(Block("row", " | ".join(filter(None, cells)), line, line, cells=named))

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 #: Bounded, so that searching a long run of dotted digits takes linear time.
-NUMBER = r"\d{1,4}[A-Za-z]?(?:\.\d{1,3}){0,5}"
+NUMBER = r"\d{1,4}[A-Za-z]?(?:(?:\.\d{1,3}){1,5}[A-Za-z]?)?"
 _FOLDER = re.compile(
     rf"(?:phase[-_ ]?|v\d+(?:\.\d+)+-|\[[^\]]{{1,20}}\][-_ ]?|[a-z][a-z\d_]{{0,11}}(?:\.\d+)?-)?"
     # `02-01-name` is phase 1 of milestone 2, but `06-2fa-login` and `07-12-factor` are phases 6 and 7.

@@ -41,7 +41,7 @@ _MENDED = re.compile(
     r"|(?:fix|resolution|solution|workaround)\**:)",
     re.I,
 )
-_LISTED_GAP = re.compile(r"^( *)- +(?:truth|id|gap_id):.*(?:\n(?:\1 .*|[ \t]*$))*", re.I | re.M)
+_LISTED_GAP = re.compile(r"^( *)- +(?:truth|id|gap_id):.*(?:\n(?:\1 .*|[ \t]*$))*+", re.I | re.M)
 _GAP_KEY = re.compile(
     r" (truth|status|reason|severity|test|root_cause|artifacts|missing|fix|resolution|debug_session): "
 )
@@ -142,7 +142,7 @@ def _line_counter(text: str, first_line: int) -> Callable[[int], int]:
 def _section_lines(text: str, name: str) -> Iterator[tuple[int, str]]:
     """The raw text under each heading that `name` matches, with its first line."""
     line_at = _line_counter(text, 1)
-    for match in re.finditer(rf"^#{{2,3}} +(?:{name})\b.*\n((?:(?!## ).*\n?)*)", text, re.I | re.M):
+    for match in re.finditer(rf"^#{{2,3}} +(?:{name})\b.*\n((?:(?!## ).*\n?)*+)", text, re.I | re.M):
         body = re.sub(r"(?m)^(?:```.*|---+|<!--.*-->|#{3,} .*)[ \t]*$", "", match[1])
         yield line_at(match.start(1)), body
 

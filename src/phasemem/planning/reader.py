@@ -1,11 +1,11 @@
 """Turn any artifact's text into a reading: its outline and its items."""
 
 import re
-import unicodedata
 from dataclasses import replace
 from functools import lru_cache
 
 from phasemem.errors import Refused
+from phasemem.files import normalised
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import documents, frontmatter, markdown, problems, prose, references
 from phasemem.planning.changes import find_changes
@@ -16,7 +16,7 @@ from phasemem.planning.summary import read_learnings, read_summary
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
-READER_VERSION = 3
+READER_VERSION = 4
 
 _DATE_KEYS = (
     "gathered",
@@ -34,14 +34,13 @@ _DATE_LINE = re.compile(r"^[-*_> ]*(?:context )?(?:gathered|completed|date|creat
 _REQUIREMENT = re.compile(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 _OBJECTIVE = re.compile(r"^<objective>\s*+(?!</)(.+?)(?:\n[ \t]*\n|\n?</objective>|\Z)", re.I | re.M | re.S)
 _REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
-_PIECE = re.compile(r".{1,100}[^\x00-\x7f]{0,200}", re.S)
 _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
 
 
 @lru_cache(maxsize=2)  # A CONTEXT is read to be filed, and at once again as the question of a recall.
 def read(kind: str, text: str) -> Reading:
     """Raises `Refused` for front matter past the limits; nothing else in a text makes it fail."""
-    text = _normalised(text)
+    text = normalised(text).replace("\r\n", "\n").replace("\r", " ")
     front, body, unread = frontmatter.split(text)
     # These are long, and the little that is taken from them needs no parse.
     skimmed = kind in ("plan", "file", "transcript") or (
@@ -71,6 +70,8 @@ def read(kind: str, text: str) -> Reading:
         excerpts = [Excerpt("goal", " ".join(objective[1].split()), line, line + objective[1].count("\n"))]
     if "\ufffd" in text[:20000] and text[:20000].count("\ufffd") > 20:
         faults.append("much of it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    if document.unread_from:
+        faults.append(f"it is too long to give items from line {document.unread_from} on; that text is searchable")
     outline = Outline(title, _date(front, body), unread=(*unread, *faults))
     if kind in ("context", "plan", "summary"):
         outline = _linked(outline, front, text)
@@ -101,13 +102,6 @@ def requirements_in(text: str) -> tuple[str, ...]:
 def _files(front: Value) -> tuple[str, ...]:
     files = [leaf.text for entry in front.find(*_FILE_KEYS) for leaf in entry.leaves()]
     return tuple(dict.fromkeys(path for entry in files for path in prose.file_paths(entry.split()[0])))
-
-
-def _normalised(text: str) -> str:
-    # A text from a command line or from JSON may hold half of a surrogate pair, which nothing can store.
-    text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", " ")
-    # In pieces, because normalising takes quadratic time over a run of combining marks.
-    return "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
 
 
 def _title(heading: str) -> str:

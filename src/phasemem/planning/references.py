@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from phasemem.model import Reference
 from phasemem.planning.names import NUMBER
@@ -11,10 +12,12 @@ LABEL = (
     r"(?:DEC-|D-(?:[A-Z]{1,8}-?)?|D)\d{1,4}(?:\.\d{1,3}){0,5}[A-Z]?(?:-\d{1,3}){0,2}"
     r"(?:[a-z]|-[A-Za-z](?![\w-]))?(?!\w)"
 )
-_LABEL = re.compile(rf"(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
+# Each of these two looks at one character first, which makes a search several times faster.
+_LABEL = re.compile(rf"(?=D)(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
 _PHASE = re.compile(
-    rf"(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)({NUMBER})(?![A-Za-z\d])|\b({NUMBER})-(?:CONTEXT|\d\d-SUMMARY)\b"
-    rf"|phases/(?:[A-Z]+-)?({NUMBER})-|\bP({NUMBER})(?= D-)|(?<![\w./-])(\d\d[A-Z]?(?:\.\d+)?)(?='s D-| D-)",
+    rf"(?=[PpFf阶\d])(?:(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)({NUMBER})(?![A-Za-z\d])"
+    rf"|\b({NUMBER})-(?:CONTEXT|\d\d-SUMMARY)\b"
+    rf"|phases/(?:[A-Z]+-)?({NUMBER})-|\bP({NUMBER})(?= D-)|(?<![\w./-])(\d\d[A-Z]?(?:\.\d+[A-Za-z]?)?)(?='s D-| D-))",
     re.A,
 )
 _MORE_PHASES = re.compile(rf"(?:/|, ?| and | & |\+)({NUMBER})(?![\w-])")
@@ -25,6 +28,8 @@ _AFTER = re.compile(rf"[`*]* ?(?:\(|(?:from|in|of|da|na|de) (?:the )?)[PpFf]h?as
 _SHORTHAND = re.compile(r"(/|\.\.)-?(\d{1,3}[a-z]?)(?![\w.-]\w)")
 _BLOCK_START = re.compile(r"[\s>]*(?:[-*+] |\d+[.)] |#|\||</?\w+>$|$)")
 _MAX_RANGE = 40
+#: In one artifact, counting those that ranges stand for.
+MAX_REFERENCES = 20_000
 
 
 def label_key(label: str) -> str:
@@ -47,9 +52,9 @@ def mentioned_phases(text: str) -> list[str]:
 def find_references(text: str) -> list[Reference]:
     """Every mention of a decision's id in an artifact, each way of mentioning it once."""
     found: dict[tuple[str, str, str], Reference] = {}
-    for line, passage in passages(text):
-        for _, _, reference in references_in(passage, line) if "D" in passage else ():
-            found.setdefault((reference.label, reference.phase, reference.bond), reference)
+    mentions = (each for line, passage in passages(text) if "D" in passage for each in references_in(passage, line))
+    for _, _, reference in islice(mentions, MAX_REFERENCES):
+        found.setdefault((reference.label, reference.phase, reference.bond), reference)
     return list(found.values())
 
 
