@@ -26,6 +26,7 @@ def choose(checkout, typed, workstream=""):
         ("03-api", "03", "api"),
         ("02.1-hotfix", "02.1", "hotfix"),
         ("12A-tax", "12A", "tax"),
+        ("02.1b-hotfix", "02.1b", "hotfix"),
         ("01a-tax", "01a", "tax"),
         ("104-tax", "104", "tax"),
         ("v1.2-01-tax", "01", "tax"),
@@ -44,7 +45,7 @@ def test_folder_name_gives_number_and_slug(name, number, slug):
 
 
 def test_numbers_compare_by_value():
-    ordered = ["2", "02.1", "2.2", "2.10", "2A", "2b", "10", "100"]
+    ordered = ["2", "02.1", "2.1b", "2.2", "2.10", "2A", "2b", "10", "100"]
     assert sorted(ordered[1::2] + ordered[::2], key=names.number_key) == ordered
     assert names.number_key("02.01a") == names.number_key("2.1A")
 
@@ -78,6 +79,7 @@ def test_file_name_gives_kind(kind, files):
         ("milestones/v0.1.0-alpha-phases/02-cart", "phase", "02", "", True),
         ("milestones/gift-cards-phases/02-cart", "phase", "02", "", True),
         ("milestones/v1.0/02-cart", "phase", "02", "", True),
+        ("milestones/v1.0/02.1b-debug", "phase", "02.1b", "", True),
         ("milestones/v1.0/02-debug", "phase", "02", "", True),
         ("milestones/v1.0/02-moon-phases", "phase", "02", "", True),
         ("workstreams/mobile/phases/02-cart", "phase", "02", "mobile", False),
