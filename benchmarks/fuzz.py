@@ -1,0 +1,153 @@
+"""Fuzz the artifact reader or the write guard with atheris, which `pip install -e '.[fuzz]'` provides.
+
+    python benchmarks/fuzz.py reader|guard [libFuzzer flags, such as -max_total_time=180]
+
+The corpus, and the input of any finding, go to a scratch folder that is named at the start.
+Give that input's path as an argument to run it again.
+"""
+
+import json
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["phasemem"]):
+    from phasemem import guard, quoting
+    from phasemem.errors import Refused
+    from phasemem.files import decode
+    from phasemem.ledger.drawers import Drawer
+    from phasemem.memory.digest import digest
+    from phasemem.model import ROOMS, Item, as_json
+    from phasemem.planning.names import artifact_kind
+
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+KINDS = (*ROOMS, "note", "file", "transcript", "diary")
+#: A short input is too quick to show time that grows faster than its length, so a part of it is repeated.
+PUMPED_CHARS = 30_000
+MOST_CPU_S = 3
+
+READER_WORDS = (
+    *("---\n", "```\n", "~~", "<!--", "-->", "\n- ", "\n  - ", "\n## ", "\n### ", "\n> ", "|--|--|\n", "**", ":** "),
+    *("&a ", "*a", "<<: ", "!!x ", ": |\n", "? ", '"\\ud800"', '"\\U00110000"', "\x85", "\u2028", "\u0301", "²", "٣"),
+    *("<decisions>\n", "</decisions>\n", "<deferred>\n", "<domain>\n", "<objective>\n", "Claude's Discretion"),
+    *("D-01", "D-17.1-02", "DEC-3", "..D-09", "/05", "Phase 2 ", "02.1b", "03-CONTEXT.md", "CART-01", "2026-02-30"),
+    *("supersedes ", " is superseded by ", "replaces ", "amends ", "no longer ", "only for ", "被", "取代", "None"),
+    *("key-decisions:", "provides:", "requires:", "affects:", "key-files:", "one-liner:", "gaps:", "id:", "status:"),
+    *("## Gaps\n", "- truth: ", "root_cause: ", "fix: ", "## Resolution\n", "## Deviations\n", "## Lessons\n"),
+    *("**Issue:** ", "**Fix:** ", "**1. [Rule 1 - Bug] ", "## Decision\n", "Rationale: ", "Alternative: "),
+)
+GUARD_WORDS = (
+    *("[no-memory]", "retain: false", "---\n", "password", "_PASS=", "Pwd=", "token: ", "api_key", "Cookie: a="),
+    *("Authorization: ", "Basic ", "Bearer ", "://", "@", "${", "$", "%", "=>", "İ", "ſ", "٣", "²", "\\n", "48291736"),
+    *("AKIA", "ghp_", "sk-", "eyJ", ".eyJ", "SG.", "xoxb-", "-----BEGIN ", "PRIVATE KEY-----", "Proc-Type: 4"),
+)
+READER_SEEDS = {
+    "context": "<decisions>\n- **D-02:** Count at dawn. Supersedes Phase 1 D-01..D-03 only for ferries.\n"
+    "- ~~**D-03:** Oil lamps~~ [SUPERSEDED by D-02]\n\n| Id | Choice |\n|--|--|\n| D-04 | D-01 被 D-02 取代 |\n",
+    "summary": "---\nphase: 2\nrequires: &a [01-lamps]\naffects: *a\nkey-files: {created: [a/b.py]}\n"
+    "decisions:\n  - id: D-01\n    what: >\n      Count lamps\n---\n## Issues\n- Drift. Fixed by one clock\n",
+    "plan": "---\nfiles_modified: [src/lamp.py]\n---\n<objective>\nCount lamps per D-01\n</objective>\n",
+    "uat": '## Gaps\n\n- truth: "Lamps light"\n  status: fixed\n  root_cause: Damp wicks\n  fix: Dry them\n',
+    "verification": "---\ngaps:\n  - truth: Lamps light\n    reason: Damp wicks\n---\n## Gaps\n- Dim lamps\n",
+    "debug": "---\nstatus: resolved\n---\n## Resolution\nroot_cause: Damp wicks\nfix: Dry them\n",
+    "learnings": "## Lessons\n### Wicks get damp\n**Source:** 02-01-PLAN.md\n",
+    "instructions": "# Rules\n## Commands\nAlways:\n- Run `make lamps`\n",
+    "document": "# Lamps\nStatus: accepted\n## Decision\nWe use oil.\n",
+    "note": "Count at dawn; this replaces Phase 1 D-01.\nRationale: Dusk is busy\n",
+}
+#: Invented, and put together here so that no scanner trips on it.
+SECRET = "q7Vn2" + "Lx9Tb" + "4Rw8Kc" + "1Zm5Hd" + "3Jy6Fs" + "0Gp7Ua"
+FORMS = (
+    *("ghp_{}", "sk-{}", "eyJ{0}.eyJ{0}.{0}", "redis://shop:{}@cache.invalid", "DB_PASSWORD={}", "password: ${}"),
+    *("Authorization: Bearer {}", "Cookie: sid={}", 'api_key = "{}"', "-----BEGIN " + "PRIVATE KEY-----\n{}"),
+)
+
+
+def text_of(data: bytes) -> str:
+    """The bytes after the first four, which choose the kind and, for one input in sixteen, a part to repeat."""
+    text = decode(data[4:])
+    if data[1] % 16 != 1 or not text:
+        return text
+    start = data[2] * len(text) // 256
+    unit = text[start : start + 1 + data[3] % 24]
+    return text[:start] + unit * (PUMPED_CHARS // len(unit)) + text[start:]
+
+
+def fuzz_reader(choice: int, text: str) -> None:
+    """Any text is refused, or gives items that can be stored, cited and quoted."""
+    try:
+        found = digest(Drawer("drawer", "phase", "name", KINDS[choice % len(KINDS)], "room", None), text, True, ())
+    except Refused:
+        return
+    json.dumps(as_json(found.outline), ensure_ascii=False).encode()
+    lines = text.count("\n") + 1
+    for name, _, keywords, each in found.items:
+        json.dumps([keywords, as_json(each)], ensure_ascii=False).encode()
+        assert 1 <= each.line <= each.end_line <= lines, "an item cites lines that the text lacks"
+        item = Item(
+            name, each.kind, each.text, None, each.line, label=each.label, heading=each.heading, detail=each.detail
+        )
+        quoted = quoting.quote(item)
+        assert len(quoted.splitlines()) <= 1, "a quotation has a line break"
+        assert not re.search(r"^(?:#|>|```|~~~)|<\s*/", quoted), "a quotation opens a block or closes a tag"
+    assert all(0 <= passage.start < passage.stop <= len(text) for passage, _ in found.passages)
+
+
+def fuzz_guard(choice: int, text: str) -> None:
+    """No text makes the guard fail, and none hides a credential that stands on a line of its own."""
+    if refusal := guard.check(text):
+        assert 1 <= refusal.line <= text.count("\n") + 1, "a refusal names a line that the text lacks"
+    middle = len(text) // 2
+    planted = f"{text[:middle]}\n{FORMS[choice % len(FORMS)].format(SECRET)}\n{text[middle:]}"
+    refusal = guard.check(planted)
+    assert refusal, "a credential passed"
+    assert SECRET[:8] not in refusal.reason + guard.printable(planted), "a credential was repeated"
+
+
+def reader_seeds() -> Iterator[tuple[int, str]]:
+    yield from ((KINDS.index(kind), text) for kind, text in READER_SEEDS.items())
+    for path in sorted(EXAMPLES.rglob("*.md")):
+        yield KINDS.index(artifact_kind(path.name) or "document"), path.read_text("utf-8")
+
+
+def guard_seeds() -> Iterator[tuple[int, str]]:
+    for choice, form in enumerate((*FORMS, "Authorization: Basic {}", "---\nretain: {}\n---\n")):
+        yield from ((choice, form.format(value)) for value in (SECRET[::-1], "c2hvcDpsYW1w", "${TOKEN}", "no"))
+    yield from ((choice, text[:600]) for choice, text in reader_seeds())
+
+
+def timed(target: Callable[[int, str], None]) -> Callable[[bytes], None]:
+    def one(data: bytes) -> None:
+        if len(data) >= 4:
+            began = time.process_time()
+            target(data[0], text_of(data))
+            assert time.process_time() - began < MOST_CPU_S, "it took too long"
+
+    return one
+
+
+def main() -> None:
+    targets = {"reader": (fuzz_reader, reader_seeds, READER_WORDS), "guard": (fuzz_guard, guard_seeds, GUARD_WORDS)}
+    if len(sys.argv) < 2 or sys.argv[1] not in targets:
+        raise SystemExit(__doc__)
+    (target, seeds, words), flags = targets[sys.argv[1]], sys.argv[2:]
+    scratch = Path(tempfile.mkdtemp(prefix=f"phasemem-fuzz-{sys.argv[1]}-"))
+    print(f"The corpus and any findings are in {scratch}", file=sys.stderr)
+    (corpus := scratch / "corpus").mkdir()
+    for number, (choice, text) in enumerate(seeds()):
+        (corpus / f"seed-{number}").write_bytes(bytes([choice, 0, 0, 0]) + text.encode())
+    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in words)
+    (scratch / "words").write_text("".join(f'"{word}"\n' for word in escaped))
+    defaults = [f"-dict={scratch / 'words'}", f"-artifact_prefix={scratch}/", "-max_len=2048", "-timeout=60"]
+    inputs = [] if any(not flag.startswith("-") for flag in flags) else [str(corpus)]
+    atheris.Setup([sys.argv[0], *defaults, *flags, *inputs], timed(target))
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
