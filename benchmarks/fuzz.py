@@ -11,6 +11,7 @@ import re
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -30,6 +31,7 @@ KINDS = (*ROOMS, "note", "file", "transcript", "diary")
 #: A short input is too quick to show time that grows faster than its length, so a part of it is repeated.
 PUMPED_CHARS = 30_000
 MOST_CPU_S = 3
+LIMITS = ("-max_len=1500", "-len_control=0", "-timeout=60")
 
 READER_WORDS = (
     *("---\n", "```\n", "~~", "<!--", "-->", "\n- ", "\n  - ", "\n## ", "\n### ", "\n> ", "|--|--|\n", "**", ":** "),
@@ -69,12 +71,13 @@ FORMS = (
 
 
 def text_of(data: bytes) -> str:
-    """The bytes after the first four, which choose the kind and, for one input in sixteen, a part to repeat."""
-    text = decode(data[4:])
-    if data[1] % 16 != 1 or not text:
+    """The bytes after the first three, which choose the kind and, for one input in fifty, a part to repeat."""
+    text = decode(data[3:])
+    # By a checksum, or the slow inputs would breed and take all the time.
+    if zlib.crc32(data) % 50 or not text:
         return text
-    start = data[2] * len(text) // 256
-    unit = text[start : start + 1 + data[3] % 24]
+    start = data[1] * len(text) // 256
+    unit = text[start : start + 1 + data[2] % 24]
     return text[:start] + unit * (PUMPED_CHARS // len(unit)) + text[start:]
 
 
@@ -123,7 +126,7 @@ def guard_seeds() -> Iterator[tuple[int, str]]:
 
 def timed(target: Callable[[int, str], None]) -> Callable[[bytes], None]:
     def one(data: bytes) -> None:
-        if len(data) >= 4:
+        if len(data) >= 3:
             began = time.process_time()
             target(data[0], text_of(data))
             assert time.process_time() - began < MOST_CPU_S, "it took too long"
@@ -140,10 +143,10 @@ def main() -> None:
     print(f"The corpus and any findings are in {scratch}", file=sys.stderr)
     (corpus := scratch / "corpus").mkdir()
     for number, (choice, text) in enumerate(seeds()):
-        (corpus / f"seed-{number}").write_bytes(bytes([choice, 0, 0, 0]) + text.encode())
+        (corpus / f"seed-{number}").write_bytes(bytes([choice, 0, 0]) + text.encode())
     escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in words)
     (scratch / "words").write_text("".join(f'"{word}"\n' for word in escaped))
-    defaults = [f"-dict={scratch / 'words'}", f"-artifact_prefix={scratch}/", "-max_len=2048", "-timeout=60"]
+    defaults = [f"-dict={scratch / 'words'}", f"-artifact_prefix={scratch}/", *LIMITS]
     inputs = [] if any(not flag.startswith("-") for flag in flags) else [str(corpus)]
     atheris.Setup([sys.argv[0], *defaults, *flags, *inputs], timed(target))
     atheris.Fuzz()
