@@ -93,10 +93,12 @@ def pytest_sessionstart(session):
     # Once, before any worker starts or any home folder is swapped. Without the models, the run fails.
     if hasattr(session.config, "workerinput"):
         return
-    for name in (DEFAULT_MODEL, MULTILINGUAL_MODEL):
+    # The other models are 700 MB, and only tests marked `real` use them.
+    wants_all = session.config.option.markexpr != "not real"
+    for name in (DEFAULT_MODEL, *[MULTILINGUAL_MODEL] * wants_all):
         if not model_files.locate(name):
             model_files.download(name, 1800)
-    for name, file in _FORMATS:
+    for name, file in _FORMATS * wants_all:
         if not _cached(name, file):
             from huggingface_hub import hf_hub_download
 

@@ -61,7 +61,7 @@ def test_tunnels_says_how_to_get_some(shop):
         (["curate", "--phase", "9"], 1),
         (["prune", "--undo", "--force"], 2),
         (["tunnels", "bank"], 2),
-        (["import"], 2),
+        (["import", "--graph", "AGENTS.md"], 2),
     ],
 )
 def test_bad_input_gets_one_line(shop, arguments, code):

@@ -28,6 +28,7 @@ def first_hit(project, query, **settings):
     return call(project, "search", query, settings=settings).items[0].text
 
 
+@pytest.mark.real
 def test_the_numpy_encoder_agrees_with_onnx(model_formats, tmp_path):
     def opened(weights):
         (folder := tmp_path / weights).mkdir()
@@ -72,6 +73,7 @@ def test_models_that_share_most_of_their_weights_are_told_apart(tmp_path):
     assert len(identities) == 2
 
 
+@pytest.mark.real
 def test_a_change_of_model_is_embedded_in_the_background_and_kept_apart(project, model, hub, monkeypatch):
     project.phase("01-a", *CHINESE, *PORTUGUESE)
     sync(project)

@@ -8,14 +8,16 @@ function chart(phases, decisions) {
   const made = Map.groupBy(decisions, (decision) => decision.place);
   const ends = new Set(decisions.map((decision) => decision.until));
   const most = Math.max(1, ...phases.map((phase) => made.get(phase.place)?.length ?? 0));
-  const gap = phases.length > 12 ? 0.12 : 0.3;
+  // Each bar stands over its stop on the slider.
+  const span = Math.max(phases.length - 1, 1);
+  const width = Math.min(0.76, span / 60);
   const bars = phases.map((phase, at) => {
     const size = made.get(phase.place)?.length ?? 0;
     const height = 2 + 58 * Math.sqrt(size / most);
-    const place = { x: at + gap, width: 1 - 2 * gap, y: 60 - height, height, class: ends.has(phase.place) && "reverses" };
+    const place = { x: at - width / 2, width, y: 60 - height, height, class: ends.has(phase.place) && "reverses" };
     return svg("rect", place, svg("title", {}, `Phase ${phase.label}: ${count(size, "decision")}`));
   });
-  return svg("svg", { class: "bars", viewBox: `0 0 ${phases.length} 60`, preserveAspectRatio: "none", "aria-hidden": "true" }, bars);
+  return svg("svg", { class: "bars", viewBox: `0 0 ${span} 60`, preserveAspectRatio: "none", "aria-hidden": "true" }, bars);
 }
 
 const hasEnded = (decision, place) => decision.until !== null && decision.until <= place;
