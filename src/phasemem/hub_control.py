@@ -94,9 +94,26 @@ def start(palace: str, first: bytes = b"") -> HubStatus:
 
 
 def _take(held: FileLock) -> bool:
+    if held.is_locked:
+        return True
     with contextlib.suppress(Timeout):
-        return held.is_locked or bool(held.acquire(timeout=0))
+        if os.name != "posix":
+            return bool(held.acquire(timeout=0))
+        make_private_folder(os.path.dirname(held.lock_file))
+        # The last holder removes the file as it goes, and a lock on a removed file keeps nobody out.
+        with open(held.lock_file, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as before:
+            held.acquire(timeout=0)
+            with contextlib.suppress(FileNotFoundError):
+                if os.path.samestat(os.fstat(before.fileno()), os.stat(held.lock_file)):
+                    return True
+            held.release()
     return False
+
+
+def give_up(held: FileLock) -> None:
+    """Release the lock and leave no file. It is removed first, while nobody else can hold it."""
+    _remove(held.lock_file)
+    held.release()
 
 
 def _evict(palace: str, held: FileLock, hub: dict[str, Any], patience_s: float = _PATIENCE_S) -> bool:
@@ -130,7 +147,7 @@ def succeed(palace: str, ticket: str) -> FileLock | None:
         return None
     _remove(hub_link.registration_file(palace))
     if not is_wanted:
-        held.release()
+        give_up(held)
         return None
     _cancel_starts(palace)
     return held
@@ -169,7 +186,7 @@ def stopped(palace: str) -> Iterator[None]:
         _remove(hub_link.registration_file(palace))
         yield
     finally:
-        held.release()
+        give_up(held)
 
 
 def stop(palace: str) -> HubStatus:

@@ -69,7 +69,7 @@ def test_start_status_and_stop(shop, hub):
 def test_it_leaves_when_idle_and_is_collected(shop, hub):
     pid = call(shop, "hub", "start", settings={"hub_idle_s": 2}).pid
     until(lambda: not is_alive(pid))
-    assert not hub.file.exists()
+    assert list(hub.folder.iterdir()) == []
     assert [record["reason"] for record in log.read("hub")] == ["idle"]
     until(lambda: not Path(f"/proc/{pid}").exists())
 
@@ -120,7 +120,7 @@ def test_stop_straight_after_a_spawn_leaves_none(shop, hub):
         hub.stop()
     until(lambda: not hub.processes() or hub.status.running)
     assert not hub.status.running
-    assert [path.name for path in hub.folder.iterdir() if path.name != "hub.lock"] == []
+    assert list(hub.folder.iterdir()) == []
 
 
 def test_on_a_build_machine_there_is_none(shop, hub, monkeypatch):

@@ -139,3 +139,7 @@ def serve(palace: str, first: bytes) -> None:
     with contextlib.suppress(OSError):
         os.unlink(path)
     log.write("info", "hub", reason=reason, seconds=round(time.monotonic() - started))
+    # Whoever asked it to leave waits for the lock, so as to know that this process is gone, and removes the file then.
+    if signals or reason != "asked":
+        with contextlib.suppress(OSError):
+            os.unlink(hub_control.lock_file(palace))
