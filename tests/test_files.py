@@ -79,3 +79,18 @@ def test_failed_write_leaves_no_draft(tmp_path):
     with pytest.raises(IsADirectoryError):
         files.write_atomically(str(tmp_path / "brief.md"), "new")
     assert os.listdir(tmp_path) == ["brief.md"]
+
+
+@pytest.mark.parametrize("operation", ["recall", "sync", "curate"])
+def test_the_draft_of_a_killed_writer_goes_and_no_other_file_does(project, operation):
+    project.phase("01-invoices", "Invoices are numbered per tenant")
+    brief = project.planning / "phases/01-invoices/MEMORY-RECALL.md"
+    paths = [files.draft_of(str(brief)), files.draft_of(str(brief)), brief.with_name(".MEMORY-RECALL.md.editor.tmp")]
+    for path in paths:
+        with open(path, "w") as file:
+            file.write("half")
+    for old in paths[0], paths[2]:
+        os.utime(old, (1e9, 1e9))
+    with project.palace() as palace:
+        getattr(palace, operation)()
+    assert list(map(os.path.exists, paths)) == [False, True, True]

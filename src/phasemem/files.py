@@ -3,6 +3,7 @@
 import codecs
 import os
 import stat
+import time
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -10,6 +11,9 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_DRAFT_ENDING = ".phasemem.tmp"
+#: A draft lives for milliseconds, so one of this age has lost its writer.
+_ABANDONED_S = 60
 
 
 def decode(content: bytes) -> str:
@@ -84,9 +88,28 @@ def make_private_folder(folder: str) -> None:
         os.makedirs(folder, mode=0o700, exist_ok=True)
 
 
+def draft_of(path: str) -> str:
+    """A new name beside `path`, for its next content."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name}.{os.urandom(4).hex()}{_DRAFT_ENDING}")
+
+
+def sweep_drafts(folder: str) -> None:
+    """Remove the drafts that killed processes left in a folder."""
+    try:
+        for name in os.listdir(folder or "."):
+            if name.endswith(_DRAFT_ENDING):
+                draft = os.path.join(folder, name)
+                if abs(time.time() - os.lstat(draft).st_mtime) > _ABANDONED_S:
+                    os.unlink(draft)
+    except OSError:
+        pass  # Another process is at the same work, or the folder is not ours to change.
+
+
 def write_atomically(path: str, text: str, mode: int = 0o666) -> None:
     """Replace a file in one step, so that no reader sees half of it. Equal content is left alone."""
     content = text.encode("utf-8", "replace")
+    sweep_drafts(os.path.dirname(path))
     try:
         if not os.path.islink(path):
             mode = stat.S_IMODE(os.stat(path).st_mode)
@@ -94,8 +117,7 @@ def write_atomically(path: str, text: str, mode: int = 0o666) -> None:
                 return
     except OSError:
         pass
-    folder, name = os.path.split(path)
-    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    draft = draft_of(path)
     try:
         with open(draft, "xb", opener=lambda target, flags: os.open(target, flags, mode)) as file:
             file.write(content)

@@ -8,6 +8,7 @@ from typing import Self
 from phasemem import config
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
+from phasemem.files import sweep_drafts
 from phasemem.ledger.store import READ_ONLY
 from phasemem.memory import (
     freshness,
@@ -15,7 +16,7 @@ from phasemem.memory import (
     sharing,
 )
 from phasemem.memory.knowledge import Knowledge
-from phasemem.memory.survey import survey
+from phasemem.memory.survey import Survey, survey
 from phasemem.memory.view import View
 from phasemem.memory.warm import Warm
 from phasemem.memory.workspace import Progress, Workspace
@@ -106,6 +107,12 @@ class Core:
         was_running = hub_control.status(self.settings.palace or "").running
         hub_control.drop_index(self.settings.palace or "")
         return was_running
+
+    def _tidy(self, found: Survey) -> None:
+        """A finished phase gets no new brief, whose writing would clear away the draft of a killed hook."""
+        for phase in found.phases:
+            if self.project.holds(folder := self.project.absolute(phase.dir)):
+                sweep_drafts(folder)
 
     def _pass_on(self, space: Workspace) -> list[str]:
         """After a write: to the shared files, and to MemPalace for as long as a hook may take."""

@@ -87,6 +87,7 @@ class Curating(Core):
         """Do what is due when a phase ships: pruning, its diary entry, its learnings, and tunnels."""
         space = self._writable()
         fresh = freshness.caught_up(space)
+        self._tidy(fresh.view.survey)
         is_all_archived = phase is None and all(each.archived for each in fresh.view.survey.layout.phases)
         shipped = None if is_all_archived else self._phase(fresh.view, phase)
         done = curator.curate(space, fresh.view, shipped, [*self._opening.notes, *fresh.faults])

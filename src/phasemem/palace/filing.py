@@ -86,6 +86,7 @@ class Filing(Core):
     def _sync(self) -> Synced:
         space = self._writable()
         found = survey(space)
+        self._tidy(found)
         results = capture.catch_up(space, found, space.deadline)
         # Shared entries first, so that the curator does not write again what a teammate's already has.
         sharing.reconcile(space, found)
