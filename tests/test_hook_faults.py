@@ -148,6 +148,10 @@ def cut_short():
     os.truncate(ledger_file(), 6000)
 
 
+def empty():
+    os.truncate(ledger_file(), 0)
+
+
 def upgrade():
     sql("PRAGMA user_version = 99")
 
@@ -165,7 +169,13 @@ def answer(shop, point, seconds=30, **flags):
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [(damage, "damaged"), (cut_short, "damaged"), (upgrade, "newer format"), (obstruct, "not a folder")],
+    [
+        (damage, "damaged"),
+        (cut_short, "damaged"),
+        (empty, "damaged"),
+        (upgrade, "newer format"),
+        (obstruct, "not a folder"),
+    ],
 )
 def test_an_unusable_palace(shop, fault, cause):
     sync(shop)

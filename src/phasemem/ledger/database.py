@@ -12,7 +12,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from phasemem.config import is_mempalace
 from phasemem.errors import PalaceDamaged, PalaceUnavailable, PalaceUnwritable, Refused
-from phasemem.files import make_private_folder
+from phasemem.files import draft_of, make_private_folder, sweep_drafts
 from phasemem.ledger.keywords import Keywords
 from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, READ_ONLY, Store, too_new
 
@@ -108,6 +108,9 @@ class Database(Store):
             self._create()
         elif not os.path.isfile(self.path):
             raise PalaceUnavailable(f"{self.path} is not a regular file; move it away")
+        elif not os.path.getsize(self.path):
+            # SQLite would take it for a new database, and nobody would learn that the notes are gone.
+            raise PalaceDamaged(f"the palace in {self.folder} is damaged (its ledger is empty); run phasemem repair")
         # Even to read: a `mode=ro` connection cannot take away the scratch files that it makes.
         options = "mode=rw"
         is_writable = os.access(self.folder, os.W_OK) and os.access(self.path, os.W_OK)
@@ -127,7 +130,21 @@ class Database(Store):
         if not os.listdir(self.folder):
             with contextlib.suppress(PermissionError):
                 os.chmod(self.folder, 0o700)
-        os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        with contextlib.closing(sqlite3.connect(":memory:")) as blank:
+            blank.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            first_page = blank.serialize()
+        # It appears with its first page in place, so that an empty ledger can only be a damaged one.
+        sweep_drafts(self.folder)
+        draft = draft_of(self.path)
+        try:
+            _write_new(draft, first_page)
+            with contextlib.suppress(FileExistsError):
+                try:
+                    os.link(draft, self.path)
+                except OSError:  # Some file systems have no links.
+                    _write_new(self.path, first_page)
+        finally:
+            Path(draft).unlink(missing_ok=True)
 
     def _prepare(self) -> None:
         connection = self._connection
@@ -173,7 +190,8 @@ class Database(Store):
         try:
             yield
         except OSError as error:
-            raise PalaceUnavailable(f"cannot open the palace in {self.folder}: {error.strerror}") from error
+            cause = f"cannot open the palace in {self.folder}: {error.strerror}"
+            raise PalaceUnavailable(f"{cause}; check its disk and rights") from error
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except sqlite3.DatabaseError as error:
@@ -185,6 +203,13 @@ class Database(Store):
             if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR):
                 raise PalaceUnavailable(f"{where} cannot be used ({error}); check its disk and rights") from error
             raise PalaceDamaged(f"{where} is damaged ({error}); run phasemem repair") from error
+
+
+def _write_new(path: str, content: bytes) -> None:
+    with open(path, "xb", opener=lambda target, flags: os.open(target, flags, 0o600)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _code(error: BaseException) -> int:
