@@ -1,10 +1,12 @@
 """What the reader made of each text: its outline, items, passages and facts."""
 
+import contextlib
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from phasemem.errors import PalaceDamaged
 from phasemem.ledger.store import KeywordIndex, Store
 from phasemem.model import Change, Excerpt, Outline, Reference
 
@@ -89,16 +91,19 @@ class Readings:
     def outlines(self, readings: Collection[int]) -> dict[int, tuple[Outline, str, bool]]:
         """Each reading's outline, when it was learned, and whether its facts were kept."""
         rows = self._db.among("SELECT id, outline, learned_at, has_facts FROM readings WHERE id IN ({})", readings)
-        return {reading: (_outline(outline), at, bool(kept)) for reading, outline, at, kept in rows}
+        with _decoding():
+            return {reading: (_outline(outline), at, bool(kept)) for reading, outline, at, kept in rows}
 
     def items(self, readings: Collection[int]) -> Iterator[StoredItem]:
         sql = (
             "SELECT serial, reading, id, gist, kind, text, line, end_line, label, heading, detail"
             " FROM items WHERE reading IN ({}) ORDER BY serial"
         )
-        for serial, reading, name, gist, kind, text, line, end, label, heading, detail in self._db.among(sql, readings):
-            excerpt = Excerpt(kind, text, line, end, label, heading, json.loads(detail) if detail else {})
-            yield StoredItem(serial, reading, name, gist, excerpt)
+        rows = self._db.among(sql, readings)
+        with _decoding():
+            for serial, reading, name, gist, kind, text, line, end, label, heading, detail in rows:
+                excerpt = Excerpt(kind, text, line, end, label, heading, json.loads(detail) if detail else {})
+                yield StoredItem(serial, reading, name, gist, excerpt)
 
     def passages(self, serials: Collection[int]) -> dict[int, tuple[int, Passage]]:
         rows = self._db.among(
@@ -139,6 +144,15 @@ class Readings:
             self._keywords.remove(table, [row[0] for row in serials])
             self._db.run(f"DELETE FROM {table} WHERE reading = ?", reading)
         self._db.run("DELETE FROM facts WHERE reading = ?", reading)
+
+
+@contextlib.contextmanager
+def _decoding() -> Iterator[None]:
+    """The database does not notice a changed byte inside a value."""
+    try:
+        yield
+    except (ValueError, KeyError, TypeError) as error:
+        raise PalaceDamaged("the palace is damaged (a stored value cannot be read); run phasemem repair") from error
 
 
 def _columns(found: Excerpt) -> tuple[object, ...]:
