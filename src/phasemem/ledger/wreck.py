@@ -1,93 +1,133 @@
 """Reading what is left of a damaged SQLite ledger."""
 
 import contextlib
-import shutil
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from phasemem.ledger.database import FILE_NAME, Database
+from phasemem.errors import PalaceUnavailable
+from phasemem.ledger.database import APPLICATION_ID, Database
+from phasemem.ledger.store import FORMAT_VERSION, too_new
 
 #: The tables that nothing else can rebuild, and the vectors, which take long to; each after those that it refers to.
+#: Not `sent`: by it, a lost note would pass for a forgotten one, and its copies elsewhere would be erased too.
 _KEPT = (
-    *("wings", "marks", "phases", "drawers", "forgotten_items", "verdicts", "prunings", "tunnels", "consents"),
-    *("handoffs", "claims", "sessions", "sent", "runs", "vectors"),
+    *("marks", "phases", "drawers", "forgotten_items", "verdicts", "prunings", "tunnels", "consents"),
+    *("handoffs", "claims", "sessions", "runs", "vectors"),
 )
+#: A table's key is stored again in its index, on other pages. For these, that is enough to stand in for a lost row.
+_IN_INDEX = {
+    "wings": "id, name, 0, 0",
+    "marks": "mark, wing, 1",
+    "forgotten_items": "wing, id",
+    "versions": "id, wing, drawer, hash, 0, 0, ''",
+}
 #: How many unreadable rows in a run are stepped over one by one, before the steps start to double.
 _PATIENCE = 2000
 _HEADER_BYTES = 100
+_MAGIC = b"SQLite format 3\0"
+_TYPES: dict[str, type] = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
+_UNREADABLE = (sqlite3.Error, MemoryError, UnicodeError, OverflowError)
+
+
+def check_is_ours(path: Path) -> None:
+    """A damaged file of a newer format, or of another program, holds what a salvage would drop."""
+    with path.open("rb") as file:
+        header = file.read(_HEADER_BYTES)
+    if len(header) == _HEADER_BYTES and header.startswith(_MAGIC):
+        version, owner = int.from_bytes(header[60:64]), int.from_bytes(header[68:72])
+        if owner != APPLICATION_ID:
+            raise PalaceUnavailable(f"{path} is not a phasemem ledger; set palace to another folder")
+        if version > FORMAT_VERSION:
+            raise PalaceUnavailable(too_new(f"the palace in {path.parent}", version))
 
 
 class Wreck:
-    """Works on a copy, so that the damaged file stays exactly as it was found."""
+    """`path` is a copy, which is changed. `sound` is the new ledger, by whose tables the rows are judged."""
 
-    def __init__(self, palace: Path, scratch: Path) -> None:
-        path = scratch / "wreck.sqlite3"
-        for ending in ("", "-wal"):
-            with contextlib.suppress(FileNotFoundError):
-                shutil.copyfile(palace / f"{FILE_NAME}{ending}", f"{path}{ending}")
+    def __init__(self, path: Path, sound: Database) -> None:
+        self._sound = sound
         self._connection = self._open(path)
         if not any(self.rows("wings")):
             self._connection.close()
-            self._mend_header(path, scratch)
+            header = bytearray(Path(sound.path).read_bytes()[:_HEADER_BYTES])
+            header[28:32] = bytes(4)  # No page count: go by the file's length.
+            with path.open("r+b") as file:
+                file.write(header)
             self._connection = self._open(path)
 
     @staticmethod
     def _open(path: Path) -> sqlite3.Connection:
         connection = sqlite3.connect(path)
         connection.text_factory = lambda text: text.decode("utf-8", "replace")
-        with contextlib.suppress(sqlite3.Error):
+        with contextlib.suppress(*_UNREADABLE):
             # This makes SQLite put up with a file that is shorter than its header says, and with a broken schema.
             connection.execute("PRAGMA writable_schema = ON")
         return connection
-
-    @staticmethod
-    def _mend_header(path: Path, scratch: Path) -> None:
-        Database(str(scratch / "sound"), False, lambda: 0).close()
-        header = bytearray((scratch / "sound" / FILE_NAME).read_bytes()[:_HEADER_BYTES])
-        header[28:32] = bytes(4)  # No page count: go by the file's length.
-        with path.open("r+b") as file:
-            file.write(header)
 
     def close(self) -> None:
         self._connection.close()
 
     def rows(self, table: str) -> Iterator[dict[str, Any]]:
-        """Every row that can still be reached, around those that cannot."""
-        last, failures = -1, 0
+        """Every row that can still be reached and has values of the right types."""
+        columns = self._sound.rows(f"PRAGMA table_info({table})")
+        seen = set()
+        for rowid, *values in chain(self._in_table(table), self._in_index(table)):
+            # An older format lacks the last columns.
+            pairs = list(zip(columns, values, strict=False))
+            if rowid not in seen and all(
+                not column[3] if value is None else isinstance(value, _TYPES[column[2]]) for column, value in pairs
+            ):
+                seen.add(rowid)
+                yield {column[1]: value for column, value in pairs}
+
+    def _in_table(self, table: str) -> Iterator[Any]:
+        sql, last, failures = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1", -1, 0
         while failures < _PATIENCE + 32:
             try:
-                cursor = self._connection.execute(
-                    f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1", (last,)
-                )
-                if (row := cursor.fetchone()) is None:
+                if (row := self._connection.execute(sql, (last,)).fetchone()) is None:
                     return
-            except (sqlite3.Error, MemoryError, UnicodeError) as error:
+            except _UNREADABLE as error:
+                _raise_if_the_disks(error)
                 if "no such table" in str(error) or "not a database" in str(error):
                     return
                 failures += 1
                 last += 2 ** max(failures - _PATIENCE, 0)
                 continue
             last, failures = max(row[0], last + 1), 0
-            yield dict(zip((column[0] for column in cursor.description[1:]), row[1:], strict=True))
+            yield row
 
-    def copy_into(self, sound: Database) -> None:
+    def _in_index(self, table: str) -> Iterator[Any]:
+        if table in _IN_INDEX:
+            with contextlib.suppress(*_UNREADABLE):
+                yield from self._connection.execute(
+                    f"SELECT rowid, {_IN_INDEX[table]} FROM {table} INDEXED BY sqlite_autoindex_{table}_1"
+                )
+
+    def copy(self) -> None:
+        """Into the sound ledger: all but the texts, and what is made from them."""
+        sound = self._sound
+        self._copy("wings")
+        # Without its wing every other row would be turned away, and the wings could not be told apart.
+        for wing in {row["wing"] for table in ("marks", "drawers", "versions") for row in self.rows(table)}:
+            sound.run("INSERT OR IGNORE INTO wings (id, name) VALUES (?, ?)", wing, f"salvaged-{wing}")
         for table in _KEPT:
-            columns = {name: kind for _, name, kind, *_ in sound.rows(f"PRAGMA table_info({table})")}
-            for row in self.rows(table):
-                if all(
-                    value is None or isinstance(value, _TYPES.get(columns.get(n, ""), ())) for n, value in row.items()
-                ):
-                    with contextlib.suppress(sqlite3.IntegrityError):
-                        sound.run(
-                            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
-                            *row.values(),
-                        )
+            self._copy(table)
         # A vector of the wrong length would fail every search; one that is merely lost is made again.
         usual = "SELECT length(vector) FROM vectors AS v WHERE v.model = ? GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
         for (model,) in sound.rows("SELECT DISTINCT model FROM vectors"):
             sound.run(f"DELETE FROM vectors WHERE model = ? AND length(vector) != ({usual})", model, model)
 
+    def _copy(self, table: str) -> None:
+        for row in self.rows(table):
+            with contextlib.suppress(sqlite3.IntegrityError):
+                sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+                self._sound.run(sql, *row.values())
 
-_TYPES: dict[str, type] = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
+
+def _raise_if_the_disks(error: Exception) -> None:
+    """A full or failing disk must not pass for rows that are lost."""
+    if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
+        raise OSError(0, str(error)) from error

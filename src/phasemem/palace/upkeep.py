@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from phasemem.errors import PalaceDamaged, PhasememError, Refused, UsageError
-from phasemem.ledger import Ledger
 from phasemem.ledger.store import READ_ONLY
 from phasemem.ledger.wings import Wings
 from phasemem.memory import meaning, repair, salvage
@@ -36,8 +35,12 @@ class Upkeep(Filing):
         # Chroma's files are removed unopened, and the next hub refills them.
         was_running = self._drop_index()
         notes = meaning.discard_if_broken(self.settings.model)
+        salvage.sweep(self.settings.palace or "")
+        # An open connection would answer from the pages that it has read before.
+        self.close()
         try:
-            self._check_ledger()
+            if self._opening.database.damage() or not salvage.is_whole(self._opening.database):
+                raise PalaceDamaged
             done = repair.rebuild(self._writable())
             done = replace(done, notes=(*notes, *(self._sync().notes if notes else ())))
         except PalaceDamaged:
@@ -46,27 +49,26 @@ class Upkeep(Filing):
             self.hub("start")
         return done
 
-    def _check_ledger(self) -> None:
-        database = self._opening.database
-        ledgers = (Ledger(database, wing) for wing in Wings(database).all())
-        if database.damage() or not (database.machine or all(map(salvage.is_whole, ledgers))):
-            raise PalaceDamaged
-
     def _salvage(self, notes: list[str]) -> Repaired:
         self.close()
         try:
             saved = salvage.salvage(self._opening.blank(), self.settings.palace or "")
         except OSError as error:
             raise PhasememError(
-                f"the ledger is damaged, and could not be salvaged ({error.strerror}); it is as it was"
+                f"the ledger is damaged, and could not be salvaged ({error.strerror}); check its disk and rights"
             ) from None
         self.close()
         synced = self._sync() if os.path.isdir(self.project.planning) else None
-        adopted = salvage.adopt(self._writable(), saved.strays)
+        refiled, said = (synced.filed + synced.updated, synced.notes) if synced else (0, ())
         notes += [
             f"the ledger was damaged; it is kept as {saved.kept}, which you can delete once you miss nothing",
-            f"{saved.versions} stored texts were salvaged, and {synced.filed if synced else 0} artifacts filed again",
-            *[f"at least {saved.lost} stored texts could not be read; any that were notes are lost"] * bool(saved.lost),
-            *[f"{adopted} texts had lost their drawers, and are now notes in the room salvaged"] * bool(adopted),
+            f"{saved.versions} stored texts were salvaged, and {refiled} artifacts filed again",
         ]
-        return Repaired(len(Wings(self._opening.database).all()), saved.versions, tuple(notes), saved.kept)
+        if saved.lost or not saved.versions:
+            count = f"at least {saved.lost}" if saved.lost else "the"
+            notes.append(f"{count} stored texts could not be salvaged; any that were notes are lost")
+        if saved.adopted:
+            notes.append(f"{saved.adopted} texts had lost their drawers, and are now notes in the room salvaged")
+        notes += [f"the wing {n} has lost its project; run phasemem init --wing {n} there" for n in saved.unclaimed]
+        wings = len(Wings(self._opening.database).all())
+        return Repaired(wings, saved.versions, (*notes, *said), saved.kept)
