@@ -16,7 +16,7 @@ from phasemem.hosts import gsd
 from phasemem.index import words
 from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
-from phasemem.memory import external, freshness, meaning, mirror
+from phasemem.memory import external, freshness, meaning, mirror, salvage
 from phasemem.memory.status import Status
 from phasemem.opening import Opening
 from phasemem.planning import native
@@ -67,6 +67,8 @@ def _palace(opening: Opening, status: Status) -> Iterator[Check]:
     folder = status.palace
     try:
         damage = status.problem or (opening.exists and opening.database.damage())
+        if not damage and opening.exists and not salvage.is_whole(opening.database):
+            damage = "a stored text has changed"
     except PhasememError as error:
         damage = str(error)
     if status.problem:
