@@ -15,6 +15,7 @@ from phasemem.memory import (
     lookup,
     meaning,
     mirror,
+    salvage,
     sharing,
 )
 from phasemem.memory.knowledge import Knowledge
@@ -156,6 +157,8 @@ class Filing(Core):
         else:
             left = erase.erase_drawer(space, view.survey, drawer.id, tombstone=True)
         notes += [*filter(None, [left]), *self._pass_on(space)]
+        for kept in salvage.kept_files(self.settings.palace or ""):
+            notes.append(f"the damaged copy {kept} may still hold the text; delete it")
         return Forgotten(item.id if item else drawer.id, "forgotten", tuple(notes))
 
     def read_diary(
