@@ -79,11 +79,12 @@ def test_a_newer_or_foreign_ledger_is_never_salvaged(shop, change, cause, is_dam
     "damage",
     [
         zero_header,
+        lambda: overwrite(0, bytes(PAGE)),
         lambda: wipe("contents"),
         lambda: sql("UPDATE contents SET content = CAST(replace(content, 'e', 'a') AS BLOB)"),
         lambda: sql("UPDATE readings SET outline = '{'"),
     ],
-    ids=["header", "texts' page", "texts", "outlines"],
+    ids=["header", "schema", "texts' page", "texts", "outlines"],
 )
 def test_the_file_is_kept_and_memory_is_as_before(shop, damage):
     before = sizes(), call(shop, "recall", 2).text

@@ -81,6 +81,11 @@ class Database(Store):
         finally:
             self.rows("PRAGMA busy_timeout = 50")
 
+    def image(self) -> bytes:
+        """The whole database as its file would have it."""
+        with self._translated():
+            return self._connection.serialize()
+
     def damage(self) -> str | None:
         verdict = self.value("PRAGMA integrity_check(1)")
         return None if verdict == "ok" else str(verdict)

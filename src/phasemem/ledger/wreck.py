@@ -27,6 +27,7 @@ _IN_INDEX = {
 #: How many unreadable rows in a run are stepped over one by one, before the steps start to double.
 _PATIENCE = 2000
 _HEADER_BYTES = 100
+_SCHEMA = "SELECT name, rootpage, sql FROM sqlite_master"
 _MAGIC = b"SQLite format 3\0"
 _TYPES: dict[str, type] = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 _UNREADABLE = (sqlite3.Error, MemoryError, UnicodeError, OverflowError)
@@ -51,12 +52,35 @@ class Wreck:
         self._sound = sound
         self._connection = self._open(path)
         if not any(self.rows("wings")):
-            self._connection.close()
-            header = bytearray(Path(sound.path).read_bytes()[:_HEADER_BYTES])
-            header[28:32] = bytes(4)  # No page count: go by the file's length.
-            with path.open("r+b") as file:
-                file.write(header)
-            self._connection = self._open(path)
+            self._graft(path, [0], _HEADER_BYTES)
+        # With its schema goes the way to every table. A new ledger has the same one, on the same pages.
+        if self._has_lost_schema():
+            roots = {page - 1 for _, page, _ in sound.rows(_SCHEMA)}
+            pages = [page for page in range(sound.value("PRAGMA page_count")) if page not in roots]
+            self._graft(path, pages, sound.value("PRAGMA page_size"))
+
+    def _has_lost_schema(self) -> bool:
+        found = {}
+        with contextlib.suppress(*_UNREADABLE):
+            if self._connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
+                return False
+            for name, page, sql in self._connection.execute(_SCHEMA):
+                found[name] = page, sql
+        wanted = {name: (page, sql) for name, page, sql in self._sound.rows(_SCHEMA)}
+        # More than the odd one, and this ledger was upgraded from an older format: its pages lie otherwise.
+        moved = sum(name in found and found[name][0] != page for name, (page, _) in wanted.items())
+        return moved <= 2 and any(found.get(name) != entry for name, entry in wanted.items())
+
+    def _graft(self, path: Path, pages: list[int], size: int) -> None:
+        """Take these stretches of the file from the new ledger, which is still empty."""
+        self._connection.close()
+        image = bytearray(self._sound.image())
+        image[28:32] = bytes(4)  # No page count: go by the file's length.
+        with path.open("r+b") as file:
+            for page in pages:
+                file.seek(page * size)
+                file.write(image[page * size : (page + 1) * size])
+        self._connection = self._open(path)
 
     @staticmethod
     def _open(path: Path) -> sqlite3.Connection:

@@ -120,11 +120,12 @@ def _state(live: Path) -> dict[str, tuple[int, int, int]]:
 
 def _texts(wreck: Wreck, versions: dict[int, _Row]) -> Iterator[tuple[_Row | None, bytes]]:
     """Each text that is still as it was written, with its version; and those whose versions are lost."""
-    wanting = dict(versions)
+    wanting, by_text = dict(versions), {each["hash"]: each for each in versions.values()}
     for row in wreck.rows("contents"):
-        version = versions.get(row["version"])
-        if version is None or version["hash"] == digest(row["content"]):
-            wanting.pop(row["version"], None)
+        held = digest(row["content"])
+        if (version := versions.get(row["version"]) or by_text.get(held)) is None:
+            yield None, row["content"]
+        elif version["hash"] == held and wanting.pop(version["id"], None):
             yield version, row["content"]
     # A note is stored a second time as its own item.
     by_hash = {(each["wing"], each["drawer"], each["hash"]): each for each in wanting.values()}
