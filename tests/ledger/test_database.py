@@ -46,7 +46,10 @@ def test_a_newer_or_foreign_database_is_refused_and_untouched(project, change, c
 def test_mempalaces_own_folder_is_not_written_to(project, tmp_path):
     (tmp_path / "chroma.sqlite3").touch()
     with pytest.raises(PalaceUnavailable, match="belongs to MemPalace"):
-        sync(project, palace=tmp_path)
+        Database(str(tmp_path), False, lambda: 0.05)
+    with project.palace(palace=tmp_path) as palace:
+        assert palace.settings.mempalace_palace == str(tmp_path)
+        assert palace.settings.palace == str(ledger_file().parent)
     assert not (tmp_path / "ledger.sqlite3").exists()
 
 
