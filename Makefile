@@ -7,7 +7,9 @@ BIN := $(abspath $(VENV))/bin
 demo: $(VENV)/.installed
 	@"$(BIN)/python" scripts/demo.py
 
+# Compiled first: where Python may not write bytecode, each of the tests' many processes would compile it all again.
 test: $(VENV)/.installed-dev
+	@"$(BIN)/python" -m compileall -q src
 	"$(BIN)/python" -m pytest -n auto -m "not real"
 
 test-all: test
