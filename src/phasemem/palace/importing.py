@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from phasemem import guard
 from phasemem.errors import NotFound, Refused, UsageError
@@ -11,14 +12,17 @@ from phasemem.files import child, decode, read_bytes
 from phasemem.hosts import transcripts
 from phasemem.hosts.gsd import claude_folder
 from phasemem.hosts.pi import agent_folder
-from phasemem.memory import capture, external, mining, native_import, transfer
+from phasemem.memory import capture, external, mining, native_import
 from phasemem.memory.survey import survey
-from phasemem.memory.transfer import Transferred
 from phasemem.mempalace import client
 from phasemem.model import BRIEF_NAME, Capture, Imported
 from phasemem.palace.core import Core
 from phasemem.planning import reader
 from phasemem.project import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    # Imported where it is used: building its record types would slow every hook.
+    from phasemem.memory.transfer import Transferred
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +52,14 @@ class Importing(Core):
 
     def export(self) -> Iterator[str]:
         """This project's whole wing, as JSON Lines."""
+        from phasemem.memory import transfer
+
         return transfer.export(self._fresh()[0].ledger)
 
-    def import_export(self, lines: Iterable[str], *, apply: bool = False) -> Transferred:
+    def import_export(self, lines: Iterable[str], *, apply: bool = False) -> "Transferred":
         """Add an export's records to this project's wing. Without `apply`, only count them."""
+        from phasemem.memory import transfer
+
         return transfer.take_in(self._writable() if apply else self._opening.to_read(), lines, apply)
 
     def import_mempalace(
