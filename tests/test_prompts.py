@@ -69,6 +69,7 @@ def bikes(tmp_path, home):
 
 
 @pytest.mark.parametrize("path", [path for path in (*PROMPTS, *PAGES) if calls(path)], ids=name)
+@pytest.mark.real
 def test_the_commands_that_it_shows_work(path, bikes, tmp_path):
     programs = path_of(launcher(tmp_path / "bin"))
     # What an inline `show ID` or `why ID` names was cited by an earlier recall.
