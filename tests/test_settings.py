@@ -191,3 +191,11 @@ def test_a_settings_file_that_links_out_of_the_project_is_not_followed(project, 
     (project.planning / "config.json").symlink_to(tmp_path / "outside.json")
     with pytest.raises(SettingsError, match="leads out of the project"):
         project.palace()
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [("true", True), ("1", True), ("no", False), ("off", False), ("", False)]
+)
+def test_what_counts_as_ci(monkeypatch, value, expected):
+    monkeypatch.setenv("CI", value)
+    assert config.is_ci() is expected

@@ -85,10 +85,13 @@ def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
         layer = Layer(path, {}, True, str(error))
     layers.append(_anchored(layer, os.path.dirname(path)))
     # A repository's file may not leave a process behind on a build machine, so this outranks it.
-    is_ci = os.environ.get("CI", "").strip().lower() not in ("", *_OFF)
-    if is_ci and not any(each.trusted and "hub" in each.values for each in layers):
+    if is_ci() and not any(each.trusted and "hub" in each.values for each in layers):
         layers.insert(3, Layer("CI", {"hub": False}, True))
     return layers
+
+
+def is_ci() -> bool:
+    return os.environ.get("CI", "").strip().lower() not in ("", *_OFF)
 
 
 def _project_layers(project: Project, path: str) -> list[Layer]:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from phasemem import guard, log
+from phasemem import config, guard, log
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable, NotFound
 from phasemem.files import decode
@@ -54,8 +54,7 @@ def consult(space: Workspace, query: str, deadline: Deadline, with_wake_up: bool
     """Touches no ledger, so that it can run while the palace is being searched."""
     settings, wing = space.settings, name(space.ledger.wing.name)
     query = " ".join(query.split())[:_QUERY_CHARS]
-    is_headless = os.environ.get("CI", "").strip().lower() not in ("", "0", "false")
-    wants_cli = settings.mempalace_transport == "cli" or (settings.mempalace_transport == "auto" and is_headless)
+    wants_cli = settings.mempalace_transport == "cli" or (settings.mempalace_transport == "auto" and config.is_ci())
     try:
         with contextlib.closing(mirror.connect(space, deadline, read_only=True)) as client, understood():
             if not wants_cli:
