@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
@@ -279,6 +279,10 @@ class Capture:
     room: str
     outcome: Outcome
     reason: str | None = None
+
+
+def count_outcomes(results: Sequence[Capture]) -> dict[str, int]:
+    return {name: sum(each.outcome == name for each in results) for name in OUTCOMES}
 
 
 @dataclass(frozen=True, slots=True)

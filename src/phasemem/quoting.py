@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import accumulate
+from typing import Any
 
 from phasemem.model import Item
 
@@ -62,6 +64,11 @@ def cut(line: str, length: int) -> str:
     at = at or first(_PAUSE, enough, length * 2) or first(_STOP, length * 0.35, length * 3)
     at = at or max(masked.rfind(" ", length, length * 2), 0) or length * 2
     return line if at >= len(line) - 2 else line[:at].rstrip(" ,;:") + " …"
+
+
+def trouble(detail: Mapping[str, Any], each: int) -> str:
+    """The openings of a problem's title, issue and fix, for comparing it with other texts."""
+    return " ".join(detail.get(name, "")[:each] for name in ("title", "issue", "fix"))
 
 
 def excerpt(text: str, length: int) -> str:

@@ -8,7 +8,7 @@ from phasemem import quoting
 from phasemem.cli.call import Call
 from phasemem.errors import NotFound, UsageError
 from phasemem.files import decode
-from phasemem.model import OUTCOMES
+from phasemem.model import count_outcomes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -89,7 +89,7 @@ def _export(call: Call, options: argparse.Namespace) -> int:
 
 def _mempalace(call: Call, options: argparse.Namespace) -> int:
     results = call.palace.import_mempalace(options.file, wing=options.from_wing, apply=options.apply)
-    counts: dict[str, int] = {name: sum(each.outcome == name for each in results) for name in OUTCOMES}
+    counts = count_outcomes(results)
     told = _told(options.apply, ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "nothing")
     call.answer({"applied": options.apply, **counts, "drawers": results}, [told])
     call.fail_if_refused(results)

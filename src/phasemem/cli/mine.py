@@ -1,10 +1,9 @@
 """`phasemem mine`."""
 
 import argparse
-from collections import Counter
 
 from phasemem.cli.call import Call
-from phasemem.model import OUTCOMES
+from phasemem.model import count_outcomes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> None:
     results = call.palace.mine(options.path, room=options.room, transcripts=options.transcripts)
-    counts: dict[str, int] = {name: Counter(each.outcome for each in results)[name] for name in OUTCOMES}
+    counts = count_outcomes(results)
     refusals = [f"refused {each.source}: {each.reason}" for each in results if each.outcome == "refused"]
     call.answer({**counts, "drawers": results}, [", ".join(f"{n} {name}" for name, n in counts.items()), *refusals])

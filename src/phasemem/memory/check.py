@@ -158,7 +158,7 @@ def _troubled(view: Knowledge, before: Before, plans: list[_Plan]) -> Iterator[F
 
 
 def _trouble(item: Item) -> str:
-    return " ".join(item.detail.get(name, "")[:250] for name in ("title", "issue", "fix"))
+    return quoting.trouble(item.detail, 250)
 
 
 def _same_file(one: str, other: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from phasemem import model
+from phasemem import model, quoting
 from phasemem.index import words
 from phasemem.ledger.drawers import Drawer
 from phasemem.ledger.readings import Digest, Passage, Triple
@@ -56,11 +56,7 @@ def item_id(drawer: Drawer, found: Excerpt) -> str:
 
 def gist(found: Excerpt | model.Item) -> str:
     """The text that is embedded for an item: its subject and its opening, without markup or bookkeeping."""
-    text = (
-        " ".join(found.detail.get(name, "")[:200] for name in ("title", "issue", "fix"))
-        if found.detail.get("issue")
-        else found.text
-    )
+    text = quoting.trouble(found.detail, 200) if found.detail.get("issue") else found.text
     if found.kind == "decision" and found.heading:
         text = f"{found.heading[:80]}: {text.replace(found.label, '', 1)}"
     return " ".join(re.sub(r"[*`~#|]+", " ", text[: _GIST_CHARS * 2]).split())[:_GIST_CHARS]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from phasemem import log
+from phasemem import log, quoting
 from phasemem.ledger import Ledger
 from phasemem.ledger.curation import StoredTunnel
 from phasemem.ledger.wings import Wings
@@ -35,7 +35,7 @@ def _shareable(items: list[Item]) -> list[Item]:
 
 
 def _subject(item: Item) -> str:
-    return " ".join(item.detail.get(name, "")[:200] for name in ("title", "issue", "fix")).strip() or item.text
+    return quoting.trouble(item.detail, 200).strip() or item.text
 
 
 def _others(space: Workspace, only: set[int] | None = None) -> Iterator[Knowledge]:

@@ -1,7 +1,6 @@
 """Putting things into memory, and taking them out."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 
 from phasemem import guard
@@ -22,11 +21,11 @@ from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.survey import survey
 from phasemem.model import (
     DEFAULT_ROOM,
-    OUTCOMES,
     Capture,
     DiaryEntry,
     Forgotten,
     Synced,
+    count_outcomes,
 )
 from phasemem.palace.core import Core, typed_phase
 from phasemem.planning.choose import choose_phase
@@ -102,10 +101,9 @@ class Filing(Core):
         except ModelUnavailable as error:
             notes.append(f"search and recall will use keywords alone: {error}")
         mirrored = mirror.deliver(space, view, space.deadline)
-        counts = Counter(result.outcome for result in results)
         refusals = tuple(result for result in results if result.outcome == "refused")
         return Synced(
-            **{name: counts[name] for name in OUTCOMES},
+            **count_outcomes(results),
             embedded=embedded,
             refusals=refusals,
             notes=(*notes, *mirrored.notes),
