@@ -22,6 +22,8 @@ ROOMS = {
     "document": "documents",
     "instructions": "instructions",
 }
+#: Which phase had which number at some time: pairs of a number and the digest of a name.
+Numbering = frozenset[tuple[str, str]]
 #: Marks a field that is no part of the public JSON.
 _INNER = {"inner": True}
 
@@ -168,6 +170,8 @@ class Item:
     present: bool = True
     #: `user` for what comes from a file that applies to all of the user's projects.
     scope: str = "project"
+    #: For text that only another branch or worktree has: that branch's name.
+    elsewhere: str | None = None
     end_line: int = field(default=0, metadata=_INNER)
     phase_key: str = field(default="", metadata=_INNER)
     artifact: str = field(default="", metadata=_INNER)
@@ -213,7 +217,7 @@ class Citation:
 @dataclass(frozen=True, slots=True)
 class Why:
     item: Item
-    status: Literal["standing", "amended", "superseded", "retired"]
+    status: Literal["standing", "amended", "superseded", "retired", "elsewhere"]
     #: All that it replaced, itself, and all that replaced it, oldest first.
     chain: tuple[Item, ...]
     replaces: tuple[Replacement, ...]

@@ -147,4 +147,6 @@ class Opening:
         may_read = bool(asker and (asker.trusted or ledger.curation.has_consent(TUNNELS)))
         if asker and not may_read:
             self.notes.append(f"{asker.origin} asks for {TUNNELS}; run phasemem init to let it read other projects")
-        return Workspace(self.project, self.settings, ledger, self.deadline, self.progress, self.warm, may_read)
+        return Workspace(
+            self.project, self.settings, ledger, self.deadline, self.progress, self.warm, may_read, known.marks
+        )

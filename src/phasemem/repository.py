@@ -4,13 +4,24 @@ import os
 import posixpath
 import re
 import subprocess
-from collections.abc import Collection
+from collections.abc import Sequence
 from functools import cached_property
 
+from phasemem.deadline import Deadline
 from phasemem.errors import PhasememError
 from phasemem.project import Project
 
-_GIT_TIMEOUT_S = 2
+_QUICK_S = 2
+_LONGEST_S = 60
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+
+
+class GitFailed(PhasememError):
+    """git gave no answer."""
+
+
+class GitTooSlow(GitFailed):
+    """git might have answered with more time."""
 
 
 class Repository:
@@ -60,7 +71,7 @@ class Repository:
 
     @cached_property
     def root_mark(self) -> str | None:
-        if self._common and os.path.exists(os.path.join(self._common, "shallow")):
+        if self.is_shallow:
             return None
         roots = (self._git("rev-list", "--max-parents=0", "--first-parent", "HEAD") or "").split()
         return self._mark("root", roots[-1]) if roots else None
@@ -69,52 +80,67 @@ class Repository:
         """Whether a known root commit is in this repository. Far cheaper than walking to find the root."""
         return self._git("cat-file", "-e", mark.removeprefix("root:").partition("#")[0]) is not None
 
-    def committed(self, sources: Collection[str]) -> tuple[set[str], set[str]]:
-        """Which of the project's `sources` were ever committed: on the way to HEAD, and on any branch or stash."""
-        if not self._common:
-            return set(), set()
-        paths = {posixpath.join(self._inside, source): source for source in sources if source}
-        tops = sorted({posixpath.join(self._inside, source.partition("/")[0]) for source in paths.values()})
-        found = []
-        # `--all` reaches only the newest stash.
-        stashes = (self._git("stash", "list", "--format=%H") or "").split()
-        for start in (["--ignore-missing", "HEAD"], ["--all", *stashes]):
-            options = ["--format=", "--name-only", "--no-renames", "--full-history", "--diff-filter=A", "-z"]
-            listed = self._git("--literal-pathspecs", "log", *options, *start, "--", *tops)
-            if listed is None:
-                raise PhasememError("git could not say which files other branches have")
-            found.append({name.strip("\n") for name in listed.split("\0")})
-        # What a sparse checkout leaves out is elsewhere, and so is what a branch committed only once it was archived.
-        tagged = (self._git("--literal-pathspecs", "ls-files", "-t", "-z", "--", *tops) or "").split("\0")
-        here = found[0] - {entry[2:] for entry in tagged if entry.startswith("S ")}
-        tails = {tuple(path.split("/")[-2:]) for path in found[1] - here}
-        anywhere = {source for path, source in paths.items() if path in here or tuple(path.split("/")[-2:]) in tails}
-        return {paths[path] for path in here & paths.keys()}, anywhere
+    @property
+    def exists(self) -> bool:
+        return self._common is not None
+
+    @property
+    def is_shallow(self) -> bool:
+        return self._common is not None and os.path.exists(os.path.join(self._common, "shallow"))
+
+    @property
+    def is_linked_worktree(self) -> bool:
+        # A submodule's `.git` is a file too, but its folder there shares nothing.
+        return os.path.exists(os.path.join(_own_folder(self._top), "commondir"))
+
+    @property
+    def head(self) -> str:
+        """The commit that is checked out; empty when there is none."""
+        return (self._git("rev-parse", "--quiet", "--verify", "HEAD") or "").strip()
 
     @property
     def branch(self) -> str:
         return (self._git("symbolic-ref", "--short", "--quiet", "HEAD") or "").strip()
 
     def tracks(self, source: str) -> bool:
-        return bool(self._git("--literal-pathspecs", "ls-files", "--", posixpath.join(self._inside, source)))
+        return bool(self._git("--literal-pathspecs", "ls-files", "--", self.from_top(source)))
 
-    def _git(self, *arguments: str) -> str | None:
-        if not self._common:
-            return None
+    def ignores(self, source: str) -> bool:
+        return self._git("check-ignore", "--quiet", "--no-index", "--", self.from_top(source)) is not None
+
+    def from_top(self, source: str) -> str:
+        """A path from the project's root, as one from the repository's."""
+        return posixpath.join(self._inside, source)
+
+    def git(self, arguments: Sequence[str], deadline: Deadline, given: bytes = b"") -> bytes:
+        """What git prints, with `given` on its standard input."""
         # A git hook exports these for its own repository, which may not be this one.
-        variables = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")}
+        variables = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
         try:
             done = subprocess.run(
                 ["git", "-C", self._top, *arguments],
-                stdin=subprocess.DEVNULL,
+                input=given,
                 capture_output=True,
-                timeout=_GIT_TIMEOUT_S,
+                timeout=min(deadline.left_s, _LONGEST_S),
                 # A partial clone would otherwise ask its remote for an object that it lacks.
                 env={**variables, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"},
             )
-        except (OSError, subprocess.TimeoutExpired):
+        except subprocess.TimeoutExpired:
+            raise GitTooSlow("git did not answer in time") from None
+        except OSError as error:
+            raise GitFailed(f"git cannot be run: {error.strerror}") from None
+        if done.returncode:
+            raise GitFailed(f"git failed with exit code {done.returncode}")
+        return done.stdout
+
+    def _git(self, *arguments: str) -> str | None:
+        """A quick question. None when there is no answer."""
+        if not self._common:
             return None
-        return None if done.returncode else done.stdout.decode("utf-8", "replace")
+        try:
+            return self.git(arguments, Deadline(_QUICK_S)).decode("utf-8", "replace")
+        except GitFailed:
+            return None
 
 
 def normalised_remote(address: str) -> str | None:
@@ -126,12 +152,18 @@ def normalised_remote(address: str) -> str | None:
     return f"{match[1]}/{match[2].partition('?')[0].strip('/').removesuffix('.git')}".lower()
 
 
-def _common_folder(top: str) -> str | None:
-    """The git folder that all of a repository's worktrees share."""
+def _own_folder(top: str) -> str:
+    """The git folder of one worktree."""
     folder = os.path.join(top, ".git")
     if os.path.isfile(folder):
-        folder = os.path.join(top, _first_line(folder).removeprefix("gitdir:").strip())
-        folder = os.path.join(folder, _first_line(os.path.join(folder, "commondir")))
+        return os.path.join(top, _first_line(folder).removeprefix("gitdir:").strip())
+    return folder
+
+
+def _common_folder(top: str) -> str | None:
+    """The git folder that all of a repository's worktrees share."""
+    own = _own_folder(top)
+    folder = os.path.join(own, _first_line(os.path.join(own, "commondir")))
     return os.path.realpath(folder) if os.path.isfile(os.path.join(folder, "HEAD")) else None
 
 

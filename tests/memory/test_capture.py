@@ -80,7 +80,8 @@ def test_switching_branches_neither_grows_the_store_nor_retires_the_others_work(
     for branch, stands, other in [("main", "30", "90"), ("longer", "90", "30")] * 2:
         project.git("switch", branch)
         hits = found(project, "logs alerts")
-        assert f"{stands} days" in hits and f"{other} days" not in hits and "by mail" in hits
+        assert f"{stands} days" in hits and f"{other} days" not in hits
+        assert ("by mail" in hits) == (branch == "longer") and "by mail" in found(project, "alerts", history=True)
     assert sizes() == before
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from phasemem.ledger.agents import Agents
 from phasemem.ledger.curation import Curation
 from phasemem.ledger.drawers import Drawers
+from phasemem.ledger.provenance import Provenance
 from phasemem.ledger.readings import Readings
 from phasemem.ledger.runs import Runs
 from phasemem.ledger.sent import Sent
@@ -27,6 +28,7 @@ class Ledger:
         self.keywords = database.keywords(wing.id)
         self.drawers = Drawers(database, wing.id)
         self.readings = Readings(database, wing.id, self.keywords)
+        self.provenance = Provenance(database, wing.id)
         self.vectors = Vectors(database, wing.id)
         self.agents = Agents(database, wing.id)
         self.curation = Curation(database, wing.id)

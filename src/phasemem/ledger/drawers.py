@@ -114,6 +114,11 @@ class Drawers:
         )
         return {row[0]: Sighting._make(row) for row in rows}
 
+    def other_sightings(self, checkout: str) -> list[tuple[str, Sighting]]:
+        """What every other checkout was seen to hold, each with that checkout."""
+        sql = "SELECT checkout, source, stamp, drawer, hash FROM sightings WHERE wing = ? AND checkout != ?"
+        return [(row[0], Sighting._make(row[1:])) for row in self._db.rows(sql, self._wing, checkout)]
+
     def sight(self, checkout: str, sighting: Sighting) -> None:
         self._db.run(
             "INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (wing, checkout, source) DO UPDATE SET"

@@ -17,7 +17,7 @@ from psycopg.pq import TransactionStatus
 from phasemem import config, guard
 from phasemem.errors import PalaceUnavailable, PalaceUnwritable, Refused
 from phasemem.ledger.keywords import CORPORA, stems
-from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, READ_ONLY, Store, too_new
+from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE_FORMAT, READ_ONLY, Store, too_new
 
 #: The first half of each of our advisory locks: "PHSM".
 _LOCKS = 0x5048534D
@@ -99,7 +99,9 @@ class Postgres(Store):
         return version
 
     def _prepare(self) -> None:
-        if self._version() == FORMAT_VERSION:
+        found = self._version()
+        if found == FORMAT_VERSION or (self.read_only and found >= OLDEST_READABLE_FORMAT):
+            self.format = found
             return
         if self.read_only:
             raise PalaceUnavailable(f"{self._where} needs setting up or an upgrade; run once with read_only off")

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
 FORMAT_VERSION = len(MIGRATIONS)
+#: Later formats only add tables, so a palace of this one can be read as it is.
+OLDEST_READABLE_FORMAT = 5
 READ_ONLY = "the palace is read-only; turn read_only off to write to it"
 _BATCH = 500
 
@@ -34,6 +36,8 @@ class KeywordIndex(Protocol):
 
 class Store(ABC):
     read_only: bool
+    #: The format that it has, which is an older one only when it may not be written to.
+    format = FORMAT_VERSION
     #: Put before a path, where several machines share the store and a path alone names nothing.
     machine = ""
     #: Whether it finds the nearest vectors itself, so that no other index is needed.

@@ -12,7 +12,8 @@ from phasemem.errors import Refused, UsageError
 from phasemem.files import decode, read_bytes
 from phasemem.ledger.drawers import Drawer, Sighting
 from phasemem.ledger.readings import Digest
-from phasemem.memory import erase
+from phasemem.memory import erase, writing_time
+from phasemem.memory.belonging import Belonging
 from phasemem.memory.digest import digest
 from phasemem.memory.survey import Entry, Survey, survey
 from phasemem.memory.workspace import Workspace
@@ -66,15 +67,15 @@ def capture(
         if done:
             space.warm.lend(space.ledger)
             found.refresh(space)
+    if found.checkout and writing_time.note_files(space, found, found.checkout, deadline):
+        found.refresh(space)
     return sorted(results, key=lambda result: result.source or "")
 
 
 def catch_up(space: Workspace, found: Survey, deadline: Deadline) -> list[Capture]:
     """File all that the checkout has and the ledger lacks, whichever hooks did or did not run."""
     results = capture(space, found, [e for e in found.entries if not found.is_forgotten(e)], deadline)
-    if found.gone and found.entries:
-        with space.ledger.transaction():
-            space.ledger.drawers.unsight(space.checkout, found.gone)
+    _unsight(space, found)
     stale = space.ledger.readings.stale(READER_VERSION, space.settings.mirror_kg)
     owners = {v.reading: v for versions in found.versions.values() for v in versions} if stale else {}
     for done, reading in enumerate(stale, 1):
@@ -86,6 +87,15 @@ def catch_up(space: Workspace, found: Survey, deadline: Deadline) -> list[Captur
     if stale:
         space.warm.lend(space.ledger)
     return [*results, *barred_folders(found)]
+
+
+def _unsight(space: Workspace, found: Survey) -> None:
+    """Forget the paths that this checkout has no claim to any more."""
+    if not (found.entries and found.checkout):
+        return
+    if sources := [*found.gone, *Belonging(space.ledger, found, found.checkout).disowned()]:
+        with space.ledger.transaction():
+            space.ledger.drawers.unsight(space.checkout, sources)
 
 
 def barred_folders(found: Survey) -> list[Capture]:
@@ -195,6 +205,7 @@ def _file_phase(
             ready.append((entry, drawer, text, stamp))
     if not ready:
         return results
+    origin = found.checkout.origin if found.checkout else None
     with space.ledger.transaction():
         space.ledger.drawers.put_phase(entries[0].phase)
         for entry, drawer, text, stamp in ready:
@@ -203,6 +214,8 @@ def _file_phase(
                 continue  # Forgotten by another process since the survey.
             held = text.hash if text else entry.hash
             outcome = store(space, drawer, text)
+            if text and origin:
+                space.ledger.provenance.add_origin((drawer.id, text.hash), origin)
             if entry.sighting and entry.sighting.drawer == drawer.id and outcome != "filed":
                 outcome = "unchanged" if entry.sighting.hash == held and outcome != "updated" else "updated"
             space.ledger.drawers.sight(space.checkout, Sighting(entry.artifact.source, stamp, drawer.id, held))
@@ -274,8 +287,13 @@ def save_note(space: Workspace, text: str, room: str, author: str = "", at: str 
     drawer = Drawer(model.make_id("note", room, author, decode(content).strip()), "", author, "note", room, None)
     try:
         ready = prepare(space, drawer, content)
+        # Only a note that tells of a change has numbers that matter. One with a time was written by someone else.
+        is_dated_now = at is None and bool(ready.digest.outline.changes)
+        numberings = {(drawer.id, ready.hash): {0: writing_time.present_numbering(space)}} if is_dated_now else {}
         with space.ledger.transaction():
-            is_known = bool(space.ledger.drawers.versions(drawer.id))
-            return Capture(drawer.id, None, room, "unchanged" if is_known else store(space, drawer, ready, at))
+            if space.ledger.drawers.versions(drawer.id):
+                return Capture(drawer.id, None, room, "unchanged")
+            space.ledger.provenance.add_numberings(numberings)
+            return Capture(drawer.id, None, room, store(space, drawer, ready, at))
     except Refused as refusal:
         return _refused(drawer, refusal)

@@ -11,6 +11,7 @@ from phasemem.memory.citations import LIKELY, Citations
 from phasemem.memory.earlier import Before
 from phasemem.memory.kinship import Kin, spelled, terms
 from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.renumbering import Renumbering
 from phasemem.memory.repeats import Said
 from phasemem.memory.worth import is_chore
 from phasemem.model import Finding, Item, Phase
@@ -49,6 +50,7 @@ class _Plan:
     source: str
     text: str
     files: tuple[str, ...]
+    numbers: Renumbering
 
     def line_of(self, words: str) -> int:
         return self.text.count("\n", 0, max(self.text.find(words), 0)) + 1
@@ -70,7 +72,7 @@ def _plans(project: Project, view: Knowledge, phase: Phase) -> Iterator[_Plan]:
     for entry in view.survey.entries:
         if entry.phase.key == phase.key and entry.artifact.kind == "plan":
             text = project.text(project.absolute(entry.artifact.source))
-            yield _Plan(entry.artifact.source, text, reader.files_of(text))
+            yield _Plan(entry.artifact.source, text, reader.files_of(text), view.numbers_in(entry.drawer))
 
 
 def _cited(item: Item, length: int = 160) -> str:
@@ -88,7 +90,8 @@ def _superseded(view: Knowledge, before: Before, phase: Phase, plans: list[_Plan
         for line, passage in references.passages(plan.text):
             if _KNOWS.search(passage):
                 continue
-            resolved = (citations.resolve(each, phase) for _, _, each in references.references_in(passage, line))
+            named = (plan.numbers.reference(each) for _, _, each in references.references_in(passage, line))
+            resolved = (citations.resolve(each, phase) for each in named)
             cited = {found[0].id for found in resolved if found and found[1] >= LIKELY}
             for old in list(closed.values()):
                 new = view.latest(old)

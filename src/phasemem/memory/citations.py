@@ -35,7 +35,8 @@ class Citations:
         for item in self.holders(decision.label) if decision.label else ():
             if item.detail.get("carried") and item.id != decision.id and (speaker := self._view.phase(item.phase_key)):
                 number = next(iter(mentioned_phases(f"{item.text[:80]} {item.heading}")), "")
-                meant = self.resolve(Reference(item.label, number, item.line, "tight" if number else "loose"), speaker)
+                reference = Reference(item.label, number, item.line, "tight" if number else "loose")
+                meant = self.resolve(self._view.numbers_in(item.drawer).reference(reference), speaker)
                 found += [item] if meant and meant[0].id == decision.id and meant[1] >= LIKELY else []
         return found
 

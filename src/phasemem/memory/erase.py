@@ -62,6 +62,7 @@ def remove(space: Workspace, drawer: Drawer) -> None:
     """Delete a drawer's rows, inside the caller's transaction."""
     space.ledger.drawers.erase_versions(drawer.id)
     space.ledger.readings.erase(drawer.id)
+    space.ledger.provenance.erase(drawer.id)
     space.ledger.drawers.remove(drawer.id)
     space.ledger.changed()
 

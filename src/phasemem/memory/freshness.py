@@ -40,6 +40,7 @@ def caught_up(space: Workspace, scanned: Layout | None = None, slice_s: float | 
         found = fresh.view.survey
         is_same = (found.revision, last[1]) == (revision, space.settings)
         is_same = is_same and (found.layout is scanned or found.layout == scanned)
+        is_same = is_same and not (found.checkout and found.checkout.has_moved_on())
         if is_same and found.loose == loose_files(space, found.remembered, found.drawers):
             fresh.view.ledger, space.ledger.kept[_LAST] = space.ledger, last
             return fresh

@@ -31,6 +31,7 @@ class Identity:
     notes: list[str] = field(default_factory=list)
     admit: list[Membership] = field(default_factory=list)
     disown: str | None = None
+    marks: frozenset[str] = frozenset()
 
     @property
     def settled(self) -> bool:
@@ -47,7 +48,7 @@ def identify(database: Store, project: Project, wish: Wish, join: bool = False) 
     mine = mine or _moved_from(database, project, known)
     admit = {(mark, each.wing): each.home for each in mine for mark in marks}
     by_name = {wing.name.casefold(): wing for wing in wings.values()}
-    identity = Identity(repository.name, disown=disown)
+    identity = Identity(repository.name, disown=disown, marks=frozenset(marks))
 
     asked = by_name.get(wish.name.casefold()) if wish.name else None
     if wish.name and (asked is None or wish.trusted or any(each.wing == asked.id for each in mine)):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from phasemem.ledger.curation import Verdict
+from phasemem.memory.aliases import Aliases
 from phasemem.memory.citations import SURE, Citations
 from phasemem.memory.kinship import Kin, overlap, terms
 from phasemem.memory.view import Shelved, View
@@ -91,10 +92,22 @@ class Links:
         verdicts = [each for each in self._view.ledger.curation.verdicts() if self._view.knew(each.at)]
         items = {row.item.id: row.item for row in self._view.written} if verdicts else {}
         for verdict in verdicts:
-            old = items.get(verdict.old) or self._reworded(verdict.old, verdict.old_place)
-            new = items.get(verdict.new) or self._reworded(verdict.new, verdict.new_place)
+            old = self._ruled_on(verdict.old, verdict.old_place, items)
+            new = self._ruled_on(verdict.new, verdict.new_place, items)
             if old and new:
                 yield verdict, old, new
+
+    def _ruled_on(self, name: str, place: str, items: dict[str, Item]) -> Item | None:
+        if name not in items and not self._view.ledger.readings.drawer_of(name):
+            # The ruling comes from a palace that knows the decision by another id.
+            drawer, slash, label = place.partition("/")
+            name = self._aliases.item(name) or name
+            place = f"{self._aliases.drawer(drawer) or drawer}{slash}{label}"
+        return items.get(name) or self._reworded(name, place)
+
+    @cached_property
+    def _aliases(self) -> Aliases:
+        return Aliases(self._view.ledger, self._view.survey)
 
     def echoes(self, closed: Item) -> Iterator[Item]:
         """A decision as its phase's SUMMARY, or a later CONTEXT's carried-forward list, says it again."""
@@ -112,7 +125,7 @@ class Links:
         view = self._view
         if (shelved := view.shelves.get(place.partition("/")[0])) is None:
             return None
-        readings = {version.reading for version in view.survey.versions[shelved.drawer.id]}
+        readings = {version.reading for version in view.own_versions(shelved.drawer.id)}
         was = next((each.excerpt for each in view.ledger.readings.items(readings) if each.id == name), None)
         if was is None:
             return None

@@ -26,7 +26,7 @@ def find(project: Project, view: Knowledge, typed: str) -> tuple[Shelved | None,
             return view.shelves[item.drawer or ""], item
         if shelved := view.shelf(name):
             return shelved, _at_line(view, shelved, int(line)) if line else None
-        if item := next((row.item for row in view.former_rows if row.item.id == name), None):
+        if item := next((row.item for row in (*view.former_rows, *view.foreign_rows) if row.item.id == name), None):
             return view.shelf(item.drawer), item
     path, line = re.fullmatch(r"(.*?)(?::(\d{1,9}))?", typed, re.S).groups()  # type: ignore[union-attr]
     source = project.source_of(path or ".")
@@ -47,7 +47,7 @@ def find(project: Project, view: Knowledge, typed: str) -> tuple[Shelved | None,
 def _by_source(view: Knowledge, source: str) -> Shelved | None:
     shelves = sorted(view.shelves.values(), key=lambda each: not ((p := view.phase(each.drawer.phase)) and p.present))
     shelves += [shelved for shelved, _ in view.retired.values()]
-    exact = (each for each in shelves if source == each.source)
+    exact = (each for each in (*shelves, *view.elsewhere.values()) if source == each.source)
     # Plans cite paths that an archive has since moved.
     moved = [each for each in shelves if (each.source or "").lower().split("/")[-2:] == source.lower().split("/")[-2:]]
     return next(exact, None) or (moved[0] if len(moved) == 1 and not _is_unfiled(view, source) else None)
@@ -119,7 +119,7 @@ def show(project: Project, view: Knowledge, typed: str, version: str | None) -> 
         raise NotFound(f"{len(wanted)} versions start with {version}; show --json lists their hashes")
     content = view.ledger.drawers.content(wanted[0].id)
     versions = tuple(Version(each.hash, each.size, each.captured_at, each == standing) for each in stored)
-    phase = view.phase(drawer.phase)
+    phase = view.phase_of(shelved)
     whole = Shown(
         drawer.id,
         drawer.kind,
@@ -132,5 +132,6 @@ def show(project: Project, view: Knowledge, typed: str, version: str | None) -> 
         content=content,
     )
     if item is None:
-        return replace(whole, items=tuple(row.item for row in view.rows if row.item.drawer == drawer.id))
+        rows = view.foreign_rows if shelved.elsewhere else view.rows
+        return replace(whole, items=tuple(row.item for row in rows if row.item.drawer == drawer.id))
     return replace(whole, id=item.id, kind=item.kind, text=item.text, room=item.room, item=item)

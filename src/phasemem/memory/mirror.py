@@ -9,7 +9,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -104,10 +104,15 @@ class _Mirror:
         due = [key for key, parcel in self._parcels.items() if states.get(key) != parcel.state]
         # Facts first: they need no embedding, and an ending matters more than any new text.
         due.sort(key=lambda key: (not key.startswith("fact"), key.startswith("tunnel")))
-        return [
-            *((key, None) for key in due),
-            *((key, sent[key]) for key in sorted(sent.keys() - self._parcels.keys())),
-        ]
+        leftovers = sent.keys() - self._parcels.keys()
+        if leftovers and self._view.elsewhere:
+            leftovers -= self._of_every_branch()
+        return [*((key, None) for key in due), *((key, sent[key]) for key in sorted(leftovers))]
+
+    def _of_every_branch(self) -> set[str]:
+        """What another branch has sent is not this checkout's to withdraw."""
+        whole = Knowledge(self._space.ledger, replace(self._view.survey, checkout=None))
+        return set(_Mirror(self._space, whole, self._client)._parcels)
 
     def run(self) -> Mirrored:
         sent, todo, notes, done = self._space.ledger.sent, self.todo(), [], 0

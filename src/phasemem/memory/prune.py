@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from phasemem import log
-from phasemem.errors import PhasememError
 from phasemem.ledger.curation import Pruning
+from phasemem.memory.checkout import tops
 from phasemem.memory.view import Shelved, View
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Pruned, Retired
-from phasemem.repository import Repository
+from phasemem.repository import GitFailed
 
 #: Up to this many may go at once, however small the wing.
 _ALWAYS_FEW = 3
@@ -27,8 +27,8 @@ def prune(space: Workspace, view: View, dry_run: bool, force: bool = False) -> P
             space.ledger.changed()
     missing = [(each, reason) for each, reason in _missing(view) if force or each.drawer.id not in earlier]
     try:
-        deleted = _deleted_here(space, view, [each for each, _ in missing]) if missing else set()
-    except PhasememError as error:
+        deleted = _deleted_here(view, [each for each, _ in missing]) if missing else set()
+    except GitFailed as error:
         return Pruned(0, 0, dry_run, (), kept, (f"nothing was pruned: {error}",))
     going = tuple(Retired(each.drawer.id, each.source, why) for each, why in missing if each.drawer.id in deleted)
     if not force and len(going) > max(_ALWAYS_FEW, len(view.survey.entries)):
@@ -76,9 +76,17 @@ def _missing(view: View) -> Iterator[tuple[Shelved, str]]:
             yield shelved, "the file was deleted"
 
 
-def _deleted_here(space: Workspace, view: View, missing: list[Shelved]) -> set[str]:
-    """A file that is only on another branch, or only in another checkout, was not deleted."""
-    paths = {each.drawer.id: {each.source or "", each.drawer.source or ""} for each in missing}
-    here, anywhere = Repository(space.project).committed(set().union(*paths.values()))
-    departed = view.survey.departed
-    return {name for name, known in paths.items() if known & here or (name in departed and not known & anywhere)}
+def _deleted_here(view: View, missing: list[Shelved]) -> set[str]:
+    """A file that only another project had, or that a sparse checkout leaves out, was not deleted."""
+    belonging, checkout = view.belonging, view.survey.checkout
+    if not (belonging and checkout and checkout.repository.exists):
+        return {each.drawer.id for each in missing} & view.survey.departed
+    if belonging.past.fault:
+        raise GitFailed(belonging.past.fault)
+    left_out = checkout.commits().tracked(tops([each.source for each in missing]))
+    return {
+        each.drawer.id
+        for each in missing
+        if not left_out.get(each.source or "")
+        if each.drawer.id in view.survey.departed or belonging.was_committed(each.drawer)
+    }

@@ -15,7 +15,7 @@ from phasemem.memory.question import Question
 from phasemem.memory.repeats import Said
 from phasemem.memory.reversals import Reversals
 from phasemem.memory.workspace import Workspace
-from phasemem.model import Capture, Item, Phase, Recall, RelatedPhase
+from phasemem.model import Capture, Item, Outline, Phase, Recall, RelatedPhase
 from phasemem.planning import native_recall
 from phasemem.planning.layout import Layout
 from phasemem.project import Project
@@ -61,7 +61,7 @@ def recall(
 ) -> Recall:
     """`faults` say what kept the palace from catching up, and degrade the recall. `abroad` came through tunnels."""
     if question.phase and (known := view.at_folder(question.phase.dir)):
-        question = replace(question, phase=known)
+        question = replace(question, phase=known, outline=_in_todays_numbers(view, known, question.outline))
     before = Before(view, question.phase)
     reversals, everything = Reversals(view, before), ranking.rank(space, view, question, before)
     dead = Said()
@@ -124,6 +124,11 @@ def unavailable(
     candidates = {name: map(entry_for, _of(items, name)) for name in ("decisions", "patterns", "surprises")}
     notes = [f"memory is unavailable: {cause}", *unread]
     return _compose(project, settings, wing, question, "unavailable", notes, candidates, len(items))
+
+
+def _in_todays_numbers(view: Knowledge, phase: Phase, outline: Outline) -> Outline:
+    contexts = (each.drawer.id for each in view.by_phase.get(phase.key, ()) if each.drawer.kind == "context")
+    return view.numbers_in(next(contexts, None)).outline(outline)
 
 
 def _varied(items: list[Item]) -> list[Item]:

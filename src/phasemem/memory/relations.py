@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from phasemem.memory.citations import LIKELY, Citations
+from phasemem.memory.renumbering import REMOVED
 from phasemem.memory.view import Shelved, View
 from phasemem.model import Item, Phase
 from phasemem.planning.names import NUMBER, number_key
@@ -67,7 +68,8 @@ def deferred_to(view: View, item: Item) -> list[str]:
     if item.kind != "deferred" or source is None:
         return []
     named = mentioned_phases(_NOT_A_DESTINATION.sub(" ", item.text)) or mentioned_phases(item.heading)
-    numbers = {number_key(number): number for number in named}
+    today = (view.numbers_in(item.drawer).number(number, item.line, ahead=True) for number in named)
+    numbers = {number_key(number): number for number in today if number != REMOVED}
     return [n for key, n in numbers.items() if source.kind != "phase" or key > number_key(source.number)]
 
 

@@ -12,7 +12,7 @@ from phasemem.memory import kinship, lexical, meaning
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.memory.repeats import Said
-from phasemem.memory.table import Table, best
+from phasemem.memory.table import Table, best, passages_of
 from phasemem.memory.view import Row, Shelved
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Excerpt, Item
@@ -55,14 +55,15 @@ def search(
     if vectors and chosen:
         closeness = np.nan_to_num(vectors.cosines(asked, [rows[at] for at in chosen])[0])
 
+    foreign = list(view.elsewhere.values()) if history else []
     shelves = {
         shelved.version.reading: shelved
-        for shelved in view.shelves.values()
+        for shelved in (*view.shelves.values(), *foreign)
         # A diary entry repeats its phase's items, so it is searched only when asked for.
         if (shelved.drawer.room == room if room else shelved.drawer.kind != "diary")
         if moment.is_now or moment.has_begun(view.item(shelved, "", Excerpt("passage", "", 0, 0)))
     }
-    passages = view.derived(Table).passages
+    passages = np.concatenate([view.derived(Table).passages, passages_of(view, foreign)])
     passage_serials = passages[np.isin(passages[:, 1], list(shelves)), 0]
     in_passages = lexical.match(view.ledger, "passages", query, passage_serials)
 
@@ -89,8 +90,13 @@ def search(
 
     said = Said()
     ranked = sorted(_in_context(hits), key=lambda hit: (-round(hit[0], 4), hit[1].source or "", hit[1].line))
-    fresh = (hit for hit in ranked if said.is_new(hit[1], within=hit[1].phase_key or hit[1].drawer))
+    fresh = (hit for hit in ranked if said.is_new(hit[1], within=_scope(hit[1])))
     return list(islice(fresh, limit)), notes
+
+
+def _scope(item: Item) -> str:
+    """Among which hits a repeat is left out. Another branch's wording differs on purpose."""
+    return f"{item.phase_key or item.drawer} {item.elsewhere}"
 
 
 def _in_context(hits: list[tuple[float, Item]]) -> Iterator[tuple[float, Item]]:
@@ -109,6 +115,8 @@ def _in_context(hits: list[tuple[float, Item]]) -> Iterator[tuple[float, Item]]:
 def _admitted(moment: Moment, history: bool, room: str | None) -> list[Row]:
     view = moment.view
     rows = [*view.rows, *view.former_rows] if history or moment.day else view.rows
+    if history:
+        rows = [*rows, *view.foreign_rows]
     if not moment.is_now:
         rows = [row for row in rows if moment.admits(row.item, history)]
     elif view.endings and not history:

@@ -19,6 +19,7 @@ from phasemem.files import decode, write_atomically
 from phasemem.ledger.curation import Verdict
 from phasemem.ledger.sent import Mark
 from phasemem.memory import capture, diary, erase, transfer
+from phasemem.memory.aliases import Aliases
 from phasemem.memory.survey import Survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Phase, make_id
@@ -92,11 +93,16 @@ def _take_in(space: Workspace, found: Survey, files: dict[str, list[_Thing]], fa
     # What changed here since it was last written out is later than any file.
     changed = {key for key, mark in marks.items() if mark.state != (held[key].state if key in held else _GONE)}
     is_stale = False
+    aliases = Aliases(space.ledger, found)
     # Erasures first: they take diary entries with them, which other files may then replace.
     for key in sorted(files, key=lambda key: (not key.startswith(_ERASING), min(each.at for each in files[key]))):
         latest, mark = _latest(files[key]), marks.get(key)
         if mark and (latest.at, latest.state) <= (mark.handle, mark.state):
             continue
+        if (own := _under_own_id(space, aliases, latest)) and own.key not in {*files, *marks}:
+            # From here on the file that is written for our own id speaks of it.
+            _apply(space, found, own, None)
+            is_stale = True
         if patience.passed:
             return False
         if is_stale and not key.startswith(_ERASING):
@@ -113,6 +119,17 @@ def _take_in(space: Workspace, found: Survey, files: dict[str, list[_Thing]], fa
             is_stale = key.startswith(_ERASING)
         space.ledger.sent.put(_TARGET, key, Mark(latest.state, latest.at))
     return True
+
+
+def _under_own_id(space: Workspace, aliases: Aliases, thing: _Thing) -> _Thing | None:
+    """An erasure from a palace that knows its subject by another id, as this palace would have written it."""
+    if thing.kind == "tombstone" and not space.ledger.drawers.get(thing.about["drawer"]):
+        drawer = aliases.drawer(thing.about["drawer"])
+        return replace(thing, about={"drawer": drawer}) if drawer else None
+    if thing.kind == "forgotten" and not space.ledger.readings.drawer_of(thing.about["item"]):
+        item = aliases.item(thing.about["item"])
+        return replace(thing, about={"item": item}) if item else None
+    return None
 
 
 def _write_out(space: Workspace, found: Survey, folder: str, files: dict[str, list[_Thing]]) -> None:

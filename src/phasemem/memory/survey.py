@@ -3,14 +3,15 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from phasemem.files import decode, read_bytes
 from phasemem.ledger.drawers import Drawer, Sighting, StoredVersion
+from phasemem.memory.checkout import Checkout
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Phase, digest, make_id
-from phasemem.planning import layout
+from phasemem.planning import layout, numbering
 from phasemem.planning.layout import Artifact, Folder, Layout
 from phasemem.project import MAX_FILE_BYTES
 
@@ -44,6 +45,10 @@ class Survey:
     loose: tuple[Folder, ...] = ()
     #: The wing's revision that `remembered`, `drawers` and `versions` show.
     revision: int = 0
+    #: None for a wing that is looked at from another project.
+    checkout: Checkout | None = None
+    #: By drawer, what this checkout's file held when it was last filed.
+    sightings: dict[str, Sighting] = field(default_factory=dict)
 
     def refresh(self, space: Workspace) -> None:
         """Take in what has been written to the ledger since the survey."""
@@ -83,7 +88,8 @@ def survey(
         versions = space.ledger.drawers.all_versions()
     known = {artifact.source for folder in found.folders for artifact in folder.artifacts}
     loose = loose_files(space, remembered, drawers, known, dict.fromkeys(named, kind))
-    folders = [*found.folders, *loose]
+    checkout = Checkout(space)
+    folders = [*_without_leftovers(found.folders, checkout), *loose]
     hashes = {a.source: _hash(space, a, sightings.get(a.source)) for folder in folders for a in folder.artifacts}
 
     matcher = _Matcher(space, remembered, list(drawers.values()), versions, sightings, hashes)
@@ -94,7 +100,38 @@ def survey(
     missing = [sighting for source, sighting in sightings.items() if source not in hashes]
     departed = frozenset(each.drawer for each in missing if each.drawer in versions) - {e.drawer for e in entries}
     gone = [each.source for each in missing if each.drawer not in departed]
-    return Survey(found, phases, entries, gone, remembered, drawers, versions, departed, loose, revision)
+    # A drawer's present place comes last, and so wins over one that it has left.
+    by_drawer = {each.drawer: each for each in (*missing, *(entry.sighting for entry in entries)) if each}
+    return Survey(
+        found,
+        phases,
+        entries,
+        gone,
+        remembered,
+        drawers,
+        versions,
+        departed,
+        loose,
+        revision,
+        checkout,
+        by_drawer,
+    )
+
+
+def _without_leftovers(folders: Sequence[Folder], checkout: Checkout) -> list[Folder]:
+    """A brief that git does not track keeps a phase's old folder there, when a pull or a switch renumbers the phase."""
+
+    def place(folder: Folder) -> tuple[str, str]:
+        return os.path.dirname(folder.phase.dir), without_number(folder.phase.name)
+
+    inhabited = {place(folder) for folder in folders if folder.artifacts}
+
+    def is_leftover(folder: Folder) -> bool:
+        if folder.artifacts or place(folder) not in inhabited:
+            return False
+        return numbering.pair_of(folder.phase.name) not in checkout.planned(folder.phase.workstream)
+
+    return [folder for folder in folders if not is_leftover(folder)]
 
 
 def loose_files(
@@ -151,12 +188,12 @@ class _Matcher:
     def phases(self, folders: list[Folder]) -> list[Phase]:
         namesakes = defaultdict(list)
         for phase in self.remembered.values():
-            namesakes[_stem(phase.name)].append(phase.key)
+            namesakes[without_number(phase.name)].append(phase.key)
         on_disk = {folder.phase.dir for folder in folders}
         offers = [
             (rank, at, key)
             for at, folder in enumerate(folders)
-            for rank, key in self._offers(folder, namesakes[_stem(folder.phase.name)], on_disk)
+            for rank, key in self._offers(folder, namesakes[without_number(folder.phase.name)], on_disk)
         ]
         keys: dict[int, str] = {}
         taken: set[str] = set()
@@ -202,7 +239,10 @@ class _Matcher:
     def _is_renumbered(self, folder: Folder, known: Phase) -> bool:
         """Whether a folder is `known` under another number, with that number rewritten inside its files too."""
         found = folder.phase
-        if (_stem(known.name), os.path.dirname(known.dir)) != (_stem(found.name), os.path.dirname(found.dir)):
+        if (without_number(known.name), os.path.dirname(known.dir)) != (
+            without_number(found.name),
+            os.path.dirname(found.dir),
+        ):
             return False
         project, drawers = self.space.project, self.space.ledger.drawers
         versions = [version for drawer in self.drawers_of[known.key] for version in self.versions.get(drawer.id, ())]
@@ -219,14 +259,16 @@ class _Matcher:
                 continue
             holders = self.holders.get(self.hashes[artifact.source], ())
             renamed = [key for key in spare if key in holders]
-            renamed = renamed or [key for key, old in spare.items() if _stem(old.name) == _stem(artifact.name)]
+            renamed = renamed or [
+                key for key, old in spare.items() if without_number(old.name) == without_number(artifact.name)
+            ]
             yield (
                 artifact,
                 spare.pop(renamed[0]).id if renamed else _free_id(self.phase_of, phase.key, artifact.name),
             )
 
 
-def _stem(name: str) -> str:
+def without_number(name: str) -> str:
     """A file's or folder's name without the phase number in front, which changes when its phase is renumbered."""
     return re.sub(r"^[\d.]+[a-z]?-", "", name.lower())
 

@@ -1,12 +1,13 @@
 """A view's items as columns, so that choosing among 100,000 of them takes no loop in Python."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phasemem.memory.view import View
+from phasemem.memory.view import Shelved, View
 
 Scores = NDArray[np.float64]
 
@@ -42,9 +43,13 @@ class Table:
 
     @cached_property
     def passages(self) -> NDArray[np.int64]:
-        """The serial and the reading of each passage of the standing versions, one a line."""
-        readings = [shelved.version.reading for shelved in self._view.shelves.values()]
-        return np.array(self._view.ledger.readings.passage_owners(readings), dtype=np.int64).reshape(-1, 2)
+        return passages_of(self._view, self._view.shelves.values())
+
+
+def passages_of(view: View, shelves: Iterable[Shelved]) -> NDArray[np.int64]:
+    """The serial and the reading of each passage of some drawers, one a line."""
+    readings = [shelved.version.reading for shelved in shelves]
+    return np.array(view.ledger.readings.passage_owners(readings), dtype=np.int64).reshape(-1, 2)
 
 
 def standard(values: NDArray[np.floating]) -> Scores:

@@ -16,6 +16,7 @@ from phasemem.ledger import Ledger
 from phasemem.ledger.agents import StoredHandoff
 from phasemem.ledger.curation import Pruning, Verdict
 from phasemem.ledger.drawers import Drawer, StoredVersion
+from phasemem.ledger.provenance import Origin
 from phasemem.memory import capture, erase
 from phasemem.memory.survey import Survey, survey
 from phasemem.memory.workspace import Workspace
@@ -59,6 +60,10 @@ class _Version(_Record):
     #: `utf-8`, or `base64` for any other bytes.
     encoding: Literal["utf-8", "base64"]
     content: str
+    #: The branch that it was filed on, digests of what its project was known by, and 1 for a linked worktree.
+    origin: Origin | None = None
+    #: By the line from which each holds: the phases' numbers when it was written, each with a digest of the name.
+    numberings: dict[Annotated[int, Field(ge=0, lt=2**31)], list[tuple[str, str]]] = {}
 
 
 class _Fact(_Record):
@@ -162,13 +167,17 @@ def _records(ledger: Ledger) -> Iterator[_Record]:
     versions = [version for held in ledger.drawers.all_versions().values() for version in held]
     # Within one second, only the order of a drawer's versions and of notes means anything.
     versions.sort(key=lambda v: (v.captured_at, "" if drawers[v.drawer].kind == "note" else v.drawer, v.id))
+    origins, written = ledger.provenance.origins(), ledger.provenance.numberings()
     for version in versions:
         content, place = ledger.drawers.content(version.id), {"drawer": version.drawer, "hash": version.hash}
         try:
             body = {"encoding": "utf-8", "content": content.decode()}
         except UnicodeDecodeError:
             body = {"encoding": "base64", "content": base64.b64encode(content).decode()}
-        yield _Version.model_validate({**place, "captured_at": version.captured_at, **body})
+        key = (version.drawer, version.hash)
+        numberings = {line: sorted(numbering) for line, numbering in sorted(written.get(key, {}).items())}
+        provenance = {"origin": origins.get(key), "numberings": numberings}
+        yield _Version.model_validate({**place, "captured_at": version.captured_at, **body, **provenance})
         triples = sorted(
             (triple for _, triple in ledger.readings.facts([version.reading])), key=lambda t: (t.line, t[1:])
         )
@@ -208,8 +217,9 @@ def _parsed(lines: Iterable[str]) -> list[_Any]:
                 raise ValueError
         except (ValidationError, ValueError):
             raise Refused(f"line {number} of the export is damaged; nothing was imported") from None
-        # A version passes the guard when it is filed, and a fact is not stored.
-        if not isinstance(record, _Version | _Fact) and (refusal := guard.credential(_words(record.model_dump()))):
+        # A version's text passes the guard when it is filed, and a fact is not stored.
+        stored = {} if isinstance(record, _Fact) else record.model_dump(exclude={"content", "hash", "numberings"})
+        if refusal := guard.credential(_words(stored)):
             raise Refused(f"line {number} of the export holds a credential ({refusal.kind}); nothing was imported")
         records.append(record)
         texts.append(line)
@@ -222,7 +232,7 @@ def _parsed(lines: Iterable[str]) -> list[_Any]:
 
 def _words(value: object) -> str:
     """Every value as it would be stored: JSON's escapes would hide a credential from the guard."""
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | tuple):
         return "\n".join(map(_words, value.values() if isinstance(value, dict) else value))
     return str(value)
 
@@ -319,6 +329,11 @@ def _add_version(space: Workspace, drawer: Drawer, record: _Version, forgotten: 
     if apply:
         with space.ledger.transaction():
             capture.store(space, drawer, ready, record.captured_at)
+            key = (record.drawer, record.hash)
+            if record.origin:
+                space.ledger.provenance.add_origin(key, record.origin)
+            numberings = {line: frozenset(pairs) for line, pairs in record.numberings.items()}
+            space.ledger.provenance.add_numberings({key: numberings})
 
 
 def _backdate(ledger: Ledger, version: StoredVersion, at: str) -> None:

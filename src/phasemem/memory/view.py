@@ -1,8 +1,9 @@
 """A wing as one checkout sees it: the version of each drawer that stands, and phases in their order."""
 
+import posixpath
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -11,7 +12,10 @@ from typing import Any, Self, TypeVar
 from phasemem.ledger import Ledger
 from phasemem.ledger.drawers import Drawer, StoredVersion
 from phasemem.ledger.readings import StoredItem
-from phasemem.memory.survey import Survey
+from phasemem.memory.belonging import Belonging
+from phasemem.memory.renumbering import REMOVED, UNCHANGED, Renumbering, Today
+from phasemem.memory.survey import Entry, Survey
+from phasemem.memory.writing_time import note_speaker
 from phasemem.model import Excerpt, Item, Outline, Phase
 from phasemem.planning import names
 from phasemem.planning.order import in_order
@@ -29,6 +33,8 @@ class Shelved:
     outline: Outline
     learned_at: str
     has_facts: bool
+    #: The branch that has this version, where this checkout's history does not.
+    elsewhere: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,25 +51,35 @@ class View:
         """With `known_at`, the wing as the palace knew it at that time."""
         self.ledger, self.survey, self._known_at = ledger, found, known_at
         self._derived: dict[object, Any] = {}
+        self._belonging = Belonging(ledger, found, found.checkout) if found.checkout else None
         self._on_disk = {entry.drawer for entry in found.entries}
-        self.shelves = self._shelves()
+        self._remembered = {phase.key: phase for phase in found.remembered}
+        every = self._shelves()
+        self.shelves = {name: shelved for name, shelved in every.items() if not shelved.elsewhere}
+        #: The drawers that only another branch or worktree has.
+        self.elsewhere = {name: shelved for name, shelved in every.items() if shelved.elsewhere}
         #: Pruned drawers, with the day of it. One whose file this checkout has is not pruned here.
         self.retired = {
             name: (self.shelves.pop(name), pruning.at[:10])
             for name, pruning in ledger.curation.prunings().items()
             if name in self.shelves and name not in self._on_disk and not pruning.spared and self.knew(pruning.at)
         }
-        self.by_phase: dict[str, list[Shelved]] = defaultdict(list)
-        for shelved in self.shelves.values():
-            self.by_phase[shelved.drawer.phase].append(shelved)
-        present = {phase.key for phase in found.phases}
-        held = {*self.by_phase, *(shelved.drawer.phase for shelved, _ in self.retired.values())}
-        absent = [replace(p, present=False) for p in found.remembered if p.key not in present and p.key in held]
-        self.phases = in_order(map(self._described, [*found.phases, *absent]))
+        self.by_phase = _by_phase(self.shelves.values())
+        self.phases = in_order(map(self._described, [*found.phases, *self._absent_phases()]))
         self.position = {phase.key: at for at, phase in enumerate(self.phases)}
+        self._renumberings = self._renumbered()
+        for name, renumbering in self._renumberings.items():
+            self.shelves[name] = replace(self.shelves[name], outline=renumbering.outline(self.shelves[name].outline))
+        if self._renumberings:
+            self.by_phase = _by_phase(self.shelves.values())
+
+    @property
+    def belonging(self) -> Belonging | None:
+        if self._belonging:
+            self._belonging.ledger = self.ledger
+        return self._belonging
 
     def _shelves(self) -> dict[str, Shelved]:
-        """What stands follows the checkout's files; where it lacks the file, the newest version does."""
         found = self.survey
         entries = {entry.drawer: entry for entry in found.entries}
         folders = {phase.key: phase for phase in found.phases}
@@ -71,22 +87,59 @@ class View:
         for name in found.versions:
             if (drawer := found.drawers.get(name)) is None or not (versions := self._versions(name)):
                 continue
-            by_hash, entry, folder = (
-                {v.hash: v for v in versions},
-                entries.get(name),
-                folders.get(drawer.phase),
-            )
-            version, source = versions[-1], drawer.source
+            entry, folder, source = entries.get(name), folders.get(drawer.phase), drawer.source
             if entry:
-                last_seen = by_hash.get(entry.sighting.hash) if entry.sighting else None
-                version, source = by_hash.get(entry.hash) or last_seen or version, entry.artifact.source
+                source = entry.artifact.source
             elif folder and source and folder.kind in ("phase", "quick"):
                 source = f"{folder.dir}/{drawer.name}"
-            chosen.append((drawer, source, version))
+            chosen.append((drawer, source, *self._standing(drawer, versions, entry)))
         outlines: dict[int, tuple[Outline, str, bool]] = self.ledger.keep("outlines", dict)
-        outlines |= self.ledger.readings.outlines({version.reading for _, _, version in chosen} - outlines.keys())
+        outlines |= self.ledger.readings.outlines({version.reading for _, _, version, _ in chosen} - outlines.keys())
         chosen.sort(key=lambda each: (each[0].name, each[0].id))
-        return {d.id: Shelved(d, source, v, *outlines[v.reading]) for d, source, v in chosen if v.reading in outlines}
+        return {
+            drawer.id: Shelved(drawer, source, version, *outlines[version.reading], branch)
+            for drawer, source, version, branch in chosen
+            if version.reading in outlines
+        }
+
+    def _standing(
+        self, drawer: Drawer, versions: list[StoredVersion], entry: Entry | None
+    ) -> tuple[StoredVersion, str | None]:
+        """What stands follows the checkout's files, then its history. One that is elsewhere names its branch."""
+        if on_disk := next((version for version in versions if entry and version.hash == entry.hash), None):
+            return on_disk, None
+        if not self._belonging or not drawer.phase or drawer.kind == "diary":
+            return versions[-1], None
+        if own := self._belonging.standing(drawer, versions):
+            return own, None
+        return versions[-1], self._belonging.branch_of(versions[-1])
+
+    def _absent_phases(self) -> list[Phase]:
+        """The phases that this checkout once had. The diary is the whole wing's, so an entry does not show that."""
+        own = [*self.shelves.values(), *(shelved for shelved, _ in self.retired.values())]
+        held = {shelved.drawer.phase for shelved in own}
+        held -= {shelved.drawer.phase for shelved in self.elsewhere.values()}
+        held |= {shelved.drawer.phase for shelved in own if shelved.drawer.kind != "diary"}
+        held -= {phase.key for phase in self.survey.phases}
+        return [replace(phase, present=False) for phase in self.survey.remembered if phase.key in held]
+
+    def _renumbered(self) -> dict[str, Renumbering]:
+        """For each drawer whose text is older than a renumbering, how to read its numbers."""
+        checkout = self.survey.checkout
+        today = Today(self.phases, checkout.planned if checkout else lambda _: frozenset())
+        written = self.ledger.provenance.numberings()
+        of_notes = note_speaker(checkout.project.workstream if checkout else "")
+        found = {}
+        for name, shelved in self.shelves.items():
+            numberings = written.get((name, shelved.version.hash))
+            speaker = self.phase(shelved.drawer.phase) or of_notes
+            if numberings and (renumbering := today.renumbering(speaker, numberings)):
+                found[name] = renumbering
+        return found
+
+    def numbers_in(self, drawer: str | None) -> Renumbering:
+        """How to read the phase numbers in a drawer's text. Its outline has today's numbers already."""
+        return self._renumberings.get(drawer or "", UNCHANGED)
 
     def derived(self, make: Callable[[Self], T]) -> T:
         """`make(self)`, worked out once for as long as this view is kept."""
@@ -103,8 +156,23 @@ class View:
         return [each for each in versions if self.knew(each.captured_at)] if self._known_at else versions
 
     def shelf(self, drawer: str | None) -> Shelved | None:
-        """A drawer, even a pruned one."""
-        return self.shelves.get(drawer or "") or (self.retired[drawer][0] if drawer in self.retired else None)
+        """A drawer, even one that is pruned or elsewhere."""
+        if drawer in self.retired:
+            return self.retired[drawer][0]
+        return self.shelves.get(drawer or "") or self.elsewhere.get(drawer or "")
+
+    def own_versions(self, drawer: str) -> list[StoredVersion]:
+        """A drawer's versions without other branches' wordings, oldest first."""
+        shelved, belonging = self.shelves[drawer], self.belonging
+        return [
+            version
+            for version in self._versions(drawer)
+            if version.reading == shelved.version.reading or not (belonging and belonging.is_foreign(version))
+        ]
+
+    def phase_of(self, shelved: Shelved) -> Phase | None:
+        """A drawer's phase, even one that only another branch has."""
+        return self.phase(shelved.drawer.phase) or self._remembered.get(shelved.drawer.phase)
 
     def _described(self, phase: Phase) -> Phase:
         shelves = sorted(self.by_phase[phase.key], key=lambda each: each.drawer.kind != "context")
@@ -143,8 +211,8 @@ class View:
 
     def _about(self, shelved: Shelved) -> tuple[str | None, str, bool]:
         """The name of a drawer's phase and of its wing, and whether its file is there."""
-        phase = self.phase(shelved.drawer.phase)
-        is_present = shelved.drawer.id in self._on_disk or not (phase and shelved.source)
+        phase = self.phase_of(shelved)
+        is_present = (shelved.drawer.id in self._on_disk and not shelved.elsewhere) or not (phase and shelved.source)
         return phase.name if phase and phase.kind != "file" else None, self.ledger.wing.name, is_present
 
     @cached_property
@@ -210,25 +278,45 @@ class View:
     def former_versions(self) -> Iterator[tuple[Shelved, StoredVersion, str]]:
         """Each version that does not stand, with the day on which the next one was filed."""
         for shelved in self.shelves.values():
-            versions = self._versions(shelved.drawer.id)
+            versions = self.own_versions(shelved.drawer.id)
             for version, following in zip(versions, [*versions[1:], versions[-1]], strict=True):
                 if version.reading != shelved.version.reading:
                     yield shelved, version, following.captured_at[:10]
         for shelved, day in self.retired.values():
             yield shelved, shelved.version, day
 
+    @cached_property
+    def foreign_shelves(self) -> list[Shelved]:
+        """What only other branches and worktrees have: whole drawers, and their wordings of this checkout's."""
+        found = list(self.elsewhere.values())
+        belonging = self.belonging
+        for name, shelved in self.shelves.items() if belonging else ():
+            own = {version.reading for version in self.own_versions(name)}
+            for version in self._versions(name):
+                if belonging and version.reading not in own:
+                    found.append(replace(shelved, version=version, elsewhere=belonging.branch_of(version)))
+        return found
+
+    @cached_property
+    def foreign_rows(self) -> list[Row]:
+        shelves = {shelved.version.reading: shelved for shelved in self.foreign_shelves}
+        known = {*self.items, *(row.item.id for row in self.former_rows)}
+        stored = {each.id: each for each in self.ledger.readings.items(shelves) if each.id not in known}
+        return [self._row(shelves[each.reading], each) for each in stored.values()]
+
     def date_of(self, shelved: Shelved) -> str | None:
         phase = self.phase(shelved.drawer.phase)
         return shelved.outline.date or (phase.date if phase else shelved.learned_at[:10])
 
     def cite(self, shelved: Shelved, name: str) -> str:
-        phase = self.phase(shelved.drawer.phase)
+        phase = self.phase_of(shelved)
         place = phase.short_name if phase else shelved.drawer.kind
         if phase and shelved.drawer.kind in ("document", "instructions"):
             place = phase.name.rpartition("/")[2][:60]
         is_gone = phase and not phase.present and phase.kind == "phase" and self._on_disk
         date = None if shelved.drawer.kind == "graph" else self.date_of(shelved)
-        return ", ".join(filter(None, (place, name, date, "folder gone" if is_gone else None)))
+        remark = f"on branch {shelved.elsewhere}" if shelved.elsewhere else "folder gone" if is_gone else None
+        return ", ".join(filter(None, (place, name, date, remark)))
 
     def item(self, shelved: Shelved, name: str, found: Excerpt) -> Item:
         drawer, (phase, wing, is_present) = shelved.drawer, self._about(shelved)
@@ -248,6 +336,7 @@ class View:
             citation=self.cite(shelved, name),
             present=is_present,
             scope="user" if drawer.kind == "instructions" and not drawer.phase else "project",
+            elsewhere=shelved.elsewhere,
             end_line=found.end_line,
             phase_key=drawer.phase,
             artifact=drawer.kind,
@@ -266,14 +355,23 @@ class View:
         return numbered
 
     def numbered(self, number: str) -> list[Phase]:
-        return self._numbered.get(names.number_key(number), [])
+        return [] if number == REMOVED else self._numbered.get(names.number_key(number), [])
 
     def meant(self, number: str, speaker: Phase, ahead: bool = False) -> Phase | None:
         """The phase that `speaker` means by a number: the nearest behind it (or ahead), in its own workstream first."""
         here = self.position.get(speaker.key, len(self.phases))
         side = [p for p in self.numbered(number) if (self.position[p.key] - here) * (1 if ahead else -1) >= 0]
+        # A phase that was removed has handed its number on.
+        heirs = {posixpath.dirname(p.dir) for p in self.numbered(number) if p.present and speaker.present}
         return min(
-            side,
+            (p for p in side if p.present or posixpath.dirname(p.dir) not in heirs),
             key=lambda p: (p.workstream != speaker.workstream, abs(self.position[p.key] - here)),
             default=None,
         )
+
+
+def _by_phase(shelves: Iterable[Shelved]) -> dict[str, list[Shelved]]:
+    grouped = defaultdict(list)
+    for shelved in shelves:
+        grouped[shelved.drawer.phase].append(shelved)
+    return grouped

@@ -16,6 +16,7 @@ from phasemem.render import Renderer
 
 MOST_CHARS = 4000
 _MOST_HANDOFFS, _MOST_CLAIMS = 3, 8
+_MOST_ENTRIES = 2
 _TURNS = (("notes", 0.3), ("diary", 0.2), ("surprises", 0.2), ("decisions", 1.0), ("notes", 1.0))
 
 
@@ -76,7 +77,10 @@ def _other_agents(space: Workspace, agent: str | None) -> dict[str, object]:
 
 def _diary(view: Knowledge) -> list[Entry]:
     entries = []
-    for written in diary.read(view, None, None, 2):
+    # An entry on another branch's phase is the wing's too, but tells of work that this checkout does not have.
+    foreign = {each.drawer.phase for each in view.elsewhere.values()} - view.position.keys()
+    latest = diary.read(view, None, None, _MOST_ENTRIES + sum(len(view.by_phase[key]) for key in foreign))
+    for written in [each for each in latest if view.shelves[each.id].drawer.phase not in foreign][:_MOST_ENTRIES]:
         shelved = view.shelves[written.id]
         citation = view.cite(shelved, written.id)
         item = Item(

@@ -1,5 +1,7 @@
 """A decision's story, and ruling by hand that one replaces another."""
 
+from typing import Literal
+
 from phasemem import log
 from phasemem.errors import NotFound, Refused, UsageError
 from phasemem.ledger.curation import Verdict
@@ -32,12 +34,20 @@ def why(view: Knowledge, item: Item) -> Why:
     ]
     return Why(
         item,
-        "superseded" if ending else "retired" if item.valid_to else "amended" if item.amended_by else "standing",
+        "superseded" if ending else _status(item),
         tuple(known[name] for name in view.chains.through(ending.link.old.id if ending else item.id)),
         tuple(replacement(view, link) for link in links if link.new and link.new.id == item.id),
         tuple(replacement(view, link) for link in links if link.old.id in names),
         tuple(sorted(cited_by, key=lambda each: (each.source or "", each.line))),
     )
+
+
+def _status(item: Item) -> Literal["standing", "amended", "retired", "elsewhere"]:
+    if item.elsewhere:
+        return "elsewhere"
+    if item.valid_to:
+        return "retired"
+    return "amended" if item.amended_by else "standing"
 
 
 def _between(links: list[Link], old: Item, new: Item) -> list[Link]:
@@ -49,6 +59,8 @@ def rule(space: Workspace, view: Knowledge, old: Item, new: Item, verdict: str |
     if old.id == new.id:
         raise UsageError("a decision cannot replace itself; give the old one, then the new one")
     for item in (old, new):
+        if item.elsewhere:
+            raise UsageError(f"{item.id} is only on the branch {item.elsewhere}; rule on it there, or merge that first")
         if item.id not in view.items:
             raise UsageError(f"{item.id} is not an item that its file still holds; give a decision's or a note's id")
     earlier = [each for each, a, b in view.finder.ruled() if (a.id, b.id) == (old.id, new.id)]

@@ -23,6 +23,8 @@ class Workspace:
     warm: Warm
     #: `cross_project_tunnels` is on, by the user's own word.
     reads_other_wings: bool = False
+    #: What the project is known by: its path, its remote and its root commit.
+    marks: frozenset[str] = frozenset()
 
     @property
     def checkout(self) -> str:

@@ -1,0 +1,127 @@
+"""Which phase has which number, and what became of each number when phases were renumbered.
+
+GSD renames the later folders and the roadmap's entries when a phase is removed, and leaves the artifacts' text alone.
+A phase is followed by its name, which is the same in its folder's slug and its title in the roadmap.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from phasemem.model import Numbering, make_id
+from phasemem.planning.names import NUMBER, number_key, split_folder
+
+#: An old number's new one, or None for a phase that was removed. Numbers that still hold are left out.
+Moves = dict[str, str | None]
+
+_PLANNED = re.compile(
+    rf"^(?:#{{1,5}} |[ \t]*[-*] \[(?P<tick>.)\] )\W{{0,4}}phase (?P<number>{NUMBER}(?:-\d\d?)?)[:.]?\s(?P<title>.*)",
+    re.I | re.M,
+)
+_TITLE_END = re.compile(r"\*\*| [-—–] | \(")
+_SHIPPED = re.compile(r"<details>(?:(?!<details>).)*?</details>", re.S)
+_STATED = re.compile(rf"^(?:# +(?:phase|fase) |phase: *[\"']?)({NUMBER})(?![\w.]|-\d)", re.I | re.M)
+_OPENING_CHARS = 4000
+#: A phase that moves further than this has left its neighbours behind, as one does that comes out of the backlog.
+_FURTHEST_SHIFT = 5
+
+
+def plain(number: str) -> str:
+    """One spelling of a number: `03.1` gives `3.1`."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", number).lower()
+
+
+def name_of(words: str) -> str:
+    """A digest, so that what is stored of a numbering holds nothing that would have to be forgotten."""
+    return make_id(*re.findall(r"[^\W_]+", words.lower()))
+
+
+@lru_cache(maxsize=4096)
+def pair_of(folder_name: str) -> tuple[str, str]:
+    number, slug = split_folder(folder_name)
+    return plain(number), name_of(slug)
+
+
+def of_folders(folder_names: Iterable[str]) -> Numbering:
+    return frozenset(pair for pair in map(pair_of, folder_names) if pair[0])
+
+
+def of_roadmap(text: str) -> Numbering:
+    """The phases that are still to do, most of which have no folder yet."""
+    planned = set()
+    ticked = set()
+    for entry in _PLANNED.finditer(_SHIPPED.sub("", text)):
+        pair = _planned_pair(entry["number"], entry["title"])
+        planned.add(pair)
+        if entry["tick"] in ("x", "X"):
+            ticked.add(pair)
+    return frozenset(planned - ticked)
+
+
+@lru_cache(maxsize=4096)
+def _planned_pair(number: str, title: str) -> tuple[str, str]:
+    return plain(number), name_of(_TITLE_END.split(title.lstrip(" *"))[0])
+
+
+def stated_number(text: str) -> str:
+    """The number that an artifact gives its own phase, in its title or its front matter."""
+    stated = _STATED.search(text, 0, _OPENING_CHARS)
+    return plain(stated[1]) if stated else ""
+
+
+def with_gaps_filled(numbering: Numbering) -> Numbering:
+    """`numbering`, with a nameless phase for each whole number around it that it does not have."""
+    held = {number for number, _ in numbering}
+    whole = [int(number) for number in held if number.isdigit()]
+    around = range(max(min(whole, default=1) - _FURTHEST_SHIFT, 1), max(whole, default=0) + 2 * _FURTHEST_SHIFT)
+    return numbering | {(str(number), "") for number in around if str(number) not in held}
+
+
+@lru_cache(maxsize=4096)
+def moves(then: Numbering, now: Sequence[Numbering]) -> Moves:
+    """What became of the numbers of `then`. Names repeat, so `now` has the likeliest places to look first."""
+    fates: Moves = {}
+    for place in now:
+        _follow(then, place, fates)
+    if all(number == fate for number, fate in fates.items()):
+        return {}
+    _infer_the_rest(then, fates)
+    return {number: fate for number, fate in fates.items() if number != fate}
+
+
+def _follow(then: Numbering, now: Numbering, fates: Moves) -> None:
+    """Add the fate of each phase that `now` has by name."""
+    taken = set(fates.values())
+    for number, _ in then & now:
+        fates.setdefault(number, number)
+    missing = [pair for pair in sorted(then) if pair[0] not in fates]
+    arrivals = defaultdict(list)
+    for number, name in sorted(now - then) if missing else ():
+        if number not in taken:
+            arrivals[name].append(number)
+    for number, name in missing:
+        if arrivals[name]:
+            fates.setdefault(number, min(arrivals[name], key=lambda new: abs(_whole(new) - _whole(number))))
+
+
+def _infer_the_rest(then: Numbering, fates: Moves) -> None:
+    """A phase whose name is gone moved with the one before it, unless another has taken that place."""
+    taken = set(fates.values())
+    shift = 0
+    for number in sorted({number for number, _ in then}, key=number_key):
+        if fate := fates.get(number):
+            shift = _whole(fate) - _whole(number)
+            shift = shift if abs(shift) <= _FURTHEST_SHIFT else 0
+        else:
+            moved = _shifted(number, shift)
+            fates[number] = None if moved in taken else moved
+
+
+def _whole(number: str) -> int:
+    digits = re.match(r"\d+", number)
+    return int(digits[0]) if digits else 0
+
+
+def _shifted(number: str, shift: int) -> str:
+    return re.sub(r"^\d+", str(max(_whole(number) + shift, 0)), number)
