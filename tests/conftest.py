@@ -8,6 +8,7 @@ from hub_kit import Hub
 from kit import Checkout
 
 from phasemem.index import model_files
+from phasemem.project.pointers import SESSION_VARIABLES, TERMINAL_VARIABLES
 from phasemem.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
 
 _OURS = (
@@ -21,6 +22,8 @@ _OURS = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
+    *SESSION_VARIABLES,
+    *TERMINAL_VARIABLES,
 )
 
 

@@ -66,6 +66,8 @@ def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
     for folder in dict.fromkeys((project.active_folder, project.planning)):
         path = child(folder, "config.json")
         layers += [_anchored(layer, project.root) for layer in _project_layers(project, path)]
+    if project.subproject and project.workstream:
+        layers += _inherited_layers(project)
     if pi_config.trust() == "untrusted":
         layers.append(Layer(pi_config.UNTRUSTED, {}, False))
     else:
@@ -105,6 +107,16 @@ def _project_layers(project: Project, path: str) -> list[Layer]:
         return [Layer(shown, {}, False, str(error))]
     code = {key: value for key, value in document.items() if key.lower() == "project_code"}
     return [Layer(shown, {**code, **ours}, False), Layer(f"{shown} (mempalace.*)", theirs, False)]
+
+
+def _inherited_layers(project: Project) -> list[Layer]:
+    """GSD lays every workstream's settings over the top file's, under `GSD_PROJECT` too."""
+    layers = _project_layers(project, child(child(project.root, ".planning"), "config.json"))
+    for layer in layers:
+        # These name the top project, and a subproject's wing must not depend on its workstream.
+        layer.values.pop("project_code", None)
+        layer.values.pop("wing", None)
+    return [_anchored(layer, project.root) for layer in layers]
 
 
 def _pi_layer(project: Project) -> list[Layer]:

@@ -23,6 +23,8 @@ _INSTRUCTIONS = (
     "This project's memory of its planning history. Recall before planning a phase, and search before "
     f"reopening a decision. {results.NOTICE}"
 )
+#: Every tool that takes a phase takes this, since a server cannot always tell which session is calling.
+_WORKSTREAM = inspect.Parameter("workstream", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=tools.Workstream)
 
 
 def build(opener: Callable[[], Palace], offers_tools: bool = True) -> MCPServer:
@@ -31,9 +33,9 @@ def build(opener: Callable[[], Palace], offers_tools: bool = True) -> MCPServer:
 
     def served(tool: Callable[..., Any]) -> Tool:
         @functools.wraps(tool)
-        def call(**arguments: Any) -> CallToolResult:
+        def call(workstream: str | None = None, **arguments: Any) -> CallToolResult:
             try:
-                with turn, opener() as palace:
+                with turn, opener() as opened, opened._in_workstream(workstream) as palace:
                     return results.result(tool(palace, **arguments))
             except PhasememError as error:
                 raise ToolError(guard.printable(one_line(error))) from None
@@ -41,6 +43,8 @@ def build(opener: Callable[[], Palace], offers_tools: bool = True) -> MCPServer:
         signature = inspect.signature(tool)
         returned = Annotated[CallToolResult, results.model_of(signature.return_annotation)]
         parameters = list(signature.parameters.values())[1:]
+        if not {"phase", "as_of"}.isdisjoint(signature.parameters):
+            parameters.append(_WORKSTREAM)
         vars(call)["__signature__"] = signature.replace(parameters=parameters, return_annotation=returned)
         call.__annotations__ = {**{each.name: each.annotation for each in parameters}, "return": returned}
         hints = ToolAnnotations(read_only_hint=tool in tools.READING, destructive_hint=False, open_world_hint=False)

@@ -14,6 +14,7 @@ from phasemem.model import Capture, DiaryEntry, Fact, Hits, Recall, Shown, Why
 from phasemem.palace import Palace
 
 Phase = Annotated[str | int | None, Field(description="A phase's number, folder name or path.")]
+Workstream = Annotated[str | None, Field(description="The GSD workstream that you are working in, if any.")]
 AsOf = Annotated[str | int | None, Field(description="A phase, or a date such as 2026-03-01.")]
 Id = Annotated[str, Field(description="An id from a brief or a search, or a phase and a label such as '3 D-02'.")]
 Agent = Annotated[str, Field(description="Your name; the wake-up gives it.")]

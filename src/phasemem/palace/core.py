@@ -100,6 +100,15 @@ class Core:
         layers = config.collect(project, old.layers[0].values | settings)
         return self._of(Opening(project, layers, Deadline(seconds), lambda *_: None, old.warm))
 
+    def _in_workstream(self, workstream: str | None) -> Self:
+        """A palace for a call that names its workstream. It is this one when the call names none."""
+        if not workstream:
+            return self
+        old = self._opening
+        project = find_project(old.project.root, workstream)
+        layers = config.collect(project, old.layers[0].values)
+        return self._of(Opening(project, layers, old.deadline, lambda *_: None, old.warm))
+
     def _drop_index(self) -> bool:
         """Stop the hub and remove its index. True when one was running."""
         from phasemem import hub_control

@@ -4,6 +4,10 @@ import os
 
 from phasemem.errors import UsageError
 from phasemem.files import child, decode, is_inside, read_bytes
+from phasemem.project.pointers import pointed_workstream
+from phasemem.project.root import nearest_top, project_root
+
+__all__ = ["MAX_FILE_BYTES", "Project", "find_project", "nearest_top", "project_root"]
 
 MAX_FILE_BYTES = 5 * 2**20
 
@@ -64,36 +68,13 @@ class Project:
             return ""
 
 
-def project_root(start: str | None) -> str:
-    """The nearest folder from `start` upward that has `.planning/` or `.git`, else `start` itself."""
-    folder = os.path.realpath(os.path.expanduser(start) if start else os.getcwd())
-    if not os.path.isdir(folder):
-        raise UsageError(f"{start} is not a folder; give --project the project's root")
-    root = folder
-    while not (os.path.isdir(child(root, ".planning")) or os.path.lexists(os.path.join(root, ".git"))):
-        if os.path.dirname(root) == root:
-            return folder
-        root = os.path.dirname(root)
-    return root
-
-
 def find_project(start: str | None = None, workstream: str | None = None) -> Project:
     root = project_root(start)
-    bare = Project(root, os.environ.get("GSD_PROJECT", "").strip())
-    named = workstream or os.environ.get("GSD_WORKSTREAM", "").strip()
-    if not named:
-        pointed = bare.text(child(bare.planning, "active-workstream")).strip()
-        # The pointer outlives its workstream when that is archived.
-        if pointed and _is_plain(pointed) and os.path.isdir(bare.folder_of(pointed)):
-            named = pointed
-    return Project(root, bare.subproject, named)
-
-
-def _is_plain(name: str) -> bool:
-    return not any(part in name for part in ("/", "\\", "..", "\n"))
+    named = (workstream or "").strip() or os.environ.get("GSD_WORKSTREAM", "").strip()
+    return Project(root, os.environ.get("GSD_PROJECT", "").strip(), named or pointed_workstream(root))
 
 
 def _plain_name(name: str, what: str) -> str:
-    if not _is_plain(name):
+    if any(part in name for part in ("/", "\\", "..", "\n")):
         raise UsageError(f"{what} must be a folder's name, with no slash or '..'")
     return name
