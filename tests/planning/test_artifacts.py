@@ -39,7 +39,7 @@ def test_every_spelling_of_a_list(key, kind, value):
     ("yaml", "field", "expected"),
     [
         ("requires:\n  - phase: 03-api\n    provides: Routes", "requires", ("03",)),
-        ("dependency_graph:\n  requires: [02.1-01, Phase 4 tables, redis]", "requires", ("02.1", "4")),
+        ("dependency_graph:\n  requires: [02.1-01, Phase 4 tables, redis]", "requires", ("02.1-01", "4")),
         ("affects: [05-tax, 12A]", "affects", ("05", "12A")),
         ("key-files:\n  created: [src/a.py]\n  modified:\n    - ./src/b.py (new)", "files", ("src/a.py", "src/b.py")),
         ("key_files:\n  - path: app/[id]/page.tsx", "files", ("app/[id]/page.tsx",)),

@@ -59,7 +59,7 @@ def moment(project: Project, view: Knowledge, typed: str | None) -> Moment:
     typed = typed.strip()
     if re.match(r"\d{4}[-/]\d|\d{8}", typed):
         return Moment(view, day=instant(typed)[:10])
-    number = names.typed_number(typed)
+    number = names.typed_id(typed)
     path = project.source_of(typed or ".")
     found = view.numbered(number) if number else [p for p in view.phases if typed == p.name or path == p.dir]
     live = [phase for phase in found if not phase.archived and phase.workstream == project.workstream]
@@ -67,7 +67,7 @@ def moment(project: Project, view: Knowledge, typed: str | None) -> Moment:
         raise NotFound(f"phase {typed} is ambiguous; name one by its path: {', '.join(p.dir for p in found[:12])}")
     if found:
         return Moment(view, view.position[found[0].key])
-    if not number:
+    if not names.is_number(number):
         raise UsageError(f"{typed[:40]} is neither a phase of this project nor a date such as 2026-03-01")
     return Moment(view, view.place_for(Phase("", "", number=number, workstream=project.workstream)) - 1)
 

@@ -10,7 +10,7 @@ from itertools import islice
 
 from phasemem.model import Change, Excerpt, Extent, Reference
 from phasemem.planning import prose, references
-from phasemem.planning.names import NUMBER
+from phasemem.planning.names import BRACKETED, DASHED, ID
 
 _VERB = re.compile(
     r"(?<![\w/-])(?:"
@@ -49,8 +49,9 @@ _OPENS_CLAUSE = re.compile(
 )
 _WHICH = (
     r"(?:the|our|its|that|both|all of|old|older|earlier|previous|prior|original|former|locked|decisions?|decisão|a|o"
-    rf"|this phase['’]s|the new|new|[PpFf]h?ase[ -]?{NUMBER}(?:['’]s)?|P?{NUMBER}(?:-CONTEXT(?:\.md)?)?(?:['’]s)?"
-    rf"|CONTEXT(?:\.md)?|fully|entirely|了|阶段 ?{NUMBER}|的|决定|决策)"
+    rf"|this phase['’]s|the new|new|[PpFf]h?ase[ -]?{ID}(?:['’]s)?"
+    rf"|(?:{BRACKETED}|P?{DASHED})(?:-CONTEXT(?:\.md)?)?(?:['’]s)?"
+    rf"|CONTEXT(?:\.md)?|fully|entirely|了|阶段 ?{DASHED}|的|决定|决策)"
 )
 _TO_TARGET = re.compile(rf"(?:[\s*_`:,(\[]|{_WHICH}(?![A-Za-z\d]))*+", re.I)
 _TO_PART = re.compile(r"[^.;,()]{0,70}?\b(?:of|in|from)\b", re.I)
@@ -72,10 +73,11 @@ _SCOPE_FIRST = re.compile(r"\b(?:for [^,;]{1,40} only|only for [^,;]{1,40}|for n
 _BELONGS = re.compile(r"(?<!\ball)\s(?:(?P<within>of|in|from)|for|per|with|by|under|behind)\s", re.I)
 _NOUN_FOLLOWS = re.compile(r"[*_`]* (?!(?:and|because|since|which|with|by|from|in|of|entirely|fully|so|da)\b)[\w`\"]")
 _JOINS = re.compile(rf"(?:\([^()]{{0,120}}\)|and|e|或|和|{_WHICH}|\.\.+|through|[\s`*,/+&、–])*+", re.I)
-_OWN_PHASE = re.compile(rf"[`*]* ?(?:\([PpFf]h?ase[ -]?{NUMBER}\)|(?:from|in|of|da) [PpFf]h?ase[ -]?{NUMBER})")
+_A_PHASE = rf"(?:[PpFf]h?ase[ -]?{ID}|\[?{BRACKETED})"
+_OWN_PHASE = re.compile(rf"[`*]* ?(?:\({_A_PHASE}\)|(?:from|in|of|da) {_A_PHASE})")
 _AGENT = re.compile(
     r"[*_ ]*(?P<scope>(?:as|for) [^.;\])]{1,40}? )?(?:(?:here|fully|entirely|in part|partly|(?:on )?[\d-]{10}) )*"
-    r"(?:by\b|per\b|in(?= [Pp]hase)|pel[ao]\b|por\b|[:→—–-]+ ?(?:see\b|by\b)?)",
+    r"(?:by\b|per\b|in(?= [Pp]hase| \[\w+\.\d)|pel[ao]\b|por\b|[:→—–-]+ ?(?:see\b|by\b)?)",
     re.I,
 )
 _IS = (
@@ -266,7 +268,7 @@ class _Clause:
         is_bare = not re.match(r"[*_ ]*[\w`]", self.tail) or bool(re.match(r" (?:on )?\d{4}-", self.tail))
         # "is replaced by a queue" and "(revised)" are how decisions talk about the product and themselves.
         is_mark = self.kind in ("ending", "han") or self.verb[0].lower() in ("withdrawn", "retired", "reverted")
-        beyond = rest[named[0].end :] if new else re.sub(rf"^\W*phase[ -]?{NUMBER}", "", rest, flags=re.I)
+        beyond = rest[named[0].end :] if new else re.sub(rf"^\W*{_A_PHASE}", "", rest, flags=re.I)
         beyond = (beyond if new or phases else "") if agent else self.tail
         is_scoped = bool(_SCOPE.match(beyond) or (agent and agent["scope"]))
         if _CONDITION.match(beyond) or not (new or phases or (is_mark and (is_bare or agent or is_scoped))):
@@ -326,10 +328,10 @@ class _Clause:
         about = self.text[self.start : self.verb.start()] if is_passive else self.tail[:120]
         requirement = _REQUIREMENT.search(about[-60:] if is_passive else about[:40])
         near = about[-60:] if is_passive else about[:60]
-        phases = references.mentioned_phases(near) or re.findall(rf"\b({NUMBER}) Plan \d", near)
+        phases = references.mentioned_phases(near) or re.findall(rf"\b({DASHED}) Plan \d", near)
         if not phases and re.match(r"\W*(?:this|that|it)(?: ?[^\w\s]|$| [a-z]+ly\b)", self.tail, re.I):
             phases = references.mentioned_phases(self.text[: self.verb.start()])[::-1]
-            phases += re.findall(rf"\b({NUMBER}) Plan \d", self.text)
+            phases += re.findall(rf"\b({DASHED}) Plan \d", self.text)
         is_change = self.kind != "loose" and self.kind != "amending"
         is_change |= self.verb[0].lower().startswith("retire") or bool(_EARLIER.search(about[:50]))
         if not (is_change or phases or requirement):

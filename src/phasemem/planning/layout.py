@@ -7,9 +7,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from phasemem import config
+from phasemem.errors import SettingsError
 from phasemem.files import child, is_inside
 from phasemem.model import BRIEF_NAME, Phase
-from phasemem.planning import names, native
+from phasemem.planning import names, state
 from phasemem.project import Project
 
 #: Where `share_in_git` keeps its files.
@@ -204,6 +206,24 @@ class _Walk:
     def is_phase(self, source: str) -> bool:
         return any(names.artifact_kind(entry.name) for entry in self.entries(source)[1])
 
+    def is_new_phase(self, source: str) -> bool:
+        """Whether it is a phase with a custom id and no artifact yet. GSD makes one with a `.gitkeep`."""
+        name = source.rpartition("/")[2]
+        if self.entries(source)[0] or "archive" in name.lower():
+            return False
+        return bool(re.match(names.CUSTOM, name)) or os.path.exists(self.project.absolute(f"{source}/.gitkeep"))
+
+    def is_numbered_by_milestone(self, workstream: str) -> bool:
+        for folder in (self.project.folder_of(workstream), self.project.planning):
+            path = self.watch(child(folder, "config.json"))
+            try:
+                settings = config.read_json(path, path) if self.project.holds(path) else {}
+            except SettingsError:
+                continue  # Whoever reads the settings reports it.
+            if "phase_id_convention" in settings:
+                return settings["phase_id_convention"] == "milestone-prefixed"
+        return False
+
     def is_subproject(self, source: str) -> bool:
         path = self.watch(self.project.absolute(source))
         return source.rpartition("/")[2].lower() not in _ARCHIVES and any(
@@ -211,12 +231,16 @@ class _Walk:
         )
 
     def phases(self, source: str, workstream: str, archived: bool, depth: int) -> Iterator[Folder]:
-        for name in self.entries(source)[0] if depth < _MAX_DEPTH else ():
+        folders = self.entries(source)[0] if depth < _MAX_DEPTH else []
+        numbers = [names.split_folder(name)[0] for name in folders]
+        milestones = {number.partition("-")[0] for number in numbers if "-" in number}
+        is_declared = self.is_numbered_by_milestone(workstream)
+        for name, number in zip(folders, numbers, strict=True):
             inner = f"{source}/{name}"
             if _QUICK_ID.match(name):
                 yield from self.phase(_quick(inner, workstream, archived), depth)
-            elif names.split_folder(name)[0] or self.is_phase(inner):
-                yield from self.phase(_phase(inner, workstream, archived), depth)
+            elif number or self.is_phase(inner) or self.is_new_phase(inner):
+                yield from self.phase(_phase(inner, workstream, archived, is_declared or number in milestones), depth)
             else:
                 yield from self.phases(inner, workstream, archived or "archive" in name.lower(), depth + 1)
 
@@ -249,9 +273,9 @@ class _Walk:
             yield from self.debug_notes(f"{source}/{name}", workstream, True, depth + 1)
 
 
-def _phase(source: str, workstream: str, archived: bool) -> Phase:
+def _phase(source: str, workstream: str, archived: bool, by_milestone: bool = False) -> Phase:
     name = source.rpartition("/")[2]
-    return Phase(name, source, "phase", names.split_folder(name)[0], workstream, archived)
+    return Phase(name, source, "phase", names.split_folder(name, by_milestone)[0], workstream, archived)
 
 
 def _quick(source: str, workstream: str, archived: bool) -> Phase:
@@ -269,7 +293,7 @@ def _revive_current_milestone(project: Project, folders: list[Folder]) -> Iterat
     """Some projects keep the milestone in hand under `milestones/`: a place alone does not mean archived."""
     live: set[str] = set()
     for workstream in {f.phase.workstream for f in folders if f.phase.archived and not f.phase.finished}:
-        milestone = native.open_milestone(project, workstream)
+        milestone = state.open_milestone(project, workstream)
         top = project.relative(child(project.folder_of(workstream), "milestones"))
         places = {f"{top}/{milestone}{ending}".lower() for ending in ("-phases", "/phases", "")}
         live |= {

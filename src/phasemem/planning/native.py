@@ -3,81 +3,33 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Any
 
 from phasemem import config, guard
 from phasemem.errors import PhasememError
 from phasemem.files import child, decode, read_bytes
-from phasemem.model import Item, make_id
-from phasemem.planning.names import NUMBER, number_key
+from phasemem.model import Item, Phase, make_id
+from phasemem.planning.directory import Directory
+from phasemem.planning.names import BRACKETED, DASHED, ID, NUMBER, plain_id
+from phasemem.planning.roadmap import roadmap_entry
+from phasemem.planning.state import current_phase, record
 from phasemem.project import Project
 
+__all__ = ["current_phase", "graph_items", "graph_path", "roadmap_entry", "state_items"]
+
 MAX_GRAPH_BYTES = 64 * 2**20
-_PHASE = rf"(?:[A-Z][A-Z\d]*-)?({NUMBER}(?:-\d\d?(?=:))?)(?!\w|\.\d)"
+_TAG = re.compile(
+    rf"\W{{0,3}}(?:phase[ -]?({ID})|({BRACKETED}))|\[({DASHED})[-\]]|\W{{0,2}}({NUMBER}(?:-\d\d){{1,2}})\W", re.I
+)
 _NOTHING = re.compile(
     r"\W*(?:none(?! of )|n/?a|no (?:known |open |active )?(?:blockers|concerns|decisions))\b|\[[^\]]*\]$", re.I
 )
 
 
-@dataclass(frozen=True, slots=True)
-class RoadmapEntry:
-    number: str
-    title: str
-    text: str
-    done: bool
-
-
-def _file(project: Project, workstream: str, name: str) -> tuple[str, str]:
-    path = child(project.folder_of(workstream), name)
-    return project.relative(path), project.text(path)
-
-
-def current_phase(project: Project) -> str:
-    """The number of the phase that STATE.md says is in hand."""
-    state = _file(project, project.workstream, "STATE.md")[1]
-    for key in (r"current[_ ]phase", "phase"):
-        if named := re.search(rf"^[-* ]*{key}\**:\**[ \t]*[\"']?(?:phase )?{_PHASE}", state, re.I | re.M):
-            return named[1]
-    return ""
-
-
-def open_milestone(project: Project, workstream: str) -> str:
-    """The milestone that STATE.md names, unless there is a sign that it has shipped."""
-    state = _file(project, workstream, "STATE.md")[1]
-    named = re.search(r"^[-* ]*(?:current )?milestone\**:\**[ \t]*[\"']?([\w.-]+)", state, re.I | re.M)
-    if not named or re.search(r"^\**status\**:.{0,40}(?:shipped|archived|milestone.complete)", state, re.I | re.M):
-        return ""
-    archive = child(project.folder_of(workstream), "milestones")
-    return "" if os.path.exists(child(archive, f"{named[1]}-ROADMAP.md")) else named[1]
-
-
-def roadmap_entry(project: Project, workstream: str, number: str) -> RoadmapEntry | None:
-    """What ROADMAP.md says of a phase. Where the number repeats, an entry still to do wins."""
-    lines = _file(project, workstream, "ROADMAP.md")[1].split("\n")
-    opening = re.compile(rf"(?:(#{{1,5}}) |\s*[-*] (?:\[(.)\] )?)\W{{0,4}}phase {_PHASE}\W*(.*)", re.I)
-    matches = [
-        (at, match)
-        for at, line in enumerate(lines)
-        if (match := opening.match(line)) and number_key(match[3]) == number_key(number)
-    ]
-    ticks = [match[2].lower() == "x" for _, match in matches if match[2]]
-    found = []
-    for at, match in matches:
-        body = [match[4]]
-        for line in lines[at + 1 : at + 60] if match[1] else ():
-            if re.match(r"#{1,5} |\W*plans\W*:|</details>", line, re.I):
-                break
-            body.append(line)
-        title = re.split(r"\*\*| [-—–] | \(", match[4])[0].strip()
-        entry = RoadmapEntry(match[3], title, "\n".join(body).strip(), bool(ticks) and all(ticks))
-        found.append(((bool(match[1]), (match[2] or "").lower() != "x", at), entry))
-    return max(found, key=lambda pair: pair[0])[1] if found else None
-
-
-def state_items(project: Project, workstream: str) -> list[Item]:
-    """STATE.md's decisions and concerns, in its order. `phase` is the number that a line is tagged with."""
-    source, state = _file(project, workstream, "STATE.md")
+def state_items(project: Project, workstream: str, phases: Iterable[Phase] = ()) -> list[Item]:
+    """STATE.md's decisions and concerns, in its order. `phase` is the id that a line is tagged with, among `phases`."""
+    source, state = record(project, workstream, "STATE.md")
     refusal = guard.check(state)
     if refusal and refusal.opted_out:
         return []
@@ -98,11 +50,13 @@ def state_items(project: Project, workstream: str) -> list[Item]:
         else:
             is_open = False
     items = []
+    directory = Directory(phases)
     for kind, number, parts in entries:
         text = " ".join(parts)
-        tag = re.match(rf"\W{{0,3}}phase[ -]?({NUMBER})|\[({NUMBER})[-\]]|\W{{0,2}}({NUMBER})-\d\d\W", text, re.I)
+        tag = _TAG.match(text)
+        tagged = directory.settled(plain_id(tag[tag.lastindex or 0])) if tag else None
         if not (_NOTHING.match(text) or text.startswith("~~") or guard.credential(text)):
-            items.append(_native(kind, text, source, number, tag and tag[tag.lastindex or 0]))
+            items.append(_native(kind, text, source, number, tagged))
     return items
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from phasemem import guard
 from phasemem.errors import PhasememError
 from phasemem.model import Item, Phase
-from phasemem.planning import native
+from phasemem.planning import names, native
+from phasemem.planning.directory import Directory
 from phasemem.planning.layout import Layout
-from phasemem.planning.names import number_key
 from phasemem.project import Project
 
 MOST_GRAPH_FACTS = 4
@@ -20,7 +20,7 @@ def phase_text(project: Project, layout: Layout, phase: Phase) -> tuple[str, str
     wanted = "plan" if phase.kind == "quick" and not any(a.kind == "context" for a in artifacts) else "context"
     context = "\n".join(project.text(project.absolute(a.source)) for a in artifacts if a.kind == wanted)
     is_planned = phase.kind == "phase" and not phase.archived
-    planned = native.roadmap_entry(project, phase.workstream, phase.number) if is_planned else None
+    planned = native.roadmap_entry(project, phase.workstream, names.id_of(phase)) if is_planned else None
     return context, planned.text if planned else ""
 
 
@@ -28,19 +28,37 @@ def from_state(project: Project, layout: Layout, phase: Phase | None, query: str
     """STATE.md's entries from before `phase`, best first. When `picky`, only those mostly in the query's words."""
     if phase and phase.archived:
         return []
-    items = native.state_items(project, phase.workstream if phase else project.workstream)
+    workstream = phase.workstream if phase else project.workstream
+    peers = [p for p in layout.phases if p.workstream == workstream and not p.archived]
+    items = native.state_items(project, workstream, [*peers, phase] if phase else peers)
     if phase and phase.kind == "phase":
-        own = number_key(phase.number)
-        peers = [p for p in layout.phases if p.workstream == phase.workstream and not p.archived]
-        # An entry that names no phase could have been written at any time up to now.
-        is_past = any(p.finished and number_key(p.number) >= own for p in peers)
-        items = [item for item in items if (number_key(item.phase) < own if item.phase else not is_past)]
+        items = _from_before(items, phase, peers)
     if picky:
         wanted = _words(query)
         items = [item for item in items if len(wanted & _words(item.text)) >= 0.6 * len(_words(item.text))]
     shared = _shared_words(items, query, lambda item: item.text)
     ranked = sorted(range(len(items)), key=lambda at: (-shared[at], -at))
     return [items[at] for at in ranked if shared[at] or (phase and len(items) <= 5)]
+
+
+def _from_before(items: list[Item], phase: Phase, peers: list[Phase]) -> list[Item]:
+    directory = Directory(peers)
+    finished = [peer for peer in peers if peer.finished and not names.is_backlog(peer)]
+    # An entry that names no phase could have been written at any time up to now.
+    is_past = phase.finished
+    if phase.number:
+        is_past = any(names.rank_of(peer) >= names.rank_of(phase) for peer in finished)
+
+    def is_earlier(tag: str) -> bool:
+        if names.is_number(tag) and names.is_number(phase.number):
+            return names.number_key(tag) < names.number_key(phase.number)
+        # A custom id has no place by number, so a finished phase is taken for an earlier one.
+        named = [peer for peer in directory.named(tag) if peer.dir != phase.dir]
+        if phase.number and all(peer.number for peer in named):
+            return any(names.rank_of(peer) < names.rank_of(phase) for peer in named)
+        return any(peer.finished for peer in named)
+
+    return [item for item in items if (is_earlier(item.phase) if item.phase else not is_past)]
 
 
 def from_graph(project: Project, query: str) -> tuple[list[Item], list[str]]:

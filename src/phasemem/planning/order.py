@@ -6,15 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from phasemem.model import Phase
-from phasemem.planning.names import number_key
+from phasemem.planning.names import is_backlog, rank_of
 
 _LATEST = "9999"
 
 
 def in_order(phases: Iterable[Phase]) -> list[Phase]:
-    """By number; where numbers restart, by date. Quick tasks and notes fall in between by their dates."""
-    phases = list(phases)
-    numbered = [phase for phase in phases if phase.kind == "phase"]
+    """By number; where numbers restart, by date. What has no place by number falls in between by its date."""
+    numbered, asides, parked = [], [], []
+    for phase in phases:
+        if is_backlog(phase) and not phase.finished:
+            parked.append(phase)
+        elif phase.kind == "phase" and phase.number and not is_backlog(phase):
+            numbered.append(phase)
+        else:
+            asides.append(phase)
     eras = _eras(numbered)
     if len(eras) > 1:
         streams = defaultdict(list)
@@ -25,9 +31,14 @@ def in_order(phases: Iterable[Phase]) -> list[Phase]:
         ordered = [phase for _, phase in heapq.merge(*lanes, key=lambda pair: pair[0])]
     else:
         ordered = eras[0] if eras else []
-    asides = sorted((p for p in phases if p.kind != "phase"), key=lambda p: (p.date or _LATEST, p.name, p.dir))
-    merged = heapq.merge(_dated(ordered), ((p.date or _LATEST, p) for p in asides), key=lambda pair: pair[0])
-    return [phase for _, phase in merged]
+    asides.sort(key=lambda p: (_day_of_aside(p), p.kind == "phase" and not p.finished, p.name, p.dir))
+    merged = heapq.merge(_dated(ordered), ((_day_of_aside(p), p) for p in asides), key=lambda pair: pair[0])
+    return [phase for _, phase in merged] + sorted(parked, key=lambda p: (rank_of(p), p.dir))
+
+
+def _day_of_aside(phase: Phase) -> str:
+    is_past = phase.kind == "phase" and (phase.archived or phase.finished)
+    return phase.date or ("" if is_past else _LATEST)
 
 
 def _dated(phases: list[Phase]) -> Iterator[tuple[str, Phase]]:
@@ -53,7 +64,7 @@ def _eras(phases: list[Phase]) -> list[list[Phase]]:
             eras[-1] += places[place]
         else:
             eras.append(list(places[place]))
-    return [sorted(era, key=lambda p: (number_key(p.number), p.date or _LATEST, p.name, p.dir)) for era in eras]
+    return [sorted(era, key=lambda p: (rank_of(p), p.date or _LATEST, p.name, p.dir)) for era in eras]
 
 
 def _place_key(place: str, phases: list[Phase], by_date: bool) -> tuple[bool, str, list[str]]:
@@ -64,7 +75,7 @@ def _place_key(place: str, phases: list[Phase], by_date: bool) -> tuple[bool, st
 
 
 def _restarts(era: list[Phase], later: list[Phase]) -> bool:
-    old, new = ({number_key(phase.number) for phase in group} for group in (era, later))
+    old, new = ({rank_of(phase) for phase in group} for group in (era, later))
     if old & new:
         return True
     old_dates, new_dates = ([phase.date for phase in group if phase.date] for group in (era, later))

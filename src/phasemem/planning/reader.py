@@ -11,12 +11,12 @@ from phasemem.planning import documents, frontmatter, markdown, problems, prose,
 from phasemem.planning.changes import find_changes
 from phasemem.planning.context import read_context
 from phasemem.planning.frontmatter import Value
-from phasemem.planning.names import NUMBER
+from phasemem.planning.names import BRACKETED, CUSTOM, DASHED, plain_id, typed_id
 from phasemem.planning.summary import read_learnings, read_summary
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
-READER_VERSION = 4
+READER_VERSION = 5
 
 _DATE_KEYS = (
     "gathered",
@@ -34,6 +34,9 @@ _DATE_LINE = re.compile(r"^[-*_> ]*(?:context )?(?:gathered|completed|date|creat
 _REQUIREMENT = re.compile(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 _OBJECTIVE = re.compile(r"^<objective>\s*+(?!</)(.+?)(?:\n[ \t]*\n|\n?</objective>|\Z)", re.I | re.M | re.S)
 _REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
+#: The phase that opens an entry of `requires` or `affects`. `AUTH-01` alone is a requirement, and `API` a subject.
+_LEADING_NUMBER = re.compile(rf"\W*(?:[A-Z]+-(?=\d+(?:-\d\d)?-[a-z]))?({DASHED})(?:$|[-:,)]| [(—–-]| plan)", re.I)
+_LEADING_NAME = re.compile(rf"\W*({BRACKETED}|{CUSTOM}(?=-[a-z]))")
 _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
 
 
@@ -138,6 +141,11 @@ def _phases(entries: list[Value]) -> tuple[str, ...]:
     numbers: list[str] = []
     for entry in entries:
         text = entry.get("phase", "plan") or entry.words()
-        leading = re.match(rf"\W*(?:[A-Z]+-(?=\d+-[a-z]))?({NUMBER})(?:$|[-:,)]| [(—–-]| plan)", text, re.I)
-        numbers += [leading[1]] if leading else references.mentioned_phases(text)
+        if leading := _LEADING_NUMBER.match(text):
+            numbers.append(leading[1])
+        elif stated := typed_id(entry.get("phase")):
+            numbers.append(stated)
+        else:
+            numbers += [plain_id(name[1])] if (name := _LEADING_NAME.match(text)) else []
+            numbers += references.mentioned_phases(text)
     return tuple(dict.fromkeys(numbers))

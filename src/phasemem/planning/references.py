@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from phasemem.model import Reference
-from phasemem.planning.names import NUMBER
+from phasemem.planning.names import BRACKETED, DASHED, ID, NUMBER, plain_id
 
 #: `D-01`, `D-14a`, `D-29-01`, `D-17.1-02`, `D7-03`, `D4`, `DEC-12`, `D-INV-03`.
 LABEL = (
@@ -15,16 +15,24 @@ LABEL = (
 # Each of these two looks at one character first, which makes a search several times faster.
 _LABEL = re.compile(rf"(?=D)(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
 _PHASE = re.compile(
-    rf"(?=[PpFf阶\d])(?:(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)({NUMBER})(?![A-Za-z\d])"
-    rf"|\b({NUMBER})-(?:CONTEXT|\d\d-SUMMARY)\b"
-    rf"|phases/(?:[A-Z]+-)?({NUMBER})-|\bP({NUMBER})(?= D-)|(?<![\w./-])(\d\d[A-Z]?(?:\.\d+[A-Za-z]?)?)(?='s D-| D-))",
+    rf"(?=[A-Zpf阶\d])(?:(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)(?P<listed>{DASHED})(?![A-Za-z\d])"
+    rf"|\b(?P<bracketed>{BRACKETED})(?:-CONTEXT|-\d\d-SUMMARY)?(?![A-Za-z\d])"
+    # In the middle of a sentence, capitals after "phase" are more often a requirement than an id.
+    rf"|\b(?:Phase |phase (?=\S{{2,60}} D-))(?P<named>{ID})(?![A-Za-z\d])"
+    rf"|\b(?P<file>{DASHED})-(?:CONTEXT|\d\d-SUMMARY)\b"
+    rf"|phases/(?:[A-Z]+-)?({DASHED})-|\bP({DASHED})(?= D-)"
+    rf"|(?<![\w./-])((?:\d\d?-0\d|\d\d)[A-Z]?(?:\.\d+[A-Za-z]?)?)(?='s D-| D-))",
     re.A,
 )
-_MORE_PHASES = re.compile(rf"(?:/|, ?| and | & |\+)({NUMBER})(?![\w-])")
+_MORE_NUMBERS = re.compile(rf"(?:/|, ?| and | & |\+)({NUMBER})(?![\w-])")
+_MORE_DASHED = re.compile(rf"(?:/|, ?| and | & |\+)(?!\d{{4}})({DASHED})(?![\w-])")
+#: "Phases 3-5" are several, so an id beside them is not surely of the first.
+_SEVERAL = re.compile(r"[A-Za-z]+ses[ -]?\d[\w.]*-[1-9]")
 _BESIDE = re.compile(r"""(?:\.md|['’]s|CONTEXT|[Dd]ecisions?|locked|Plan \d+|[\s`*:,(\[§—–-])*""")
 _BETWEEN = re.compile(r"(?:\([^()]{0,120}\)|and|or|[\s`*,;/+&])*")
 _RANGE = re.compile(r"[`* ]*(?:\.{2,3}|…|–|through|thru)[`* ]*")
-_AFTER = re.compile(rf"[`*]* ?(?:\(|(?:from|in|of|da|na|de) (?:the )?)[PpFf]h?ase[ -]?({NUMBER})(?![A-Za-z\d])")
+_NAMED = rf"(?:[PpFf]h?ase[ -]?({DASHED})|Phase ({ID})|\[?({BRACKETED}))"
+_AFTER = re.compile(rf"[`*]* ?(?:\(|(?:from|in|of|da|na|de) (?:the )?){_NAMED}(?![A-Za-z\d])")
 _SHORTHAND = re.compile(r"(/|\.\.)-?(\d{1,3}[a-z]?)(?![\w.-]\w)")
 _BLOCK_START = re.compile(r"[\s>]*(?:[-*+] |\d+[.)] |#|\||</?\w+>$|$)")
 _MAX_RANGE = 40
@@ -41,12 +49,17 @@ def mentioned_phases(text: str) -> list[str]:
     """The phase numbers in `text`, once for each mention."""
     numbers = []
     for match in _PHASE.finditer(text):
-        numbers.append(match[match.lastindex or 0])
+        numbers.append(_id_in(match))
         at = match.end()
-        while match[1] and (more := _MORE_PHASES.match(text, at)):
+        listing = _MORE_DASHED if "-" in numbers[-1] else _MORE_NUMBERS
+        while match["listed"] and (more := listing.match(text, at)):
             numbers.append(more[1])
             at = more.end()
     return numbers
+
+
+def _id_in(match: re.Match[str]) -> str:
+    return plain_id(match[match.lastindex or 0])
 
 
 def find_references(text: str) -> list[Reference]:
@@ -84,15 +97,16 @@ def references_in(passage: str, line: int) -> Iterator[tuple[int, int, Reference
         ranged = previous is not None and bool(_RANGE.fullmatch(gap))
         phase, bond = "", "loose"
         if before and match.start() - before.end() < 40 and _BESIDE.fullmatch(passage, before.end(), match.start()):
-            phase, bond = before[before.lastindex or 0], "tight"
+            phase = _id_in(before)
+            bond = "loose" if _SEVERAL.match(before[0]) else "tight"
         elif after := _AFTER.match(passage, match.end()):
-            phase, bond = after[1], "tight"
+            phase, bond = _id_in(after), "tight"
         elif previous and previous.phase and (ranged or _BETWEEN.fullmatch(gap)):
             phase, bond = previous.phase, previous.bond
         elif before:
-            phase = before[before.lastindex or 0]
+            phase = _id_in(before)
             # A bullet that opens with another phase's file lists that phase's decisions.
-            bond = "tight" if before[2] and first_space >= before.start() else "loose"
+            bond = "tight" if before["file"] and first_space >= before.start() else "loose"
         current, previous_end = Reference(match[0], phase, line, bond), match.end()
         if previous and ranged:
             yield from ((match.start(), match.end(), each) for each in _span(previous, current.label))
