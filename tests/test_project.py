@@ -5,6 +5,7 @@ import hashlib
 import json
 
 import pytest
+from kit import Checkout
 from layout_kit import ROOTS, build, with_workstreams, worktree
 from mcp import Client
 
@@ -24,6 +25,14 @@ def test_worktree_is_the_project_only_with_plans_of_its_own(project, tmp_path, h
     linked = worktree(project, tmp_path / "linked", has_plans)
     roots = {find_project(str(start)).root for start in (linked, linked / "src")}
     assert roots == {str(linked if has_plans else project.root)}
+
+
+def test_mining_another_projects_worktree_reads_that_worktree(project, tmp_path):
+    other = Checkout(tmp_path / "other").configure()
+    linked = worktree(other, tmp_path / "linked", has_plans=False)
+    (linked / "src" / "notes.md").write_text("# Notes\n\nPrices are in cents.\n")
+    with project.palace() as palace:
+        assert [each.outcome for each in palace.mine(linked / "src")] == ["filed"]
 
 
 @pytest.fixture

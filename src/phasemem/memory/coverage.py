@@ -8,7 +8,7 @@ from phasemem.ledger.runs import Run
 from phasemem.memory import status
 from phasemem.memory.view import View
 from phasemem.model import Phase
-from phasemem.planning.names import typed_number
+from phasemem.planning.names import typed_id
 from phasemem.project import Project
 
 _ALL_RUNS = 100_000
@@ -38,7 +38,7 @@ def of_hooks(project: Project, view: View, points: Sequence[str]) -> Iterator[tu
     for run in sorted(
         (*status.skips(project, _ALL_RUNS)[::-1], *view.ledger.runs.latest(_ALL_RUNS)[::-1]), key=lambda r: r.at
     ):
-        numbered = view.numbered(typed_number(run.phase or ""))
+        numbered = view.numbered(typed_id(run.phase or ""))
         last[keys.get(run.phase or "") or (numbered[-1].key if numbered else None), run.point] = run
     for phase in reversed(phases):
         yield phase, [_cell(view, phase, point, last.get((phase.key, point))) for point in points]

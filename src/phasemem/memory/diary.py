@@ -18,6 +18,7 @@ from phasemem.memory.repeats import Said
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Item, Phase, make_id
 from phasemem.planning import native
+from phasemem.planning.names import id_of
 from phasemem.render import Renderer
 
 ROOM = "diary"
@@ -112,7 +113,7 @@ def _is_shipped(space: Workspace, phase: Phase) -> bool:
     """Archived, or ticked off in ROADMAP.md: a milestone's phases stay live until the last one ships."""
     if phase.archived or not phase.present:
         return phase.archived
-    planned = native.roadmap_entry(space.project, phase.workstream, phase.number)
+    planned = native.roadmap_entry(space.project, phase.workstream, id_of(phase))
     return bool(planned and planned.done)
 
 

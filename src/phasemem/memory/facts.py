@@ -10,7 +10,7 @@ from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.memory.view import Shelved
 from phasemem.model import Excerpt, Fact, Item, Outline, Phase, make_id
-from phasemem.planning.names import number_key
+from phasemem.planning.names import number_key, readings_of
 from phasemem.planning.references import label_key
 
 #: A node's id and its words.
@@ -38,7 +38,7 @@ class _FirstLearned:
 
 def _sayings(outline: Outline) -> list[object]:
     return [
-        *(number_key(number) for number in outline.requires),
+        *(number_key(reading) for number in outline.requires for reading in readings_of(number)),
         *outline.files,
         *outline.requirements,
         *(label_key(reference.label) for reference in outline.references),

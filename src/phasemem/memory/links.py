@@ -10,6 +10,7 @@ from phasemem.memory.citations import SURE, Citations
 from phasemem.memory.kinship import Kin, overlap, terms
 from phasemem.memory.view import Shelved, View
 from phasemem.model import Change, Excerpt, Item, Phase, Reference
+from phasemem.planning.names import is_backlog
 
 Relation = Literal["supersedes", "amends", "candidate"]
 #: How alike a decision must be to a change that names no target, and to one that names a phase or a requirement.
@@ -59,7 +60,9 @@ class Links:
                 if new and (new.id == old.id or self._is_before(new, old)):
                     continue
                 relation: Relation = "supersedes" if change.extent == "whole" else "amends"
-                if not is_sure or change.extent == "vague":
+                # An idea in the backlog may never be taken up.
+                is_idea = is_backlog(speaker) and not speaker.finished and old.phase_key != speaker.key
+                if not is_sure or is_idea or change.extent == "vague":
                     relation = "candidate"
                 if new or relation != "candidate":
                     yield Link(relation, old, new, statement, shelved.learned_at)

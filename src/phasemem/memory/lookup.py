@@ -74,7 +74,7 @@ def _by_label(view: Knowledge, typed: str) -> Item | None:
     if not (match := _DECISION.fullmatch(typed)):
         return None
     named, citations = (match["phase"] or "").strip(), view.derived(Citations)
-    number = names.typed_number(named)
+    number = names.typed_id(named)
     phases = (
         view.numbered(number)
         if number

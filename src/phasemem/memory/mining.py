@@ -9,7 +9,7 @@ from phasemem.memory import capture
 from phasemem.memory.survey import survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import BRIEF_NAME, Capture
-from phasemem.project import MAX_FILE_BYTES, project_root
+from phasemem.project import MAX_FILE_BYTES, nearest_top
 
 ROOM = "documents"
 _SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc")
@@ -26,7 +26,7 @@ def mine(space: Workspace, place: str, room: str | None) -> list[Capture]:
             raise Refused(f"{project.relative(place)} is a link that leads out of the project; name its target")
         results = []
         # From the top of whichever repository it is in, whose .gitignore applies.
-        for path in _walk(place, project_root(place if os.path.isdir(place) else os.path.dirname(place))):
+        for path in _walk(place, nearest_top(place if os.path.isdir(place) else os.path.dirname(place))):
             if space.deadline.passed:
                 break
             try:

@@ -16,7 +16,7 @@ from phasemem.memory.question import Question
 from phasemem.memory.table import Scores, standard
 from phasemem.memory.view import View
 from phasemem.model import Phase
-from phasemem.planning.names import number_key
+from phasemem.planning.names import ids_of, number_key
 
 _RECENT, _NAMED, _SUBJECT = 0.8, 2.3, 0.85
 _SAME_MILESTONE, _OPENS_MILESTONE, _MADE_FILES, _FORESAW, _NEAR = 1.0, 0.5, 0.55, 0.4, 1.0
@@ -39,7 +39,7 @@ class Ties:
                     self.maker.setdefault(name := path.rpartition("/")[2], at)
                     edges.append((phase.key, f"file:{name}"))
                 for number in shelved.outline.affects:
-                    self.affecting[number_key(number)].add(at)
+                    self.affecting[number_key(view.directory.settled(number))].add(at)
                 edges += [(f"needs:{phase.key}", other.key) for other in relations.required(view, shelved)]
                 edges += [(phase.key, f"requirement:{name}") for name in shelved.outline.requirements]
         self.graph = Neighbourhood(edges)
@@ -70,8 +70,9 @@ def by_structure(view: View, question: Question, is_earlier: NDArray[np.bool_]) 
         peers = numbered[ties.milestones[numbered] == milestone]
         scores[peers] += _SAME_MILESTONE
         scores[peers[-1:]] += _OPENS_MILESTONE
-        for at in ties.affecting.get(number_key(speaker.number), ()):
-            scores[at] += _FORESAW * (view.meant(speaker.number, view.phases[at], ahead=True) in (speaker, None))
+        for number in ids_of(speaker):
+            for at in ties.affecting.get(number_key(number), ()):
+                scores[at] += _FORESAW * (view.meant(number, view.phases[at], ahead=True) in (speaker, None))
         for distance, at in enumerate(numbered[:3]):
             key = f"needs:{view.phases[at].key}"
             seeds[key] = seeds.get(key, 0) + 0.5 / (1 + distance) ** 1.5

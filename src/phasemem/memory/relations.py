@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from phasemem.memory.citations import LIKELY, Citations
 from phasemem.memory.view import Shelved, View
 from phasemem.model import Item, Phase
-from phasemem.planning.names import NUMBER, number_key
+from phasemem.planning.names import BRACKETED, ID, ids_of, is_number, number_key, split_code, typed_number
 from phasemem.planning.references import mentioned_phases
 
 #: A phase named as the source of an idea, or as one that it will not be in, is not where it was put off to.
 _NOT_A_DESTINATION = re.compile(
-    rf"\b(?:from|per|since|after|beyond|post|not(?: in| for| part of)?|unlike|like|as in|see)[ -]+phase[ -]?{NUMBER}",
+    rf"\b(?:from|per|since|after|beyond|post|not(?: in| for| part of)?|unlike|like|as in|see)[ -]+"
+    rf"(?:phase[ -]?{ID}|\[?{BRACKETED})",
     re.I,
 )
 
@@ -67,8 +68,18 @@ def deferred_to(view: View, item: Item) -> list[str]:
     if item.kind != "deferred" or source is None:
         return []
     named = mentioned_phases(_NOT_A_DESTINATION.sub(" ", item.text)) or mentioned_phases(item.heading)
-    numbers = {number_key(number): number for number in named}
-    return [n for key, n in numbers.items() if source.kind != "phase" or key > number_key(source.number)]
+    numbers = {number_key(number): number for number in map(view.directory.settled, named)}
+    return [number for number in numbers.values() if source.kind != "phase" or _is_later(view, number, source)]
+
+
+def _is_later(view: View, number: str, source: Phase) -> bool:
+    if is_number(number) and source.number:
+        return number_key(number) > number_key(source.number)
+    places = [view.position[phase.key] for phase in view.numbered(number)]
+    if places:
+        return max(places) > view.position[source.key]
+    # Capitals after "Phase" count only when a phase has that id.
+    return bool(typed_number(number)) and not split_code(number)[0]
 
 
 class Deferrals:
@@ -83,7 +94,8 @@ class Deferrals:
 
     def to(self, phase: Phase) -> Iterator[Item]:
         """Newest first."""
-        for item in reversed(self._ideas.get(number_key(phase.number), [])) if phase.kind == "phase" else ():
-            meant = self._view.meant(phase.number, self._view.phases[self._view.position[item.phase_key]], ahead=True)
-            if meant is None or meant.key == phase.key:
-                yield item
+        for number in ids_of(phase) if phase.kind == "phase" else ():
+            for item in reversed(self._ideas.get(number_key(number), [])):
+                meant = self._view.meant(number, self._view.phases[self._view.position[item.phase_key]], ahead=True)
+                if meant is None or meant.key == phase.key:
+                    yield item

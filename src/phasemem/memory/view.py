@@ -14,6 +14,7 @@ from phasemem.ledger.readings import StoredItem
 from phasemem.memory.survey import Survey
 from phasemem.model import Excerpt, Item, Outline, Phase
 from phasemem.planning import names
+from phasemem.planning.directory import Directory
 from phasemem.planning.order import in_order
 
 T = TypeVar("T")
@@ -176,7 +177,7 @@ class View:
             at
             for at, p in enumerate(self.phases)
             if p.kind == "phase" and not p.archived and p.workstream == phase.workstream
-            if names.number_key(p.number) > names.number_key(phase.number)
+            if names.rank_of(p) > names.rank_of(phase) and not (p.finished and names.is_backlog(p))
         )
         return next(later, len(self.phases))
 
@@ -258,15 +259,11 @@ class View:
         return Row(self.item(shelved, stored.id, stored.excerpt), stored.serial, stored.gist)
 
     @cached_property
-    def _numbered(self) -> dict[tuple[tuple[int, str], ...], list[Phase]]:
-        numbered = defaultdict(list)
-        for phase in self.phases:
-            if phase.kind == "phase":
-                numbered[names.number_key(phase.number)].append(phase)
-        return numbered
+    def directory(self) -> Directory:
+        return Directory(self.phases)
 
     def numbered(self, number: str) -> list[Phase]:
-        return self._numbered.get(names.number_key(number), [])
+        return self.directory.named(number)
 
     def meant(self, number: str, speaker: Phase, ahead: bool = False) -> Phase | None:
         """The phase that `speaker` means by a number: the nearest behind it (or ahead), in its own workstream first."""
