@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from gsd_kit import Gsd
 from kit import Checkout, context
 from palace_kit import call, found, section, sync, triples
 
@@ -96,6 +97,14 @@ def test_removing_a_phase_moves_no_reversal_citation_or_deferral(library):
     library.assert_nothing_moved()
 
 
+@pytest.mark.real
+def test_gsds_own_removal_moves_none(library):
+    library.checkout.write("STATE.md", "# State\n\nPhase: 1 of 6\n")
+    Gsd(library.checkout).run("phase", "remove", 2)
+    library.names.remove("badges")
+    library.assert_nothing_moved()
+
+
 def test_inserting_a_phase_moves_none_either(library):
     library.renumber(["loans", "cards", *NAMES[1:]])
     library.assert_nothing_moved()
@@ -158,7 +167,7 @@ def test_a_text_written_afterwards_uses_the_new_numbers(library):
 
 def test_a_required_phase_and_a_plans_citation_follow_too(recorded):
     library, record = recorded
-    library.checkout.finish("04-payments", "Payments", requires=["03-fines"])
+    library.checkout.finish("04-payments", "Payments", requires=["03-01"])
     library.checkout.plan("04-payments", "Take the money.", body="Count the till, per Phase 3 D-01.")
     record()
     library.remove("badges")

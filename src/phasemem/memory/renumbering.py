@@ -9,7 +9,7 @@ from dataclasses import replace
 from phasemem.ledger.provenance import Numberings
 from phasemem.model import Change, Numbering, Outline, Phase, Reference
 from phasemem.planning import numbering
-from phasemem.planning.names import number_key
+from phasemem.planning.names import number_key, readings_of, split_code
 
 #: Stands for the number of a phase that was removed. No phase answers to it.
 REMOVED = "removed"
@@ -81,8 +81,9 @@ class Renumbering:
     def number(self, written: str, line: int = 0, ahead: bool = False) -> str:
         """`ahead`: the text speaks of a phase that was still to come."""
         moves = self._moves[self._lines[bisect_right(self._lines, line) - 1]]
-        number = numbering.plain(written)
-        if number not in moves or (number in self._of_earlier_milestones and not ahead):
+        readings = readings_of(numbering.plain(split_code(written)[1]))
+        number = next((each for each in readings if each in moves), None)
+        if number is None or (number in self._of_earlier_milestones and not ahead):
             return written
         return moves[number] or REMOVED
 

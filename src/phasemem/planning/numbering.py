@@ -10,17 +10,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from phasemem.model import Numbering, make_id
+from phasemem.planning import roadmap
 from phasemem.planning.names import NUMBER, number_key, split_folder
 
 #: An old number's new one, or None for a phase that was removed. Numbers that still hold are left out.
 Moves = dict[str, str | None]
 
-_PLANNED = re.compile(
-    rf"^(?:#{{1,5}} |[ \t]*[-*] \[(?P<tick>.)\] )\W{{0,4}}phase (?P<number>{NUMBER}(?:-\d\d?)?)[:.]?\s(?P<title>.*)",
-    re.I | re.M,
-)
-_TITLE_END = re.compile(r"\*\*| [-—–] | \(")
-_SHIPPED = re.compile(r"<details>(?:(?!<details>).)*?</details>", re.S)
 _STATED = re.compile(rf"^(?:# +(?:phase|fase) |phase: *[\"']?)({NUMBER})(?![\w.]|-\d)", re.I | re.M)
 _OPENING_CHARS = 4000
 #: A phase that moves further than this has left its neighbours behind, as one does that comes out of the backlog.
@@ -32,6 +27,7 @@ def plain(number: str) -> str:
     return re.sub(r"(?<!\d)0+(?=\d)", "", number).lower()
 
 
+@lru_cache(maxsize=4096)
 def name_of(words: str) -> str:
     """A digest, so that what is stored of a numbering holds nothing that would have to be forgotten."""
     return make_id(*re.findall(r"[^\W_]+", words.lower()))
@@ -49,19 +45,7 @@ def of_folders(folder_names: Iterable[str]) -> Numbering:
 
 def of_roadmap(text: str) -> Numbering:
     """The phases that are still to do, most of which have no folder yet."""
-    planned = set()
-    ticked = set()
-    for entry in _PLANNED.finditer(_SHIPPED.sub("", text)):
-        pair = _planned_pair(entry["number"], entry["title"])
-        planned.add(pair)
-        if entry["tick"] in ("x", "X"):
-            ticked.add(pair)
-    return frozenset(planned - ticked)
-
-
-@lru_cache(maxsize=4096)
-def _planned_pair(number: str, title: str) -> tuple[str, str]:
-    return plain(number), name_of(_TITLE_END.split(title.lstrip(" *"))[0])
+    return frozenset((plain(number), name_of(title)) for number, title in roadmap.still_to_do(text))
 
 
 def stated_number(text: str) -> str:
