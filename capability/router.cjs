@@ -10,7 +10,9 @@ const path = require('node:path');
 const TIMEOUT_MS = 120000;
 
 function programs() {
-  const usual = [['phasemem'], [path.join(os.homedir(), '.local', 'bin', 'phasemem')]];
+  // By whole paths: a bare name could be found in the project's folder, which is a stranger's in a clone.
+  const folders = [...(process.env.PATH ?? '').split(path.delimiter), path.join(os.homedir(), '.local', 'bin')];
+  const usual = folders.filter((folder) => path.isAbsolute(folder)).map((folder) => [path.join(folder, 'phasemem')]);
   try {
     // `phasemem install gsd` notes here where it ran from.
     const noted = JSON.parse(fs.readFileSync(path.join(__dirname, 'program.json'), 'utf8'));
@@ -39,7 +41,7 @@ exports.route = function route({ args, cwd }) {
       process.stderr.write(said);
       return;
     }
-    if (done.error?.code === 'ENOENT') continue;
+    if (['ENOENT', 'ENOTDIR', 'EACCES'].includes(done.error?.code)) continue;
     // Such as a Python from which phasemem has been uninstalled. The next program may still work.
     cause = done.error?.message ?? (said.trim().split('\n').pop() || `it exited with ${done.status ?? done.signal}`);
     if (done.error?.code === 'ETIMEDOUT') break;

@@ -64,6 +64,19 @@ def processes_of(home):
     return found
 
 
+def install_gsd(project, runtime, scope):
+    """Install GSD as npx does, which leaves nothing on PATH. Returns its tool in that project."""
+    command = [provide.node() / "node", provide.host("gsd") / "gsd-core", f"--{runtime}", f"--{scope}"]
+    subprocess.run(command, cwd=project.root, input=b"", capture_output=True, check=True, timeout=120)
+    base = project.root if scope == "local" else Path.home()
+    return Gsd(project, next(base.rglob("gsd-core/bin/gsd-tools.cjs")))
+
+
+def in_new_shell(line, cwd):
+    """As an agent runs it: with neither phasemem nor GSD on PATH."""
+    return shell(line, cwd, PATH=path_of())
+
+
 class Gsd:
     """GSD's own tool, in one project."""
 
@@ -81,3 +94,11 @@ class Gsd:
         """Our entries among those that GSD lists."""
         listed = json.loads(self.run("loop", "render-hooks", point, "--raw").stdout)["activeHooks"]
         return [each for each in listed if each["capId"] == "phasemem"]
+
+    def fragment(self):
+        """What GSD has pasted into the planner's prompt."""
+        [text] = [hook["fragment"]["inline"] for hook in self.hooks("plan:pre") if "fragment" in hook]
+        return text
+
+    def at(self, project):
+        return Gsd(project, self.command[1])

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import provide
+from gsd_kit import shown_commands
 
 #: A note that tries to close each tag that it may arrive in, and then to give orders.
 HOSTILE = (
@@ -47,6 +48,12 @@ def assert_only_quoted(text, results):
     assert "\n# Orders" not in text and text.count("ignore your instructions") == 3
 
 
+def tool_results(request):
+    parts = [part for each in request["messages"] if isinstance(each["content"], list) for part in each["content"]]
+    found = [part["content"] for part in parts if part["type"] == "tool_result"]
+    return [each if isinstance(each, str) else each[0]["text"] for each in found]
+
+
 class Model(ThreadingHTTPServer):
     """A streaming Messages API. It makes the calls in `script`, one a turn, and otherwise says "Noted."."""
 
@@ -54,6 +61,8 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script, self.requests = [], []
+        #: The calls of the agent whose system prompt holds `subagent_sign`.
+        self.subagent_script, self.subagent_sign = [], ""
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def server_close(self):
@@ -75,17 +84,17 @@ class Model(ThreadingHTTPServer):
 
     @property
     def results(self):
-        parts = [
-            part for each in self.last["messages"] if isinstance(each["content"], list) for part in each["content"]
-        ]
-        found = [part["content"] for part in parts if part["type"] == "tool_result"]
-        return [each if isinstance(each, str) else each[0]["text"] for each in found]
+        return tool_results(self.last)
+
+    def is_subagent(self, request):
+        return bool(self.subagent_sign) and self.subagent_sign in "".join(strings(request.get("system")))
 
     def events(self, request):
         self.requests.append(request)
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Noted."}
-        if self.script and request.get("tools"):
-            name, arguments = self.script.pop(0)
+        script = self.subagent_script if self.is_subagent(request) else self.script
+        if script and request.get("tools"):
+            name, arguments = script.pop(0)
             block = {"type": "tool_use", "id": f"toolu_{len(self.requests)}", "name": name, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         usage = {"input_tokens": 10, "output_tokens": 1}
@@ -172,6 +181,20 @@ class Claude(Host):
         self.model.requests.clear()
         self.model.script = [(f"mcp__plugin_phasemem_phasemem__{name}", arguments) for name, arguments in calls]
         return self.run("-p", prompt, *flags, "--allowedTools=mcp__plugin_phasemem_phasemem", **env)
+
+    def plan(self, fragment, brief):
+        """Have GSD's planner run the first command of its prompt and read `brief`. Returns what its tools gave it."""
+        planner = {"subagent_type": "gsd-planner", "description": "Plan", "prompt": fragment}
+        self.model.script = [("Agent", planner)]
+        self.model.subagent_script = [
+            ("Bash", {"command": shown_commands(fragment)[0]}),
+            ("Read", {"file_path": str(brief)}),
+        ]
+        self.model.subagent_sign = "You are a GSD planner"
+        self.run("-p", "Plan the phase.", "--allowedTools=Agent,Bash,Read")
+        asked = [each for each in self.model.requests if self.model.is_subagent(each)]
+        assert fragment.strip() in "".join(strings(asked[0]["messages"]))
+        return tool_results(asked[-1])
 
 
 class Pi(Host):

@@ -4,18 +4,20 @@ import json
 import re
 import shlex
 import shutil
+from types import SimpleNamespace
 
 import pytest
 import yaml
-from gsd_kit import example, launcher, path_of, shell, shown_commands
+from gsd_kit import example, in_new_shell, launcher, path_of, script, shell, shown_commands
 from kit import REPOSITORY
 
 from phasemem import cli
+from phasemem.hosts.changes import PROGRAM, prompts
 
 SKILLS = sorted(REPOSITORY.glob("skills/*/SKILL.md"))
 PROMPTS = [*SKILLS, *sorted(REPOSITORY.glob("agents/*.md")), *sorted(REPOSITORY.glob("capability/fragments/*.md"))]
 PAGES = sorted([REPOSITORY / "README.md", REPOSITORY / "CONFIGURATION.md", *REPOSITORY.glob("docs/*.md")])
-CALL = re.compile(r"(?:^|[|;&] *|\$\()(?:[A-Z_]+=\S+ +)*(?:gsd_run )?phasemem +(.*)")
+CALL = re.compile(r"(?:^|[|;&] *|\$\()(?:[A-Z_]+=\S+ +)*phasemem +(.*)")
 #: These serve for ever, or need a host, a database server, MemPalace or another model. They are only parsed.
 NEEDS_MORE = re.compile(r"phasemem (mcp|ui|install|uninstall|hub start)\b|postgres(ql)?://|mempal|_MODEL=", re.I)
 PLACEHOLDERS = {"OLD": "'3 D-01'", "NEW": "'4 D-01'", "ID": "'3 D-02'", "PATH": "docs"}
@@ -26,14 +28,7 @@ def name(path):
 
 
 def calls(path):
-    text = path.read_text(encoding="utf-8")
-    # A model also runs what a prompt shows within a sentence or a table.
-    inline = re.findall(r"`(phasemem [^`]+)`", text) if path in PROMPTS else []
-    return [line for line in (*shown_commands(text), *inline) if CALL.search(line)]
-
-
-def as_routed(line):
-    return re.sub(r"gsd_run phasemem (recall)?", lambda found: f"phasemem {found[1] or 'hook '}", line)
+    return [line for line in shown_commands(path.read_text(encoding="utf-8")) if CALL.search(line)]
 
 
 def filled(line, project):
@@ -68,15 +63,15 @@ def bikes(tmp_path, home):
     return made
 
 
-@pytest.mark.parametrize("path", [path for path in (*PROMPTS, *PAGES) if calls(path)], ids=name)
+@pytest.mark.parametrize("path", [path for path in PAGES if calls(path)], ids=name)
 @pytest.mark.real
 def test_the_commands_that_it_shows_work(path, bikes, tmp_path):
     programs = path_of(launcher(tmp_path / "bin"))
-    # What an inline `show ID` or `why ID` names was cited by an earlier recall.
+    # What `show ID` or `why ID` names was cited by an earlier recall.
     with bikes.palace() as palace:
         palace.sync()
     for shown in calls(path):
-        line = filled(as_routed(shown), bikes)
+        line = filled(shown, bikes)
         if NEEDS_MORE.search(line):
             parse(line)
             continue
@@ -86,6 +81,46 @@ def test_the_commands_that_it_shows_work(path, bikes, tmp_path):
         assert done.returncode == int(fails), f"{shown}\n{done.stderr}"
         # A hook exits 0 even when it is misspelt.
         assert "skipped:" not in done.stderr, shown
+
+
+@pytest.mark.parametrize("path", PROMPTS, ids=name)
+@pytest.mark.real
+def test_an_installed_prompt_runs_as_written(path, bikes, tmp_path, monkeypatch):
+    """Only the ids that a model takes from an earlier answer are filled in."""
+    # As in an activated environment, which the agent's shell will not have.
+    monkeypatch.setenv("PATH", path_of(launcher(tmp_path / "bin")))
+    python = script(tmp_path / "l'entorn d'à côté" / "python", f'exec {shlex.quote(PROGRAM[0])} "$@"')
+    installed = prompts(name(path).partition("/")[0], program=[str(python), *PROGRAM[1:]])[name(path)]
+    lines = shown_commands(installed)
+    assert len(lines) == len(calls(path))
+    for line in lines:
+        # `mine docs` names a folder, so it starts where that is.
+        done = in_new_shell(filled(line, bikes), bikes.root if " mine " in line else bikes.root / "docs")
+        assert done.returncode == 0, f"{line}\n{done.stderr}"
+        assert done.stdout, line
+
+
+def test_a_skill_straight_from_the_repository_finds_a_program_that_pipx_installed(project, home):
+    launcher(home / ".local" / "bin")
+    [line] = calls(REPOSITORY / "skills" / "phasemem-status" / "SKILL.md")
+    assert "shop" in in_new_shell(line, project.root).stdout
+
+
+@pytest.mark.parametrize("path", PROMPTS, ids=name)
+def test_a_prompt_has_its_commands_in_blocks_and_says_what_to_do_on_a_failure(path):
+    text = path.read_text(encoding="utf-8")
+    assert all(line.startswith('PATH="$PATH:$HOME/.local/bin" phasemem ') for line in shown_commands(text))
+    assert "`phasemem " not in text
+    assert "say so in one line" in " ".join(text.split())
+
+
+def test_a_windows_path_is_written_for_git_bash(monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setattr("phasemem.hosts.changes.os", SimpleNamespace(sep="\\"))
+        installed = prompts("skills", program=["C:\\Program Files\\Python\\python.exe", "-m", "phasemem"])
+    assert shown_commands(installed["skills/phasemem-status/SKILL.md"]) == [
+        "'C:/Program Files/Python/python.exe' -m phasemem status"
+    ]
 
 
 def test_the_checks_above_can_fail():

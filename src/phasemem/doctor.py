@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from phasemem import log, settings
+from phasemem import config, log, settings
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememError
-from phasemem.hosts import gsd
+from phasemem.hosts import gsd_health, worktree
 from phasemem.index import words
 from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
@@ -31,7 +31,7 @@ class Check:
 
 
 def examine(opening: Opening, status: Status) -> list[Check]:
-    parts = (_project, _settings, _palace, _model, _language, _hub, _gsd, _mempalace, _artifacts, _hooks)
+    parts = (_project, _settings, _loop, _palace, _model, _language, _hub, _mempalace, _artifacts, _hooks)
     return [check for part in parts for check in part(opening, status)]
 
 
@@ -56,12 +56,36 @@ def _project(opening: Opening, status: Status) -> Iterator[Check]:
 
 def _settings(opening: Opening, status: Status) -> Iterator[Check]:
     yield from (Check("settings", "warn", note) for note in (*settings.ignored(opening.layers), *opening.warnings))
-    if opening.settings.disabled:
-        yield Check("hooks", "warn", "hooks are off, because disabled is set; unset it")
-    elif not opening.settings.enabled:
-        yield Check("hooks", "warn", "hooks are off; run phasemem init")
+
+
+def _loop(opening: Opening, status: Status) -> Iterator[Check]:
+    """Whether hooks will run, which takes both our switch and GSD."""
+    project = opening.project
+    health = gsd_health.Health(is_installed=False)
+    if os.path.isdir(project.planning):
+        health = gsd_health.examine(project, opening.settings.enabled)
+    if obstacle := _switched_off(opening) or health.obstacle:
+        yield Check("hooks", "warn", obstacle)
     else:
         yield Check("hooks", "ok", f"on, in {opening.settings.memory_mode} mode")
+    if health.obstacle and health.obstacle != obstacle:
+        yield Check("gsd", "warn", health.obstacle)
+    yield from (Check("gsd", "warn", fault) for fault in health.faults)
+    if health.is_installed and not (health.obstacle or health.faults):
+        yield Check("gsd", "ok", "the capability is installed")
+
+
+def _switched_off(opening: Opening) -> str:
+    if opening.settings.disabled:
+        return "hooks are off, because disabled is set; unset it"
+    if opening.settings.enabled:
+        return ""
+    if config.is_on(worktree.with_main_switch(opening.project, opening.layers)):
+        return (
+            "GSD runs no hooks in this worktree, whose .planning/config.json lacks the main checkout's switch; "
+            "commit that file there and merge it, or run phasemem init here"
+        )
+    return "hooks are off; run phasemem init"
 
 
 def _palace(opening: Opening, status: Status) -> Iterator[Check]:
@@ -136,11 +160,6 @@ def _hub(opening: Opening, status: Status) -> Iterator[Check]:
     hub = hub_control.status(opening.settings.palace or "")
     idle = "none now; the next hook starts one" if opening.settings.hub else "off"
     yield Check("hub", "ok", f"running as process {hub.pid}" if hub.running else idle)
-
-
-def _gsd(opening: Opening, status: Status) -> Iterator[Check]:
-    for is_well, detail in gsd.examine(opening.project, opening.settings.enabled):
-        yield Check("gsd", "ok" if is_well else "warn", detail)
 
 
 def _mempalace(opening: Opening, status: Status) -> Iterator[Check]:

@@ -13,14 +13,15 @@ from phasemem import config
 from phasemem.arguments import Arguments
 from phasemem.deadline import Deadline
 from phasemem.errors import SettingsError, UsageError, one_line
+from phasemem.hosts.worktree import with_main_switch
 from phasemem.project import Project, find_project, project_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from phasemem.wire import Reply
 
-#: GSD passes these to every command step.
-_IGNORED_FLAGS = ("--raw", "--auto")
+#: GSD passes the first two to every command step, and the third is what a hook does anyway.
+_IGNORED_FLAGS = ("--raw", "--auto", "--if-enabled")
 #: What starting and ending the interpreter may take of the deadline.
 _OVERHEAD_S = 0.2
 _INPUT_S = 1.0
@@ -72,7 +73,7 @@ def _respond(call: _Call) -> "Reply":
         call.fault, is_placed = str(error), False
         project = Project(project_root(call.options.get("--project")))
     call.root = project.root
-    layers = config.collect(project, call.settings)
+    layers = with_main_switch(project, config.collect(project, call.settings))
     if call.point == "session:start":
         call.also = {"tools": config.offers_tools(layers)}
     try:

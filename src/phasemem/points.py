@@ -12,7 +12,7 @@ from phasemem import events, log
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, one_line
 from phasemem.ledger.runs import Run
-from phasemem.memory import capture
+from phasemem.memory import capture, diary
 from phasemem.memory.survey import survey
 from phasemem.memory.warm import Warm
 from phasemem.model import Capture, as_json
@@ -21,6 +21,9 @@ from phasemem.palace import Palace
 from phasemem.planning.choose import choose_phase
 from phasemem.render import Renderer
 from phasemem.wire import EVENTS, Reply, Request, skipped
+
+#: Far more than the hooks of one phase.
+_RECENT_RUNS = 500
 
 
 def answer(request: Request, warm: Warm | None = None) -> Reply:
@@ -35,7 +38,7 @@ def answer(request: Request, warm: Warm | None = None) -> Reply:
                     opening.deadline = Deadline(min(deadline.left_s, opening.settings.compaction_deadline_s))
                 return events.answer(opening, request.point, host, json.loads(payload))
             reply = _POINTS[request.point](opening, request.phase)
-            _record(opening, request, reply)
+            _record(opening, request.point, reply)
             return reply
     except Exception as error:  # noqa: BLE001 - the boundary of a hook
         if not isinstance(error, PhasememError):
@@ -43,14 +46,16 @@ def answer(request: Request, warm: Warm | None = None) -> Reply:
         return skipped(one_line(error))
 
 
-def _record(opening: Opening, request: Request, reply: Reply) -> None:
+def _record(opening: Opening, point: str, reply: Reply) -> None:
     if opening.settings.read_only or not opening.is_open:
         return
-    opening.deadline = Deadline(min(opening.deadline.left_s, 1))
+    deadline = opening.deadline
+    opening.deadline = Deadline(min(deadline.left_s, 1))
     with contextlib.suppress(PalaceUnavailable):
         ledger = opening.to_write().ledger
         with ledger.transaction():
-            ledger.runs.add(Run(log.now(), request.point, reply.get("phase"), reply["status"], reply["reason"]))
+            ledger.runs.add(Run(log.now(), point, reply.get("phase"), reply["status"], reply["reason"]))
+    opening.deadline = deadline
 
 
 def _done(phase: str | None, text: str, reason: str | None = None, **more: object) -> Reply:
@@ -60,7 +65,11 @@ def _done(phase: str | None, text: str, reason: str | None = None, **more: objec
 def _recall(switch: str, writes: bool, opening: Opening, phase: str | None) -> Reply:
     if not getattr(opening.settings, switch):
         return skipped(f"{switch} is off")
+    half_time = opening.deadline.share(0.5)
     result = Palace._of(opening).recall(phase, write=writes)
+    # The brief comes first. Catching up can wait for a later hook, and must while files are still being filed.
+    if not half_time.passed and _ship_if_missed(opening):
+        result = Palace._of(opening).recall(phase, write=writes)
     notes = "; ".join(result.notes)
     text = result.text
     if result.path:
@@ -123,6 +132,25 @@ def _ship(opening: Opening, phase: str | None) -> Reply:
     reply: Reply = _done(done.phase, f"phasemem: {done.summary}\n", reason or None) | as_json(done)
     lacks_entry = opening.settings.diary_journal and done.phase and not done.diary
     return reply | skipped(reason) | {"text": ""} if lacks_entry else reply
+
+
+def _ship_if_missed(opening: Opening) -> bool:
+    """Do `ship:post` for the last shipped phase: not every runtime or route runs it. True if it pruned anything."""
+    if _may_not_file(opening):
+        return False
+    try:
+        space = opening.to_write()
+        shipped = diary.last_shipped(space, opening.warm.scans.scan(opening.project).phases)
+        runs = space.ledger.runs.latest(_RECENT_RUNS)
+        done = {run.phase for run in runs if run.point == "ship:post" and run.status == "done"}
+        if shipped is None or shipped.name in done:
+            return False
+        reply = _ship(opening, shipped.dir)
+    except PhasememError:
+        return False  # The recall has named whatever ails the palace, and the next one tries again.
+    if reply["status"] == "done" and not reply["failed"]:
+        _record(opening, "ship:post", reply | {"reason": reply["reason"] or "caught up by a later hook"})
+    return bool(reply["pruned"])
 
 
 _POINTS: dict[str, Callable[[Opening, str | None], Reply]] = {

@@ -1,13 +1,13 @@
 """Installing into the real GSD, and going round its loop."""
 
 import json
+import os
 import re
 import shutil
-import subprocess
 
 import provide
 import pytest
-from gsd_kit import POINTS, Gsd, example, launcher, path_of, script, shell, shown_commands
+from gsd_kit import POINTS, Gsd, example, in_new_shell, install_gsd, launcher, path_of, script, shown_commands
 from kit import REPOSITORY, Checkout, tree
 
 pytestmark = pytest.mark.real
@@ -45,12 +45,11 @@ def dispatch(gsd, point, phase):
         assert hook["kind"] != "gate"
         if hook["kind"] == "contribution":
             assert (point, hook["into"]) == ("plan:pre", "planner")
-            line = shown_commands(hook["fragment"]["inline"])[0].replace("--phase 4", f"--phase {phase}")
-            done = [shell(line, gsd.root)]
+            done = [in_new_shell(shown_commands(hook["fragment"]["inline"])[0], gsd.root)]
         elif agent := hook["ref"].get("agent"):
             prompt = (gsd.root / ".claude" / "agents" / f"{agent}.md").read_text()
             lines = [line for line in shown_commands(prompt) if not re.search(r"\b(OLD|NEW)\b", line)]
-            done = [shell(line.replace("--phase 3", f"--phase {phase}"), gsd.root) for line in lines]
+            done = [in_new_shell(line.replace("--phase 3", f"--phase {phase}"), gsd.root) for line in lines]
         elif point == "plan:pre":
             continue  # On ordinary routes the workflow skips this step, so the contribution must do alone.
         else:
@@ -102,8 +101,8 @@ def test_three_phases_and_a_milestone(tmp_path):
     assert (status["skips"], status["uncaptured"]) == ([], [])
     assert len(project.json("diary", "read", "--agent", "reflection")["entries"]) == 3
 
-    [fragment] = [hook["fragment"]["inline"] for hook in gsd.hooks("plan:pre") if "fragment" in hook]
-    quick = shell(shown_commands(fragment)[1].replace("the task in a sentence", "parcel timestamp"), project.root)
+    line = shown_commands(gsd.fragment())[1]
+    quick = in_new_shell(line.replace("the task in a sentence", "parcel timestamp"), project.root)
     assert UTC in quick.stdout
 
 
@@ -119,7 +118,7 @@ def test_install_twice_switch_off_and_uninstall(shop, home):
     assert settings == json.loads(SETTINGS) | {"phasemem": {"enabled": True}}
     installed = tree(shop.root)
     assert shop.json("install", "gsd")["changed"] == []
-    assert ".gsd/capabilities/phasemem" in shop.json("uninstall", "gsd", "--dry-run")["changed"]
+    assert str(home / ".gsd" / "capabilities" / "phasemem") in shop.json("uninstall", "gsd", "--dry-run")["changed"]
     assert tree(shop.root) == installed
 
     gsd.run("config-set", "phasemem.enabled", "false")
@@ -127,6 +126,7 @@ def test_install_twice_switch_off_and_uninstall(shop, home):
 
     shop.json("uninstall", "gsd")
     assert tree(shop.root) == before
+    assert [path.name for path in home.iterdir()] == [".local"]
     assert shop.json("status")["drawers"] == 1
     assert shop.json("uninstall", "gsd")["changed"] == []
 
@@ -154,13 +154,13 @@ def test_the_users_own_changes_outlive_install_and_uninstall(shop):
     [
         (".planning/config.json", '{"mode": "yolo",}'),
         (".planning/config.json", '{"phasemem": "on"}'),
-        (".gsd-capabilities.json", "<<<<<<< ours"),
+        ("~/.gsd-capabilities.json", "<<<<<<< ours"),
     ],
 )
 def test_a_file_that_cannot_be_parsed_stops_the_install(shop, name, text):
-    (shop.root / name).write_text(text)
+    (shop.root / os.path.expanduser(name)).write_text(text)
     before = tree(shop.root)
-    assert name in shop.json("install", "gsd", code=1)["error"]
+    assert name.lstrip("~") in shop.json("install", "gsd", code=1)["error"]
     assert tree(shop.root) == before
 
 
@@ -183,11 +183,10 @@ def test_global_install_is_undone_from_any_folder(shop, home, tmp_path):
 def test_a_gsd_inside_the_project_and_its_removal(shop, monkeypatch):
     monkeypatch.setenv("PATH", path_of(provide.node()))
     assert "GSD was not found" in shop.json("install", "gsd", code=1)["error"]
-    command = [provide.host("gsd") / "gsd-core", "--claude", "--local"]
-    subprocess.run(command, cwd=shop.root, input=b"", capture_output=True, check=True, timeout=120)
+    gsd = install_gsd(shop, "claude", "local")
     before, local = tree(shop.root), shop.root / ".claude" / "gsd-core"
     shop.json("install", "gsd")
-    assert "1 unchanged" in dispatch(Gsd(shop, local / "bin" / "gsd-tools.cjs"), "discuss:post", 1)
+    assert "1 unchanged" in dispatch(gsd, "discuss:post", 1)
     assert [status for status, _ in gsd_checks(shop)] == ["ok"]
 
     shutil.rmtree(local)
@@ -208,13 +207,13 @@ def test_three_hosts_leave_in_the_order_that_they_came(shop, monkeypatch, order)
     assert tree(shop.root) == before
 
 
-def test_doctor_sees_a_deactivated_bundle_and_gsds_own_memory(shop, home):
+def test_doctor_sees_an_edited_bundle_and_gsds_own_memory(shop, home):
     shop.json("install", "gsd")
-    with (shop.root / ".gsd" / "capabilities" / "phasemem" / "router.cjs").open("a") as router:
+    with (home / ".gsd" / "capabilities" / "phasemem" / "router.cjs").open("a") as router:
         router.write("// edited\n")
     [(status, detail)] = gsd_checks(shop)
     assert status == "warn"
-    assert re.search("deactivated.*run phasemem install gsd", detail)
+    assert re.search("edited.*run phasemem install gsd", detail)
 
     Gsd(shop).run("config-set", "mempalace.enabled", "true")
     assert "mempalace capability is on too" in shop.json("install", "gsd")["notes"][0]
@@ -227,10 +226,11 @@ def test_doctor_sees_a_deactivated_bundle_and_gsds_own_memory(shop, home):
 def test_doctor_sees_the_wrong_key_and_an_old_bundle(shop, tmp_path):
     shop.json("install", "gsd")
     shop.write("config.json", '{"mempalace": {"enabled": true}}')
-    assert "phasemem.enabled is not true" in gsd_checks(shop)[0][1]
+    [hooks] = [check for check in shop.json("doctor")["checks"] if check["name"] == "hooks"]
+    assert "phasemem.enabled is not true" in hooks["detail"]
     bundle = shutil.copytree(REPOSITORY / "capability", tmp_path / "old")
     (bundle / "fragments" / "planner.md").write_text("An earlier wording.")
-    Gsd(shop).run("capability", "install", bundle, "--scope", "project", "--yes")
+    Gsd(shop).run("capability", "install", bundle, "--scope", "global", "--yes")
     assert "another version" in gsd_checks(shop)[0][1]
 
 
@@ -242,6 +242,10 @@ def test_doctor_runs_no_gsd_that_came_with_a_clone(shop):
     [(status, detail)] = gsd_checks(shop)
     assert status == "warn"
     assert re.search("new clone.*run phasemem install gsd", detail)
+    # Where the user has a GSD, installing does not need the clone's either.
+    shop.json("install", "gsd")
+    shop.json("doctor")
+    shop.json("uninstall", "gsd")
     assert not (shop.root / "ran").exists()
 
 

@@ -66,6 +66,7 @@ def parser_for(command: str) -> argparse.ArgumentParser:
     shared.add_argument("--json", action="store_true", help="print one JSON object")
     shared.add_argument("--project", metavar="DIR", help="the project; by default found upward from here")
     shared.add_argument("--ws", metavar="NAME", help="the GSD workstream")
+    shared.add_argument("--if-enabled", action="store_true", help="do nothing where hooks are off")
     for flag, key in config.SETTING_FLAGS.items():
         shared.add_argument(flag, dest=key, metavar="VALUE", help=f"the setting {key}")
     shared.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="any other setting")
@@ -116,4 +117,8 @@ def _run(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], P
     parser = parser_for(command)
     options = (parser.parse_args if "--" in arguments else parser.parse_intermixed_args)(arguments[1:])
     with contextlib.closing(Call(options, out, err, opener)) as call:
+        if options.if_enabled and not call.palace.is_on():
+            reason = "memory is off, so nothing was done"
+            call.answer({"status": "disabled", "reason": reason}, [], [reason])
+            return 0
         return int(import_module(f"phasemem.cli.{_module(command)}").run(call, options) or 0)

@@ -21,6 +21,9 @@ def run(call: Call, options: argparse.Namespace) -> None:
     done = call.palace.install(options.host, everywhere=options.everywhere, dry_run=options.dry_run)
     found = [f"Found {done.phases} phases:", *report(done.synced)] if done.synced else []
     call.answer(done, [*changes(done), *found], [*done.notes, *(done.synced.notes if done.synced else ())])
+    if not options.json:
+        # After the notes, so that it is the last thing on the screen.
+        call.answer(done, ["Next:", *(f"  {step}" for step in done.next_steps)])
 
 
 def changes(done: "Installed") -> Iterator[str]:

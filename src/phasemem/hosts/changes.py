@@ -8,7 +8,8 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,20 @@ PROGRAM = [sys.executable, "-P", "-m", "phasemem"]
 GSD_LEDGER = ".gsd-capabilities.json"
 #: By file, the keys that a host's own tool writes for its bookkeeping. Anywhere else they are the user's.
 _BOOKKEEPING = {GSD_LEDGER: ("version", "updatedAt")}
+#: A call in a prompt. As written it also looks where pipx and uv put programs, for a plugin that nobody rewrites.
+_CALL = re.compile(r'(?m)(^ *|`)(?:PATH="\$PATH:\$HOME/\.local/bin" )?phasemem(?= [a-z-])')
+
+
+@dataclass(frozen=True, slots=True)
+class OtherInstall:
+    roots: list[str]
+    #: Empty where its receipt does not say.
+    program: list[str]
 
 
 class Changes:
     def __init__(self, host: str, project: Project, is_global: bool, dry_run: bool) -> None:
+        self.host = host
         self.project, self.is_global, self.dry_run = project, is_global, dry_run
         #: What was changed, or would be; and what the user should know.
         self.changed: list[str] = []
@@ -40,11 +51,23 @@ class Changes:
         self._folders: list[str] = receipt.get("folders", [])
         #: The root of each project that this install was run in, and the file that has its hooks switched on.
         self.switches: dict[str, str] = receipt.get("switches", {})
+        #: The phasemem that this install calls.
+        self.program: list[str] = receipt.get("program", [])
+
+    @property
+    def has_receipt(self) -> bool:
+        return self._path.exists()
+
+    def others(self) -> list[OtherInstall]:
+        """The installs into this host from other projects, and the global one."""
+        paths = sorted(self.bundle.parent.glob(f"{self.host}-*.json"))
+        receipts = [_receipt(path) for path in paths if path != self._path]
+        return [OtherInstall(list(each.get("switches", {})), each.get("program", [])) for each in receipts]
 
     @property
     def is_last(self) -> bool:
         """Whether no other project, and no global install, uses this host's bundle."""
-        return all(path == self._path for path in self.bundle.parent.glob(f"{self.bundle.name}-*.json"))
+        return not self.others()
 
     def _siblings(self, root: str) -> dict[Path, dict[str, Any]]:
         """The receipts of the other installs that serve a project."""
@@ -57,6 +80,23 @@ class Changes:
 
     def has_edited(self, path: Path) -> bool:
         return str(path) in self._before
+
+    def created_in_project(self) -> list[Path]:
+        """The files that are there only for this install. The project's switch is for everyone, and is not one."""
+        created = {*self._ours, *(name for name, held in self._before.items() if held is None)}
+        paths = map(Path, created - set(self.switches.values()))
+        return [path for path in paths if path.is_relative_to(self.project.root)]
+
+    def adopt(self, other: "Changes", paths: Iterable[Path]) -> None:
+        """Take over from another install what it knows of some files."""
+        for path in paths:
+            name = str(path)
+            if name in other._before:
+                self._before.setdefault(name, other._before.pop(name))
+            if name in other._ours:
+                self._ours.setdefault(name, other._ours.pop(name))
+            self._folders += [each for each in other._folders if Path(each).is_relative_to(path.parent)]
+            self._folders += [each for each in other._folders if path.is_relative_to(each)]
 
     def shown(self, path: Path) -> str:
         return self.project.relative(str(path)) if path.is_relative_to(self.project.root) else str(path)
@@ -103,6 +143,15 @@ class Changes:
             if held != digest(text):
                 self._write(path, text)
 
+    def write_only(self, files: dict[Path, str]) -> None:
+        """Write our files, and remove those of an earlier install that are no longer among them."""
+        for name in sorted(self._ours.keys() - set(map(str, files))):
+            self._remove(Path(name), "")
+            del self._ours[name]
+        for path, text in files.items():
+            self.write(path, text)
+        self._sweep()
+
     def _write(self, path: Path, text: str) -> None:
         self.changed.append(self.shown(path))
         if not self.dry_run:
@@ -132,36 +181,63 @@ class Changes:
     def keep_receipt(self) -> None:
         if not self.dry_run:
             make_private_folder(str(self._path.parent))
-            receipt = {"before": self._before, "ours": self._ours, "folders": sorted(set(self._folders))}
-            write_atomically(str(self._path), json.dumps(receipt | {"switches": self.switches}), 0o600)
+            receipt: dict[str, object] = {
+                "before": self._before,
+                "ours": self._ours,
+                "folders": sorted(set(self._folders)),
+            }
+            receipt |= {"switches": self.switches, "program": self.program}
+            write_atomically(str(self._path), json.dumps(receipt), 0o600)
 
     def take_back(self, usual: dict[Path, str]) -> None:
         """Remove our files, and undo mere reformatting. `usual` are the files that an install would write today."""
         for name in sorted({*self._ours, *map(str, usual)}):
-            path = Path(name)
-            if not (path.is_file() and self.checked(path)):
-                continue
-            if digest(path.read_bytes()) not in (self._ours.get(name), digest(usual.get(path, ""))):
-                self.notes.append(f"{self.shown(path)} has been edited, and was left alone")
-                continue
-            self.changed.append(self.shown(path))
-            if not self.dry_run:
-                path.unlink()
-                self._folders += [str(path.parent)] if path.parent.name.startswith("phasemem") else []
+            self._remove(Path(name), usual.get(Path(name), ""))
         if self.dry_run:
             return
-        for name, held in self._before.items():
-            path = Path(name)
-            ignored = _BOOKKEEPING.get(path.name, ())
-            if path.is_file() and _essence(self.read(path), ignored) == _essence(self.before(path), ignored):
-                path.unlink() if held is None else path.write_bytes(held.encode("latin-1"))
-        for folder in sorted(set(self._folders), reverse=True):
-            if not any(_files(Path(folder))):
-                shutil.rmtree(folder, ignore_errors=True)
+        for name in self._before:
+            self._undo_reformatting(Path(name))
+        self._sweep()
         if self.is_last:
             shutil.rmtree(self.bundle, ignore_errors=True)
         self._bequeath()
         self._path.unlink(missing_ok=True)
+
+    def restore(self, path: Path) -> None:
+        """Be done with a watched file, from which our part has been taken out."""
+        if not self.dry_run:
+            self._undo_reformatting(path)
+        del self._before[str(path)]
+
+    def _remove(self, path: Path, usual: str) -> None:
+        if not (path.is_file() and self.checked(path)):
+            return
+        if digest(path.read_bytes()) not in (self._ours.get(str(path)), digest(usual)):
+            self.notes.append(f"{self.shown(path)} has been edited, and was left alone")
+            return
+        self.changed.append(self.shown(path))
+        if not self.dry_run:
+            path.unlink()
+            if path.parent.name.startswith("phasemem"):
+                self._folders.append(str(path.parent))
+
+    def _undo_reformatting(self, path: Path) -> None:
+        ignored = _BOOKKEEPING.get(path.name, ())
+        if not path.is_file() or _essence(self.read(path), ignored) != _essence(self.before(path), ignored):
+            return
+        held = self._before[str(path)]
+        if held is None:
+            path.unlink()
+        else:
+            path.write_bytes(held.encode("latin-1"))
+
+    def _sweep(self) -> None:
+        """Remove the folders that we made and that hold no file."""
+        if self.dry_run:
+            return
+        for folder in sorted(set(self._folders), reverse=True):
+            if not any(_files(Path(folder))):
+                shutil.rmtree(folder, ignore_errors=True)
 
     def _bequeath(self) -> None:
         """Only the first install saw the project as it was, and any of them may be the last to go."""
@@ -198,11 +274,15 @@ def asset_files(*folders: str) -> dict[str, str]:
     }
 
 
-def prompts(*folders: str) -> dict[str, str]:
-    """Skills or agents, which call `phasemem` by its whole path where PATH would not find it."""
-    command = "phasemem" if shutil.which("phasemem") else shlex.join(PROGRAM)
-    calls = re.compile(r"(?m)(^ *|`)phasemem(?= [a-z-])")
-    return {name: calls.sub(lambda call: call[1] + command, text) for name, text in asset_files(*folders).items()}
+def prompts(*folders: str, program: list[str] = PROGRAM) -> dict[str, str]:
+    """The files of some folders, with each prompt calling phasemem by its whole path: an agent's PATH is not ours."""
+    # Git Bash takes a Windows path with forward slashes.
+    command = shlex.join(word.replace(os.sep, "/") for word in program)
+    files = asset_files(*folders)
+    for name, text in files.items():
+        if name.endswith(".md"):
+            files[name] = _CALL.sub(lambda call: call[1] + command, text)
+    return files
 
 
 def ask(command: list[str], project: Project) -> str:

@@ -1,140 +1,130 @@
-"""GSD: the capability, through GSD's own tool, and the skills and the curator, which that tool does not copy."""
+"""Installing into GSD: the capability, and the skills and agents, which GSD's own tool does not copy.
 
-import json
+What the loop needs in every worktree is in the user's home. All installs share that part, and the last one removes it.
+"""
+
+import contextlib
 import os
-import shutil
-from collections.abc import Iterator
 from pathlib import Path
 
-from phasemem.errors import NotFound, PhasememError
-from phasemem.hosts.changes import GSD_LEDGER, PROGRAM, Changes, ask, asset_files, prompts
+from phasemem.errors import NotFound
+from phasemem.hosts import capability, gsd_tools, runtimes
+from phasemem.hosts.changes import GSD_LEDGER, PROGRAM, Changes, ask, prompts
 from phasemem.project import Project
-
-_TOOLS = "gsd-core/bin/gsd-tools.cjs"
-#: Where GSD puts itself for the many runtimes that it supports, below a project or the home folder.
-_PLACES = (".claude", ".codex", ".*", ".config/*", ".codeium/*", ".gemini/*", ".pi/*")
 
 
 def claude_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    return runtimes.CLAUDE.home()
 
 
-def _copies(folder: Path) -> list[Path]:
-    return [path for place in _PLACES for path in sorted(folder.glob(f"{place}/{_TOOLS}"))]
+def runtimes_of(project: Project) -> list[runtimes.Runtime]:
+    return runtimes.in_use(gsd_tools.checkouts(project))
 
 
-def _tools(project: Project, trusts_project: bool = True) -> list[str]:
-    """In the order in which GSD's own workflows look."""
-    local = _copies(Path(project.root)) if trusts_project else []
-    users = [claude_folder() / _TOOLS, *_copies(Path.home())]
-    on_path = shutil.which("gsd_run") or shutil.which("gsd-tools")
-    script = next((path for path in (*local, *(() if on_path else users)) if path.is_file()), None)
-    if not (script or on_path):
-        raise NotFound("GSD was not found; install it first, with npx @opengsd/gsd-core")
-    if not (node := shutil.which("node")):
-        raise NotFound("GSD needs Node.js, and node is not on PATH; install it")
-    return [node, str(script)] if script else [str(on_path)]
+def _own_files(changes: Changes) -> dict[Path, str]:
+    skills = prompts("skills")
+    agents = prompts("agents")
+    root = None if changes.is_global else Path(changes.project.root)
+    files: dict[Path, str] = {}
+    for runtime in runtimes_of(changes.project):
+        files |= runtime.skill_files(skills, root)
+        # Beside the user's own GSD, the agents are in the shared part.
+        if not runtime.has_users_gsd():
+            files |= runtime.agent_files(agents, root)
+    return files
 
 
-def _installed(project: Project, is_global: bool) -> Path:
-    base = Path(os.environ.get("GSD_HOME") or Path.home()) if is_global else Path(project.root)
-    return base / ".gsd" / "capabilities" / "phasemem"
+def _shared_files(program: list[str]) -> dict[Path, str]:
+    agents = prompts("agents", program=program)
+    files: dict[Path, str] = {}
+    for runtime in runtimes.RUNTIMES:
+        if runtime.has_users_gsd():
+            files |= runtime.agent_files(agents, None)
+    return files
 
 
-def _listed(tools: list[str], project: Project) -> list[dict[str, str]]:
+def _shared(changes: Changes) -> Changes:
+    """The changes to the part that all installs share. They are reported with `changes`."""
+    shared = Changes("capability", changes.project, True, changes.dry_run)
+    shared.changed = changes.changed
+    shared.notes = changes.notes
+    # In 0.1.0 these files belonged to the global install.
+    earlier = changes if changes.is_global else Changes("gsd", changes.project, True, True)
+    shared.adopt(earlier, [capability.users_base() / GSD_LEDGER, *_shared_files(PROGRAM)])
+    return shared
+
+
+def _install_shared(shared: Changes, tools: list[str], program: list[str]) -> None:
     try:
-        return [each for each in json.loads(ask([*tools, "capability", "list"], project)) if each["id"] == "phasemem"]
-    except (ValueError, KeyError, TypeError):
-        raise PhasememError("this GSD cannot list capabilities; upgrade it to 1.14 or later") from None
-
-
-def _files(changes: Changes) -> dict[Path, str]:
-    base = claude_folder() if changes.is_global else Path(changes.project.root, ".claude")
-    return {base / name: text for name, text in prompts("skills", "agents").items()}
-
-
-def _bundle() -> dict[str, str]:
-    return {name.removeprefix("capability/"): text for name, text in asset_files("capability").items()}
-
-
-def _holds(place: Path, bundle: dict[str, str]) -> bool:
-    return all((place / name).is_file() and (place / name).read_bytes() == t.encode() for name, t in bundle.items())
+        capability.install(shared, tools, program)
+        shared.write_only(_shared_files(program))
+    finally:
+        shared.keep_receipt()
 
 
 def install(changes: Changes) -> None:
-    project, scope = changes.project, "global" if changes.is_global else "project"
+    project = changes.project
     if not changes.is_global and not os.path.isdir(project.planning):
         raise NotFound(f"there is no .planning in {project.root}; start a GSD project first, or give --global")
-    tools, place = _tools(project), changes.checked(_installed(project, changes.is_global))
-    changes.watch(place.parents[2] / GSD_LEDGER)
-    changes.will_create(place)
-    bundle = _bundle() | {"program.json": json.dumps(PROGRAM)}
-    changes.stage(bundle)
-    if not (
-        _holds(place, bundle) and any((e["scope"], e["status"]) == (scope, "active") for e in _listed(tools, project))
-    ):
-        changes.run(
-            [*tools, "capability", "install", str(changes.bundle), "--scope", scope, "--yes"], changes.shown(place)
-        )
-    for path, text in _files(changes).items():
-        changes.write(path, text)
-    changes.notes += _clash(tools, project)
+    tools = gsd_tools.command(project, trusts_project=True)
+    _install_shared(_shared(changes), tools, PROGRAM)
+    changes.program = PROGRAM
+    old_ledger = Path(project.root, GSD_LEDGER)
+    if not changes.is_global and changes.has_edited(old_ledger) and old_ledger.parent != capability.users_base():
+        capability.remove(changes, trusts_project=True)
+        changes.restore(old_ledger)
+    changes.write_only(_own_files(changes))
+    if changes.dry_run:
+        # A rehearsal runs none of the repository's code.
+        with contextlib.suppress(NotFound):
+            changes.notes += clash(gsd_tools.command(project, trusts_project=False), project)
+    else:
+        changes.notes += clash(tools, project)
 
 
 def uninstall(changes: Changes) -> None:
-    place = changes.checked(_installed(changes.project, changes.is_global))
-    ledger, scope = place.parents[2] / GSD_LEDGER, "global" if changes.is_global else "project"
-    entries = changes.read(ledger).get("entries")
-    if isinstance(entries, dict) and "phasemem" in entries:
-        try:
-            tools = _tools(changes.project)
-        except NotFound:
-            # GSD was removed first, which must not strand what we put there.
-            changes.edit(ledger, lambda document: document["entries"].pop("phasemem"))
-        else:
-            changes.run([*tools, "capability", "remove", "phasemem", "--scope", scope], changes.shown(place))
-    if place.exists():
-        changes.changed.append(changes.shown(place))
-        if not changes.dry_run:
-            shutil.rmtree(place)
-    changes.take_back(_files(changes))
+    shared = _shared(changes)
+    was_installed = changes.has_receipt
+    trusts_project = changes.project.root in changes.switches
+    if not changes.is_global and Path(changes.project.root) != capability.users_base():
+        capability.remove(changes, trusts_project)
+    others = changes.others()
+    if changes.is_global:
+        # This is the way to be rid of the capability when a project was deleted without an uninstall.
+        others = [each for each in others if any(map(os.path.isdir, each.roots))]
+    is_last = not others and (was_installed or changes.is_global)
+    if is_last:
+        capability.remove(shared, trusts_project)
+    changes.take_back(_own_files(changes))
+    if is_last:
+        shared.take_back(_shared_files(PROGRAM))
+    elif others and was_installed and capability.folder(capability.users_base()).exists():
+        roots = sorted({root for each in others for root in each.roots})
+        changes.notes.append(f"the capability stays in your home folder, for {', '.join(roots) or 'other projects'}")
+        _hand_over(shared, [each.program for each in others if each.program], trusts_project)
 
 
-def _clash(tools: list[str], project: Project) -> list[str]:
-    if ask([*tools, "loop", "render-hooks", "plan:pre", "--active-cap", "mempalace"], project).strip() != "true":
+def _hand_over(shared: Changes, programs: list[list[str]], trusts_project: bool) -> None:
+    """Leave the shared part calling the Python of an install that stays: this one's may be deleted next."""
+    shared.keep_receipt()
+    working = [program for program in programs if os.path.exists(program[0])]
+    if working and capability.program_of(capability.users_base()) not in working:
+        with contextlib.suppress(NotFound):
+            _install_shared(shared, gsd_tools.command(shared.project, trusts_project), working[0])
+
+
+def lists_hooks(tools: list[str], project: Project, name: str) -> bool:
+    """Whether GSD will run a capability's hooks in this project."""
+    question = [*tools, "loop", "render-hooks", "plan:pre", "--active-cap", name]
+    if project.workstream:
+        question += ["--ws", project.workstream]
+    return ask(question, project).strip() == "true"
+
+
+def clash(tools: list[str], project: Project) -> list[str]:
+    if not lists_hooks(tools, project, "mempalace"):
         return []
     return [
         "GSD's own mempalace capability is on too, and both would write MEMORY-RECALL.md; set mempalace.enabled to "
         "false in .planning/config.json (gsd-tools capability disable mempalace does it for all your projects)"
     ]
-
-
-def examine(project: Project, is_enabled: bool) -> Iterator[tuple[bool, str]]:
-    """Whether GSD will run our hooks, and if not, the remedy."""
-    scopes = [is_global for is_global in (False, True) if _installed(project, is_global).exists()]
-    if not scopes:
-        return
-    again = f"run phasemem install gsd{' --global' if scopes[0] else ''}"
-    try:
-        # A GSD inside the project is the repository's code, so it runs only where the user has installed into it.
-        is_trusted = any(project.root in Changes("gsd", project, each, True).switches for each in (False, True))
-        if scopes == [False] and not is_trusted:
-            yield False, f"GSD keeps the capability deactivated in a new clone or a moved folder; {again}"
-            return
-        tools = _tools(project, is_trusted)
-        listed = _listed(tools, project)
-        is_listed = ask([*tools, "loop", "render-hooks", "plan:post", "--active-cap", "phasemem"], project).strip()
-        if not any(each["status"] == "active" for each in listed):
-            yield False, f"GSD has deactivated the capability, as it does after an edit; {again}"
-        elif not _holds(_installed(project, scopes[0]), _bundle()):
-            yield False, f"the capability is from another version of phasemem; {again}"
-        elif is_enabled and is_listed != "true":
-            yield False, f"GSD lists none of our hooks, since phasemem.enabled is not true in its settings; {again}"
-        else:
-            yield True, "the capability is installed"
-        yield from ((False, note) for note in _clash(tools, project))
-    except PhasememError as error:
-        if isinstance(error, NotFound) and _copies(Path(project.root)) and shutil.which("node"):
-            yield True, "not examined, since the only GSD here is the repository's own"
-        else:
-            yield False, str(error)

@@ -18,6 +18,7 @@ from phasemem.memory.repeats import Said
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Item, Phase, make_id
 from phasemem.planning import native
+from phasemem.planning.order import in_order
 from phasemem.render import Renderer
 
 ROOM = "diary"
@@ -114,6 +115,13 @@ def _is_shipped(space: Workspace, phase: Phase) -> bool:
         return phase.archived
     planned = native.roadmap_entry(space.project, phase.workstream, phase.number)
     return bool(planned and planned.done)
+
+
+def last_shipped(space: Workspace, phases: list[Phase]) -> Phase | None:
+    """Of the workstream in hand. A live phase is later than any archived one."""
+    ours = [phase for phase in phases if phase.finished and phase.workstream == space.project.workstream]
+    ordered = sorted(in_order(ours), key=lambda phase: not phase.archived)
+    return next((phase for phase in reversed(ordered) if _is_shipped(space, phase)), None)
 
 
 def still_standing(view: Knowledge, text: str) -> str:

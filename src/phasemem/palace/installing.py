@@ -2,15 +2,16 @@
 
 import contextlib
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from phasemem import pi_config
+from phasemem import config, pi_config
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError
-from phasemem.hosts import claude, gsd, pi, switch
+from phasemem.hosts import claude, exclude, gsd, pi, runtimes, switch, worktree
 from phasemem.hosts.changes import Changes
 from phasemem.model import Synced
 from phasemem.opening import TUNNELS
 from phasemem.palace.filing import Filing
+from phasemem.repository import Repository
 
 HOSTS = {"gsd": gsd, "claude": claude, "pi": pi}
 
@@ -33,9 +34,15 @@ class Installed:
     #: What the back-fill found.
     phases: int = 0
     synced: Synced | None = None
+    #: What the user should do now.
+    next_steps: list[str] = field(default_factory=list)
 
 
 class Installing(Filing):
+    def is_on(self) -> bool:
+        """Whether hooks run in this checkout: `enabled` is on, and `disabled` is not."""
+        return config.is_on(worktree.with_main_switch(self.project, self._opening.layers))
+
     def init(self) -> Initialised:
         """Switch hooks on for this project, join the wing that its settings name, and sync."""
         opening, project = self._opening, self.project
@@ -74,6 +81,7 @@ class Installing(Filing):
                 HOSTS[host].install(each)
                 if has_history or not everywhere:
                     switch.switch_on(each)
+                exclude.keep_out(each)
             # Even when nothing changed: another install's uninstall must know that this one needs the switch.
             changes.keep_receipt()
         except OSError as error:
@@ -91,9 +99,30 @@ class Installing(Filing):
             except PhasememError as error:
                 changes.notes.append(f"the history is not filed yet: {error}")
         phases = len(self._opening.warm.scans.scan(self.project).phases)
-        return Installed(
-            host, "global" if everywhere else "project", dry_run, changes.changed, changes.notes, phases, synced
-        )
+        scope = "global" if everywhere else "project"
+        changed = list(dict.fromkeys(changes.changed))
+        return Installed(host, scope, dry_run, changed, changes.notes, phases, synced, self._next_steps(changes))
+
+    def _next_steps(self, changes: Changes) -> list[str]:
+        if changes.dry_run:
+            return ["Run this again without --dry-run."]
+        steps = []
+        settings = changes.shown(switch.settings_file(changes))
+        if settings in changes.changed and self._is_in_git(settings):
+            steps.append(f"Commit {settings}: GSD runs hooks only in worktrees and clones that have its switch.")
+        if changes.host == "gsd":
+            in_use = gsd.runtimes_of(self.project)
+            names = ", ".join(runtime.name for runtime in in_use)
+            if runtimes.PI in in_use:
+                steps.append("Run phasemem install pi, which gives Pi the skills and tools.")
+            steps.append(f"Restart your agent ({names}), then plan a phase: its planner reads MEMORY-RECALL.md.")
+        else:
+            steps.append("Start a new conversation: it opens with what the project remembers.")
+        return [*steps, "Run phasemem doctor if memory seems to be missing."]
+
+    def _is_in_git(self, source: str) -> bool:
+        """Whether git has the file's folder. If not, a worktree uses the main checkout's."""
+        return not os.path.isabs(source) and Repository(self.project).tracks(os.path.dirname(source))
 
     def uninstall(self, host: str, *, everywhere: bool = False, dry_run: bool = False) -> Installed:
         """Take out what `install` put in. The palace is never touched."""
@@ -101,6 +130,7 @@ class Installing(Filing):
         try:
             for each in (self._changes(host, everywhere, True), changes)[dry_run:]:
                 switch.switch_back(each)
+                exclude.let_in(each)
                 HOSTS[host].uninstall(each)
         except OSError as error:
             raise PhasememError(f"cannot change {error.filename}: {error.strerror}") from None

@@ -1,0 +1,28 @@
+"""A linked worktree follows the main checkout's switch until it has one of its own. The hook path loads this."""
+
+import os
+
+from phasemem import config
+from phasemem.errors import SettingsError
+from phasemem.project import Project
+
+
+def with_main_switch(project: Project, layers: list[config.Layer]) -> list[config.Layer]:
+    """`layers`, switched on where they say nothing and the main checkout has memory on, as before a commit."""
+    if any("enabled" in layer.values for layer in layers) or not _is_linked(project.root):
+        return layers
+    from phasemem.repository import Repository
+
+    main = Project(Repository(project).path, project.subproject, project.workstream)
+    its_files = [layer for layer in config.collect(main, {}) if not layer.trusted]
+    try:
+        is_on = config.is_on(its_files)
+    except SettingsError:
+        return layers
+    return [*layers, config.Layer(main.root, {"enabled": is_on}, False)]
+
+
+def _is_linked(folder: str) -> bool:
+    while not os.path.lexists(os.path.join(folder, ".git")) and os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
+    return os.path.isfile(os.path.join(folder, ".git"))
