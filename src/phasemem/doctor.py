@@ -70,9 +70,9 @@ def _loop(opening: Opening, status: Status) -> Iterator[Check]:
         yield Check("hooks", "ok", f"on, in {opening.settings.memory_mode} mode")
     if health.obstacle and health.obstacle != obstacle:
         yield Check("gsd", "warn", health.obstacle)
-    yield from (Check("gsd", "warn", fault) for fault in health.faults)
     if health.is_installed and not (health.obstacle or health.faults):
         yield Check("gsd", "ok", "the capability is installed")
+    yield from (Check("gsd", "warn", fault) for fault in (*health.faults, *health.clashes))
 
 
 def _switched_off(opening: Opening) -> str:

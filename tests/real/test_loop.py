@@ -108,6 +108,9 @@ def test_worktrees_and_clones(bikes, tmp_path):
         assert plans_with_memory(each, gsd.at(each).fragment())
         assert "1 unchanged" in gsd.at(each).run("phasemem", "discuss-post", "--phase", "4", "--raw").stdout
         assert hooks_check(each).startswith("ok: on")
+    # Claude Code finds the main checkout's skills from a worktree, and not from a clone.
+    assert "lacks our skills" not in str(Checkout(tmp_path / "later").json("doctor"))
+    assert "lacks our skills" in str(Checkout(tmp_path / "clone").json("doctor"))
     stranger = {"HOME": str(tmp_path / "another home")}
     assert hooks_check(Checkout(tmp_path / "clone"), env=stranger).startswith("warn: hooks are not installed")
 

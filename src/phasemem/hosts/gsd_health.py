@@ -20,6 +20,8 @@ class Health:
     obstacle: str = ""
     #: What else is wrong with the install.
     faults: list[str] = field(default_factory=list)
+    #: What is wrong with GSD's other settings.
+    clashes: list[str] = field(default_factory=list)
     is_installed: bool = True
 
 
@@ -36,12 +38,14 @@ def examine(project: Project, is_enabled: bool) -> Health:
         return Health("this project's own GSD is too old to run hooks; upgrade it to 1.14 or later")
     try:
         tools = gsd_tools.command(project, is_trusted)
-        faults = [*_faults(project, bases[0]), *gsd.clash(tools, project)]
+        faults = _faults(project, bases[0])
+        clashes = gsd.clash(tools, project)
         if is_enabled and not gsd.lists_hooks(tools, project, "phasemem"):
             return Health(
                 f"GSD lists none of our hooks: phasemem.enabled is not true in its settings, or it has deactivated "
                 f"the capability; {_AGAIN}",
                 faults,
+                clashes,
             )
     except PhasememError as error:
         if isinstance(error, NotFound) and own_copies and shutil.which("node"):
@@ -50,7 +54,7 @@ def examine(project: Project, is_enabled: bool) -> Health:
     program = capability.program_of(bases[0])
     if program and not os.path.exists(program[0]):
         return Health(f"hooks call {program[0]}, which is gone; {_AGAIN}")
-    return Health("", faults)
+    return Health("", faults, clashes)
 
 
 def _was_installed_in(project: Project) -> bool:
@@ -68,7 +72,9 @@ def _faults(project: Project, base: Path) -> list[str]:
     agents = prompts("agents")
     lacking = []
     for runtime in gsd.runtimes_of(project):
-        places = (Path(project.root), None)
+        places = [Path(project.root), None]
+        if runtime.reads_main_checkout:
+            places.append(Path(Repository(project).path))
         has_skills = any(all(map(Path.is_file, runtime.skill_files(skills, place))) for place in places)
         has_agents = any(all(map(Path.is_file, runtime.agent_files(agents, place))) for place in places)
         missing = [name for name, is_there in (("skills", has_skills), ("curator", has_agents)) if not is_there]

@@ -77,6 +77,8 @@ class Runtime:
     agents_home: str | None = None
     #: Where GSD puts itself in a project, if not in `local`.
     gsd_local: str | None = None
+    #: Whether, in a linked worktree, it also finds the main checkout's skills and agents.
+    reads_main_checkout: bool = False
 
     def home(self) -> Path:
         for variable in self.variables:
@@ -120,7 +122,7 @@ def _below_home(name: str) -> Path:
     return Path.home() / name
 
 
-CLAUDE = Runtime("Claude Code", ".claude", (".claude",), ("CLAUDE_CONFIG_DIR",), _as_claude)
+CLAUDE = Runtime("Claude Code", ".claude", (".claude",), ("CLAUDE_CONFIG_DIR",), _as_claude, reads_main_checkout=True)
 #: Its skills come in the package of `install pi`.
 PI = Runtime("Pi", ".pi", (".pi/agent",), ("PI_CODING_AGENT_DIR",), None, has_skills=False)
 RUNTIMES = (
