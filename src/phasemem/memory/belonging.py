@@ -4,8 +4,7 @@ A text is elsewhere only where something shows that it is. One of unknown origin
 """
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
 from phasemem.commits import Commit, blob_ids
@@ -37,17 +36,6 @@ class Held:
         self.paths = {path for path, blob in last_blob.items() if last_path[blob] == path}
 
 
-@dataclass(frozen=True, slots=True)
-class Past:
-    """What git says of this checkout."""
-
-    held: Held
-    #: Whether `held` is all that the way to HEAD has held, which in a shallow clone it is not.
-    is_whole: bool
-    #: Why git gave no answer, if so.
-    fault: str = ""
-
-
 class Belonging:
     """git is asked only when a text is in doubt. `ledger` must be set to one that is open."""
 
@@ -56,6 +44,7 @@ class Belonging:
         self._found = found
         self._checkout = checkout
         self._phases = {phase.key: phase for phase in found.remembered}
+        self._fault = ""
 
     def standing(self, drawer: Drawer, versions: Sequence[StoredVersion]) -> StoredVersion | None:
         """The version that stands in place of a file that is gone or not filed. None when all are elsewhere."""
@@ -64,7 +53,7 @@ class Belonging:
         seen = self._last_seen(drawer, versions)
         if seen and (not self._is_on_other_branch(seen) or self._is_kept_out_of_git):
             return seen
-        held = self.past.held
+        held = self._behind_head
         committed = [(age, version) for version in versions if (age := self._age(version, held)) is not None]
         if committed:
             return min(committed)[1]
@@ -75,12 +64,12 @@ class Belonging:
 
     def is_foreign(self, version: StoredVersion) -> bool:
         """Whether a version that does not stand is another checkout's wording, and not an earlier one of ours."""
-        if not self._checkout.repository.exists or self._age(version, self.past.held) is not None:
+        if not self._checkout.repository.exists or self._age(version, self._behind_head) is not None:
             return False
         return self._is_on_other_branch(version) or (version.drawer, version.hash) in self._in_other_worktrees
 
     def was_committed(self, drawer: Drawer) -> bool:
-        held = self.past.held
+        held = self._behind_head
         versions = self._found.versions.get(drawer.id, ())
         return drawer.source in held.paths or any(self._age(version, held) is not None for version in versions)
 
@@ -99,27 +88,17 @@ class Belonging:
             if seen and self._is_on_other_branch(seen) and not self._is_kept_out_of_git:
                 yield sighting.source
 
-    @cached_property
-    def past(self) -> Past:
-        checkout = self._checkout
-        if not checkout.repository.exists:
-            return Past(Held([]), True)
-        kept: dict[tuple[str, frozenset[str]], Held] = self.ledger.keep("held by HEAD", dict)
-        key = (checkout.head, self._tops)
-        try:
-            held = kept.get(key) or Held(checkout.commits().behind_head(self._tops))
-        except GitFailed as error:
-            return Past(Held([]), False, str(error))
-        kept.clear()
-        kept[key] = held
-        return Past(held, not checkout.repository.is_shallow)
+    def git_fault(self) -> str:
+        """Why git could not say what this checkout or the other branches have held. Empty when it could."""
+        _ = self._behind_head, self._off_head
+        return self._fault
 
     def _last_seen(self, drawer: Drawer, versions: Sequence[StoredVersion]) -> StoredVersion | None:
         sighting = self._found.sightings.get(drawer.id)
         return next((version for version in versions if sighting and version.hash == sighting.hash), None)
 
     def _is_on_other_branch(self, version: StoredVersion) -> bool:
-        return self._age(version, self._off_head) is not None and self._age(version, self.past.held) is None
+        return self._age(version, self._off_head) is not None and self._age(version, self._behind_head) is None
 
     def _was_filed_elsewhere(self, drawer: Drawer, version: StoredVersion) -> bool:
         """For a version that git does not know: it was never committed, or its branch is long gone or not fetched."""
@@ -129,7 +108,7 @@ class Belonging:
         origin = self._origins.get(key)
         if origin is None or self._checkout.marks.isdisjoint(origin.marks.split()):
             return False
-        if not self.past.is_whole:
+        if not self._is_history_whole:
             is_archived = drawer.phase in self._phases and self._phases[drawer.phase].archived
             return not is_archived and origin.branch != self._checkout.origin.branch
         return bool(origin.linked) or not self._is_kept_out_of_git
@@ -147,18 +126,38 @@ class Belonging:
         return tops([drawer.source for drawer in self._found.drawers.values() if drawer.phase])
 
     @cached_property
+    def _behind_head(self) -> Held:
+        kept: dict[tuple[str, frozenset[str]], Held] = self.ledger.keep("held by HEAD", dict)
+        key = (self._checkout.head, self._tops)
+        if key not in kept:
+            kept.clear()
+            held = self._held_by(self._checkout.commits().behind_head)
+            if self._fault:
+                return held
+            kept[key] = held
+        return kept[key]
+
+    @cached_property
     def _off_head(self) -> Held:
+        return self._held_by(self._checkout.commits().off_head)
+
+    def _held_by(self, log: Callable[[Collection[str]], list[Commit]]) -> Held:
         try:
-            return Held(self._checkout.commits().off_head(self._tops) if self._checkout.head else [])
-        except GitFailed:
+            return Held(log(self._tops) if self._checkout.repository.exists else [])
+        except GitFailed as error:
+            self._fault = str(error)
             return Held([])
+
+    @property
+    def _is_history_whole(self) -> bool:
+        return not (self._checkout.repository.is_shallow or self.git_fault())
 
     @cached_property
     def _is_kept_out_of_git(self) -> bool:
         """Then the files stay through a change of branch, and git cannot say which ones were here."""
         project = self._checkout.project
         phases = project.relative(os.path.join(project.planning, "phases", "any"))
-        is_untracked = self.past.is_whole and not self.past.held.ages and not self._off_head.ages
+        is_untracked = self._is_history_whole and not self._behind_head.ages and not self._off_head.ages
         return is_untracked or self._checkout.repository.ignores(phases)
 
     @cached_property

@@ -81,8 +81,8 @@ def _deleted_here(view: View, missing: list[Shelved]) -> set[str]:
     belonging, checkout = view.belonging, view.survey.checkout
     if not (belonging and checkout and checkout.repository.exists):
         return {each.drawer.id for each in missing} & view.survey.departed
-    if belonging.past.fault:
-        raise GitFailed(belonging.past.fault)
+    if fault := belonging.git_fault():
+        raise GitFailed(f"git could not say which files other branches have ({fault})")
     left_out = checkout.commits().tracked(tops([each.source for each in missing]))
     return {
         each.drawer.id
