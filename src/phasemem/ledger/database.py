@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sqlite3
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -83,8 +84,11 @@ class Database(Store):
 
     def image(self) -> bytes:
         """The whole database as its file would have it."""
-        with self._translated():
-            return self._connection.serialize()
+        with self._translated(), tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            path = Path(scratch, FILE_NAME)
+            with contextlib.closing(sqlite3.connect(path)) as copy:
+                self._connection.backup(copy)
+            return path.read_bytes()
 
     def damage(self) -> str | None:
         verdict = self.value("PRAGMA integrity_check(1)")
@@ -135,14 +139,15 @@ class Database(Store):
         if not os.listdir(self.folder):
             with contextlib.suppress(PermissionError):
                 os.chmod(self.folder, 0o700)
-        with contextlib.closing(sqlite3.connect(":memory:")) as blank:
-            blank.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            first_page = blank.serialize()
         # It appears with its first page in place, so that an empty ledger can only be a damaged one.
         sweep_drafts(self.folder)
         draft = draft_of(self.path)
         try:
-            _write_new(draft, first_page)
+            _write_new(draft, b"")
+            with contextlib.closing(sqlite3.connect(draft)) as blank:
+                blank.execute("PRAGMA journal_mode = OFF")  # A kill would leave the journal behind.
+                blank.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            first_page = Path(draft).read_bytes()
             with contextlib.suppress(FileExistsError):
                 try:
                     os.link(draft, self.path)
