@@ -10,12 +10,12 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-python@v5
+    - uses: actions/setup-python@v6
       id: python
       with:
         python-version: "3.12"
         update-environment: false
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/phasemem-cache
         # The palace only catches up, so any earlier one is a good start.

@@ -33,3 +33,9 @@ def test_a_workflow_that_uses_it(tmp_path):
 def test_its_own_steps(tmp_path):
     """actionlint does not look into a composite action's steps, so they are given to it as a job's."""
     assert lint(tmp_path, yaml.safe_load((ACTION / "action.yml").read_text())["runs"]["steps"]) == (0, "")
+
+
+def test_the_projects_own_workflow():
+    workflow = REPOSITORY / ".github" / "workflows" / "test.yml"
+    done = subprocess.run([provide.actionlint(), workflow], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout + done.stderr) == (0, "")
