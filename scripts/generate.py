@@ -11,7 +11,6 @@ from phasemem.wire import EVENTS, POINTS
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 DESCRIPTION = "Local memory for planning loops: a short, cited brief before each phase, and what still stands."
-CLAUDE_SHIM = "${CLAUDE_PLUGIN_ROOT}/integrations/claude/phasemem.sh"
 
 
 def settings_table() -> str:
@@ -85,7 +84,7 @@ def claude_plugin() -> dict[str, object]:
         "author": {"name": "The phasemem project"},
         "license": "MIT",
         "hooks": "./integrations/claude/hooks.json",
-        "mcpServers": {"phasemem": {"command": "sh", "args": [CLAUDE_SHIM, "mcp"]}},
+        "mcpServers": {"phasemem": {"command": "phasemem", "args": ["mcp"]}},
     }
 
 
@@ -93,13 +92,14 @@ def claude_hooks() -> dict[str, object]:
     names = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
     return {
         "hooks": {
-            # `|| true`: sh itself exits 2 when the script is gone.
+            # With `args`, Claude Code starts the program itself, and needs no shell.
             name: [
                 {
                     "hooks": [
                         {
                             "type": "command",
-                            "command": f'sh "{CLAUDE_SHIM}" hook {event} || true',
+                            "command": "phasemem",
+                            "args": ["hook", event],
                             "timeout": int(limit) + 5,
                         }
                     ]

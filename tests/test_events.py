@@ -2,16 +2,16 @@
 
 import json
 import os
-import shutil
 import subprocess
 import time
 
 import pytest
 from host_kit import HOSTILE, blocks, settle
-from kit import PROGRAM, REPOSITORY, tree
+from kit import PROGRAM, tree
 from palace_kit import PASSWORD, SECRET, call, files_holding, found, ledger_file, rows
 
 from phasemem import config, points, wire
+from phasemem.hosts import claude
 from phasemem.project import find_project
 
 
@@ -84,19 +84,13 @@ def test_switched_off_no_event_creates_or_prints_anything(shop, home, switch):
     assert shop.json("hook", "session:start", env=switch)["tools"] == ("PHASEMEM_ENABLED" in switch)
 
 
-@pytest.mark.parametrize("fault", ["no script", "no program", "exits 2"])
-def test_claude_codes_commands_exit_0_whatever_is_missing(tmp_path, home, fault):
-    folder = tmp_path / "the plugin" / "integrations" / "claude"
-    if fault != "no script":
-        shutil.copytree(REPOSITORY / "integrations" / "claude", folder)
-    if fault == "exits 2":
-        (folder / "python-path").write_text(str(program := tmp_path / "python"))
-        program.write_text("#!/bin/sh\necho broken >&2\nexit 2\n")
-        program.chmod(0o700)
-    env = {"PATH": os.defpath, "HOME": str(home), "CLAUDE_PLUGIN_ROOT": str(tmp_path / "the plugin")}
-    for (group,) in json.loads((REPOSITORY / "integrations/claude/hooks.json").read_text())["hooks"].values():
-        done = subprocess.run(group["hooks"][0]["command"], shell=True, env=env, input=b"", capture_output=True)
-        assert (done.returncode, done.stdout) == (0, b"") and done.stderr
+def test_claude_codes_commands_need_no_shell_and_exit_0_with_broken_settings(shop, home):
+    shop.write("config.json", "{")
+    env = os.environ | {"PATH": str(home)}
+    for (group,) in json.loads(claude.plugin_files()["integrations/claude/hooks.json"])["hooks"].values():
+        (hook,) = group["hooks"]
+        done = subprocess.run([hook["command"], *hook["args"]], cwd=shop.root, env=env, input=b"", capture_output=True)
+        assert (done.returncode, done.stdout) == (0, b"") and b"not valid JSON" in done.stderr
 
 
 def test_a_conversation_through_the_hub(shop):

@@ -1,6 +1,8 @@
 """The plugin in the real Claude Code."""
 
 import json
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -84,8 +86,8 @@ def test_it_carries_on_with_the_palace_broken_and_with_phasemem_missing(claude):
     skips = claude.checkout.run("status", "--json").stdout
     assert {"session:start", "session:prompt", "session:compact"} <= {s["point"] for s in json.loads(skips)["skips"]}
 
-    for path in claude.home.rglob("python-path"):
-        path.write_text(str(claude.home / "gone"))
+    for path in (*claude.home.rglob("hooks.json"), *claude.home.rglob("plugin.json")):
+        path.write_text(path.read_text().replace(sys.executable, str(claude.home / "gone")))
     assert "Noted." in claude.say("How do invoices round?")
     assert "How do invoices round?" in claude.model.told
     assert not any("phasemem" in name for name in claude.model.tools)
@@ -99,3 +101,22 @@ def test_uninstalling_from_one_project_leaves_it_in_another(claude, tmp_path):
     claude.phasemem("uninstall", "claude")
     depot.say("Plan the loading bay.")
     assert "Crates stack four high." in claude.model.told and "half to even" not in claude.model.told
+
+
+@pytest.mark.parametrize("source", ["install", "repository"])
+def test_it_starts_with_no_shell_on_path(claude, tmp_path, source):
+    programs = tmp_path / "the user's $programs"
+    programs.mkdir()
+    if source == "install":
+        claude.phasemem("install", "claude")
+    else:
+        # Without the checkout's virtual environment, which Claude Code would copy too.
+        for folder in (".claude-plugin", "integrations", "skills", "agents"):
+            shutil.copytree(REPOSITORY / folder, tmp_path / "checkout" / folder)
+        claude.phasemem("init")
+        claude.run("plugin", "marketplace", "add", tmp_path / "checkout")
+        claude.run("plugin", "install", "phasemem@phasemem")
+        (programs / "phasemem").symlink_to(Path(sys.executable).with_name("phasemem"))
+    claude.say("Plan the refunds.", calls=[("search", {"query": "invoices"})], PATH=str(programs))
+    assert "half to even" in blocks(claude.model.told, "wakeup")[0]
+    assert "half to even" in claude.model.results[0]

@@ -2,14 +2,15 @@
 
 import json
 import shutil
-import sys
 from pathlib import Path
+from typing import Any
 
 from phasemem.errors import NotFound
-from phasemem.hosts.changes import Changes, ask, asset_files, prompts
+from phasemem.hosts.changes import PROGRAM, Changes, ask, asset_files, prompts
 from phasemem.hosts.gsd import claude_folder
 
 _PLUGIN = "phasemem@phasemem"
+_MANIFESTS = (".claude-plugin/plugin.json", "integrations/claude/hooks.json")
 
 
 def _tool() -> list[str]:
@@ -25,11 +26,24 @@ def _settings(changes: Changes) -> tuple[Path, list[str]]:
     return Path(changes.project.root, ".claude", "settings.local.json"), ["--scope", "local"]
 
 
+def _with_this_program(entry: dict[str, Any]) -> dict[str, Any]:
+    """The repository's plugin finds `phasemem` on PATH. An installed one runs the Python that installed it."""
+    if entry.get("command") != "phasemem":
+        return entry
+    return entry | {"command": PROGRAM[0], "args": [*PROGRAM[1:], *entry["args"]]}
+
+
+def plugin_files() -> dict[str, str]:
+    files = asset_files(".claude-plugin", "integrations/claude") | prompts("skills", "agents")
+    for name in _MANIFESTS:
+        files[name] = json.dumps(json.loads(files[name], object_hook=_with_this_program), indent=2) + "\n"
+    return files
+
+
 def install(changes: Changes) -> None:
     tool, (path, scope) = _tool(), _settings(changes)
     changes.watch(path)
-    bundle = asset_files(".claude-plugin", "integrations/claude") | prompts("skills", "agents")
-    is_new = changes.stage(bundle | {"integrations/claude/python-path": sys.executable})
+    is_new = changes.stage(plugin_files())
     is_on = changes.read(path).get("enabledPlugins", {}).get(_PLUGIN)
     if is_on and is_new:
         # Claude Code runs its own copy, and keeps that for as long as the version number stays the same.
