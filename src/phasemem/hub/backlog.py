@@ -12,6 +12,7 @@ from phasemem.deadline import Deadline
 from phasemem.errors import ModelUnavailable, PhasememError, one_line
 from phasemem.hub.desks import Desk
 from phasemem.index.chroma import Chroma
+from phasemem.index.packages import PackageMissing
 from phasemem.memory import freshness, meaning, mirror, ranking
 from phasemem.memory.view import Row
 from phasemem.memory.warm import Warm
@@ -158,6 +159,8 @@ class Backlog:
             if embedder is None:
                 return True
             embedder.embed(["warm"])
+        except PackageMissing:
+            return True
         except ModelUnavailable as error:
             if may_download:
                 self._download_after = time.monotonic() + _DOWNLOAD_AGAIN_S

@@ -9,6 +9,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -17,6 +18,7 @@ import numpy as np
 from phasemem import log
 from phasemem.errors import PhasememError, one_line
 from phasemem.files import make_private_folder
+from phasemem.index import packages
 from phasemem.index.embedder import Matrix, unpack
 
 _BATCH = 256
@@ -56,6 +58,13 @@ class Chroma:
     def size(self) -> int:
         return sum(each[3] for each in list(self._open.values()))
 
+    @cached_property
+    def _can_run(self) -> bool:
+        """Without chromadb the index stays empty, and every search scans the ledger."""
+        if cause := packages.fault("chromadb"):
+            log.write("info", "index", reason=cause)
+        return cause is None
+
     def nearest(self, shelf: VectorShelf, vector: Matrix, most: int) -> list[str] | None:
         """The gists nearest to `vector`, and all that are not indexed yet. None: scan the ledger instead."""
         collection, epoch, cursor, size = self._open.get(shelf.name, (None, 0, 0, 0))
@@ -74,7 +83,7 @@ class Chroma:
     def follow(self, shelf: VectorShelf) -> Iterator[int]:
         """Bring a collection up to the ledger a batch at a time, saying after each how many are left."""
         total, is_retry = shelf.count(), False
-        while total:
+        while total and self._can_run:
             with self._lock:
                 try:
                     if self._is_closed:

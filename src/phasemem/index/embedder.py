@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasemem.errors import ModelUnavailable, one_line
+from phasemem.index import packages
 from phasemem.index.model_files import ModelFiles
 
 MAX_TOKENS = 128
@@ -49,6 +50,8 @@ class Embedder:
 
 @lru_cache(maxsize=2)
 def _load(files: ModelFiles) -> tuple[Encoder, Any, Any]:
+    for name in packages.needed_for(files.weights):
+        packages.require(name)
     try:
         from tokenizers import Tokenizer, Truncation
 
@@ -69,8 +72,6 @@ def _load(files: ModelFiles) -> tuple[Encoder, Any, Any]:
 
 
 def _onnx(weights: str) -> Encoder:
-    # Left alone, onnxruntime reports usage to its maker and keeps a device id in the home folder.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

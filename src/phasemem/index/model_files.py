@@ -1,16 +1,21 @@
 """Find an embedding model's files, in a folder or the Hugging Face cache, and fetch them once."""
 
+import contextlib
 import os
+import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from phasemem.config import is_model_folder
+from phasemem.config import is_ci, is_model_folder
+from phasemem.deadline import Deadline
 from phasemem.errors import ModelUnavailable, one_line
 from phasemem.model import make_id
 
-_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
+SAFETENSORS = "model.safetensors"
+WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx", SAFETENSORS)
 _SAMPLES = 32
 
 
@@ -22,19 +27,19 @@ class ModelFiles:
     tokenizer: str
 
 
-def locate(name: str) -> ModelFiles | None:
+def locate(name: str, kinds: Sequence[str] = WEIGHTS) -> ModelFiles | None:
     """The model's files if they are on this machine. None means that they have yet to be downloaded."""
     if not is_model_folder(name):
-        repository = cache_folder() / f"models--{name.replace('/', '--')}"
+        repository = _repository(name)
         try:
             snapshot = repository / "snapshots" / (repository / "refs" / "main").read_text().strip()
         except (OSError, ValueError):
             return None
-        return _files_in(snapshot)
-    if found := _files_in(Path(name).expanduser()):
+        return _files_in(snapshot, kinds)
+    if found := _files_in(Path(name).expanduser(), kinds):
         return found
     raise ModelUnavailable(
-        f"the model folder {name} lacks tokenizer.json, or an ONNX or safetensors file; check the model setting"
+        f"the model folder {name} lacks tokenizer.json, or its {formats(kinds)} file; check the model setting"
     )
 
 
@@ -46,8 +51,12 @@ def cache_folder() -> Path:
     return Path(os.path.expandvars(cache)).expanduser()
 
 
-def _files_in(folder: Path) -> ModelFiles | None:
-    weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
+def _repository(name: str) -> Path:
+    return cache_folder() / f"models--{name.replace('/', '--')}"
+
+
+def _files_in(folder: Path, kinds: Sequence[str]) -> ModelFiles | None:
+    weights = next((folder / name for name in kinds if (folder / name).is_file()), None)
     if weights is None or not (folder / "tokenizer.json").is_file():
         return None
     # Known by its content, so that a copy in a folder shares the vectors of the downloaded model.
@@ -71,48 +80,77 @@ def discard(files: ModelFiles) -> None:
             each.unlink(missing_ok=True)
 
 
-def download(name: str, wait_s: float) -> ModelFiles:
-    """Fetch a model from Hugging Face, giving up after `wait_s` whatever the network does."""
-    failure: list[Exception] = []
+def formats(kinds: Sequence[str]) -> str:
+    if tuple(kinds) == WEIGHTS:
+        return "ONNX or safetensors"
+    return "safetensors"
 
-    def fetch() -> None:
-        try:
-            _fetch(name)
-        except Exception as error:  # noqa: BLE001 - the client raises its HTTP library's errors too
-            failure.append(error)
 
-    thread = threading.Thread(target=fetch, daemon=True)
-    thread.start()
-    thread.join(wait_s)
-    if found := locate(name):
+def fetch_lock(name: str) -> Path:
+    """Held by the process that fetches the model. It lies with the client's own locks, one for each file."""
+    return cache_folder() / ".locks" / _repository(name).name / "phasemem.lock"
+
+
+def remove_partial_files(name: str) -> None:
+    """Remove what a killed download left. A file whose lock is held is still being written, by any program."""
+    from filelock import FileLock
+
+    for partial in _repository(name).glob("blobs/*.incomplete"):
+        blob = partial.name.partition(".")[0]
+        with contextlib.suppress(OSError), FileLock(fetch_lock(name).with_name(f"{blob}.lock"), timeout=0):
+            partial.unlink()
+
+
+def download(name: str, wait_s: float, kinds: Sequence[str] = WEIGHTS) -> ModelFiles:
+    """Fetch a model from Hugging Face, and wait up to `wait_s` for it whatever the network does."""
+    from filelock import FileLock
+
+    patience = Deadline(wait_s)
+    cause = ""
+    try:
+        # An earlier command's download may still be going on.
+        with FileLock(fetch_lock(name), timeout=wait_s):
+            is_fetched = locate(name, kinds) is not None
+        if not is_fetched:
+            cause = _run_fetch(name, kinds, patience)
+    except TimeoutError:
+        raise ModelUnavailable(f"the model {name} is still downloading; phasemem sync waits for it") from None
+    except OSError as error:
+        cause = one_line(error)
+    if found := locate(name, kinds):
         return found
-    cause = one_line(failure[0])[:120] if failure else f"not done after {wait_s:.0f} s"
+    cause = cause[:120] or "the download was ended"
     raise ModelUnavailable(f"the model {name} could not be downloaded ({cause}); run phasemem sync when online")
 
 
-def _fetch(name: str) -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    if not sys.stderr.isatty():
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    from huggingface_hub import hf_hub_download
-
-    cache = str(cache_folder())
-    hf_hub_download(name, "tokenizer.json", cache_dir=cache)
-    for weights in _WEIGHTS:
-        try:
-            if not weights.endswith(".onnx"):
-                hf_hub_download(name, "config.json", cache_dir=cache)
-            hf_hub_download(name, weights, cache_dir=cache)
-        except Exception as error:
-            if _is_absent(error):
-                continue
-            raise
-        return
-    raise ModelUnavailable("it has no ONNX or safetensors file")
-
-
-def _is_absent(error: BaseException) -> bool:
-    """A mirror's 404 lacks Hugging Face's own header, and the client then reports it as the cause of another error."""
-    responses = (getattr(each, "response", None) for each in (error, error.__cause__))
-    return any(getattr(response, "status_code", None) == 404 for response in responses)
+def _run_fetch(name: str, kinds: Sequence[str], patience: Deadline) -> str:
+    """Returns why it failed, if it says. Raises TimeoutError when it is left to go on."""
+    if sys.stderr and sys.stderr.isatty():
+        print(f"phasemem: downloading the model {name}", file=sys.stderr)
+    may_outlive = not is_ci()
+    windows_flags = 0
+    if sys.platform == "win32" and may_outlive:
+        windows_flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "phasemem.index.fetch", name, *kinds],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        # Not this process's own: whoever reads that would wait for the whole download.
+        stderr=subprocess.DEVNULL,
+        cwd=os.path.abspath(os.sep),
+        env={**os.environ, "HF_HUB_CACHE": str(cache_folder().absolute())},
+        start_new_session=may_outlive,
+        creationflags=windows_flags,
+    )
+    try:
+        return process.communicate(timeout=patience.left_s)[0].decode("utf-8", "replace")
+    except subprocess.TimeoutExpired:
+        if not may_outlive:
+            return "it took too long"
+        threading.Thread(target=process.communicate, daemon=True).start()
+        raise TimeoutError from None
+    finally:
+        if not may_outlive:
+            process.kill()
+            process.communicate()
+            remove_partial_files(name)

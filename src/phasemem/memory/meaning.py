@@ -9,11 +9,12 @@ import numpy as np
 from phasemem.config import is_model_folder
 from phasemem.deadline import Deadline
 from phasemem.errors import ModelUnavailable, PalaceUnwritable
-from phasemem.index import model_files
+from phasemem.index import model_files, packages
 from phasemem.index.embedder import Embedder, Matrix, unpack
 from phasemem.memory.digest import gist, gist_hash
 from phasemem.memory.view import Row
 from phasemem.memory.workspace import Workspace
+from phasemem.settings import DEFAULT_MODEL
 
 _BATCH = 32
 _BATCHES_A_WRITE = 8
@@ -28,9 +29,23 @@ def open_embedder(name: str, download_wait_s: float) -> Embedder | None:
     if name.lower() == "none":
         return None
     files = model_files.locate(name)
+    if files and all(map(packages.is_installed, packages.needed_for(files.weights))):
+        return Embedder(files)
+    kinds = _weights_that_run(name)
+    files = model_files.locate(name, kinds)
     if files is None and not download_wait_s:
         raise ModelUnavailable("the embedding model is not downloaded yet; phasemem sync fetches it")
-    return Embedder(files or model_files.download(name, download_wait_s))
+    return Embedder(files or model_files.download(name, download_wait_s, kinds))
+
+
+def _weights_that_run(name: str) -> tuple[str, ...]:
+    """The files that this installation could run the model from. Raises when there are none, so nothing is fetched."""
+    packages.require("tokenizers")
+    # The default model is published as ONNX alone.
+    if name != DEFAULT_MODEL and packages.is_installed("safetensors") and packages.fault("onnxruntime"):
+        return (model_files.SAFETENSORS,)
+    packages.require("onnxruntime")
+    return model_files.WEIGHTS
 
 
 def discard_if_broken(name: str) -> list[str]:

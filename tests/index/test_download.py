@@ -1,0 +1,114 @@
+"""A model's download, from a server on loopback that can hold a file back half-way."""
+
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from gsd_kit import processes_of
+from hub_kit import until
+
+from phasemem.errors import ModelUnavailable
+from phasemem.index import model_files
+
+NAME = "shop/mini"
+FILES = {"model.onnx": os.urandom(4096), "tokenizer.json": b"{}"}
+HALF = 2048
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        name = self.path.partition("/resolve/")[2].partition("/")[2]
+        self.send_response(200 if name in FILES else 404)
+        self.send_header("Content-Length", str(len(FILES.get(name, b""))))
+        self.send_header("ETag", f'"{name.encode().hex()}"')
+        self.send_header("X-Repo-Commit", "1" * 40)
+        self.end_headers()
+        return name
+
+    def do_GET(self):
+        name = self.do_HEAD()
+        if name not in FILES:
+            return
+        self.server.fetched.append(name)
+        self.wfile.write(FILES[name][:HALF])
+        self.server.goes_on.wait(120)
+        self.wfile.write(FILES[name][HALF:])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(home, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as made:
+        made.fetched = []
+        made.goes_on = threading.Event()
+        threading.Thread(target=made.serve_forever, args=(0.02,), daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{made.server_port}")
+        monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+        monkeypatch.setenv("HF_HUB_DOWNLOAD_TIMEOUT", "120")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield made
+        made.goes_on.set()
+        until(lambda: not processes_of(home))
+        made.shutdown()
+
+
+def partial_files():
+    return list(model_files.cache_folder().rglob("*.incomplete"))
+
+
+def test_it_goes_on_after_the_command_has_ended(server, home):
+    script = f"from phasemem.index import model_files; model_files.download({NAME!r}, 0.01)"
+    command = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=90)
+    assert "still downloading" in command.stderr
+    until(partial_files)
+    with pytest.raises(ModelUnavailable, match="still downloading"):
+        model_files.download(NAME, 0.01)
+    assert len(processes_of(home)) == 1
+
+    server.goes_on.set()
+    files = until(lambda: model_files.locate(NAME))
+    assert Path(files.weights).read_bytes() == FILES["model.onnx"]
+    assert server.fetched == ["model.onnx", "tokenizer.json"]
+    assert partial_files() == []
+
+
+def test_what_a_killed_download_left_goes_and_another_programs_stays(server):
+    blobs = model_files.cache_folder() / "models--shop--mini" / "blobs"
+    blobs.mkdir(parents=True)
+    for name in ("dead.1a2b.incomplete", "live.3c4d.incomplete"):
+        (blobs / name).write_bytes(b"half")
+    server.goes_on.set()
+    with FileLock(model_files.fetch_lock(NAME).with_name("live.lock")):
+        model_files.download(NAME, 90)
+    assert [path.name for path in partial_files()] == ["live.3c4d.incomplete"]
+
+
+def test_on_a_build_machine_it_ends_with_the_wait(server, home, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+
+    class HalfWay:
+        """A wait that is over once the server has held the file back."""
+
+        @property
+        def left_s(self):
+            until(partial_files)
+            return 0.01
+
+    monkeypatch.setattr(model_files, "Deadline", lambda _: HalfWay())
+    with pytest.raises(ModelUnavailable, match="took too long"):
+        model_files.download(NAME, 1)
+    assert processes_of(home) == []
+    assert partial_files() == []
+
+
+def test_a_model_with_no_weights_that_run_here_is_not_fetched(server):
+    with pytest.raises(ModelUnavailable, match="no safetensors file"):
+        model_files.download(NAME, 90, [model_files.SAFETENSORS])
+    assert server.fetched == []
