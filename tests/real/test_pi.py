@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from host_kit import HOSTILE, Model, Pi, assert_only_quoted, blocks
-from kit import Checkout, tree
+from kit import PROGRAM, Checkout, tree
 from palace_kit import PASSWORD, SECRET, call, found, ledger_file
 
 from phasemem.home import data_folder
@@ -40,7 +40,7 @@ def test_from_install_to_uninstall(pi):
     assert pi.phasemem("install", "pi")["changed"]
     assert pi.phasemem("install", "pi")["changed"] == []
 
-    note = {"content": HOSTILE, "wing": "another", "room": "decisions"}
+    note = {"content": HOSTILE, "wing": "Shop", "room": "decisions"}
     calls = [
         ("palace_save", note),
         ("palace_save", note),
@@ -144,3 +144,42 @@ def test_it_carries_on_with_the_palace_broken_and_with_phasemem_missing(pi):
     with pi.conversation() as send:
         assert "program was not found" in notices(send("prompt", message="Are you there?"))
     assert "Are you there?" in pi.model.told and not palace_tools(pi.model)
+
+
+def test_the_wake_up_leaves_the_users_mcp_servers_in_the_prompt(pi):
+    pi.phasemem("install", "pi")
+    servers = {"glazes": {"command": PROGRAM[0], "args": [*PROGRAM[1:], "mcp"]}, "kilns": {"command": "no-such-server"}}
+    (pi.home / ".pi" / "agent" / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    with pi.conversation() as send:
+        for prompt in ("Plan the refunds.", "And the invoices?"):
+            send("prompt", message=prompt)
+    assert len(blocks(pi.model.told, "wakeup")) == 1
+    assert "glazes" in pi.model.told
+    assert "kilns" in pi.model.told.partition("<mcp_servers>")[2]
+
+
+def test_a_named_wing_and_a_session_folder_that_projects_share(pi, tmp_path):
+    settings = pi.home / ".pi" / "agent" / "settings.json"
+    settings.write_text(json.dumps({"sessionDir": "~/talks"}))
+    shop, depot = pi.checkout, Checkout(tmp_path / "depot")
+    call(depot, "save", "Otters guard the crates.")
+    pi.phasemem("install", "pi")
+    calls = [
+        ("palace_save", {"content": "Otters like the kiln.", "wing": "pottery", "room": "decisions"}),
+        ("palace_search", {"query": "otters", "wing": "pottery"}),
+        ("palace_diary", {"action": "write", "agent_name": "ada", "content": "Glazed it.", "wing": "pottery"}),
+        ("palace_diary", {"action": "read", "agent_name": "ada", "wing": "pottery"}),
+        ("palace_search", {"query": "otters", "wing": "depot"}),
+    ]
+    pi.say("Plan the refunds.", calls)
+    saved, hits, _, read = (json.loads(each)["data"] for each in pi.model.results[:4])
+    assert (saved["wing"], saved["room"]) == ("pottery", "decisions")
+    assert [item["text"] for item in hits["items"]] == ["Otters like the kiln."]
+    assert [entry["text"] for entry in read["entries"]] == ["Glazed it."]
+    assert "another project's" in pi.model.results[4] and "crates" not in pi.model.told
+
+    pi.checkout = depot
+    pi.say("Plan the loading bay.")
+    assert len(list(pi.home.glob("talks/*.jsonl"))) == 2
+    assert shop.json("mine", "--transcripts")["filed"] == 1
+    assert "User: Plan the refunds." in found(shop, "refunds")

@@ -14,15 +14,17 @@ const EVENT_MS = 35_000;
 const TEXT_CHARS = 6000;
 const RESULT_CHARS = 24_000;
 
-function programs() {
-  const usual = [["phasemem"], [join(homedir(), ".local", "bin", "phasemem")]];
+// `phasemem install pi` notes the Python that it ran from, and the arguments that make it phasemem.
+function installed() {
   try {
-    // `phasemem install pi` notes here where it ran from.
-    return [JSON.parse(readFileSync(new URL("../program.json", import.meta.url), "utf8")), ...usual];
+    return [JSON.parse(readFileSync(new URL("../program.json", import.meta.url), "utf8"))];
   } catch {
-    return usual;
+    return [];
   }
 }
+
+const commandLines = () => [...installed(), ["phasemem"], [join(homedir(), ".local", "bin", "phasemem")]];
+const wingPrograms = () => installed().map(([python]) => [python, "-X", "utf8", "-P", "-m", "phasemem.pi_wing"]);
 
 function attempt([program, ...first], args, ctx, { input = "", timeout, signal }) {
   const env = { ...process.env, _PHASEMEM_PI: ctx.isProjectTrusted() ? "trusted" : "untrusted" };
@@ -38,12 +40,12 @@ function attempt([program, ...first], args, ctx, { input = "", timeout, signal }
   });
 }
 
-async function run(args, ctx, options) {
-  for (const program of programs()) {
+async function run(args, ctx, options, programs = commandLines()) {
+  for (const program of programs) {
     const done = await attempt(program, args, ctx, options);
     if (!done.missing) return done;
   }
-  return { code: 1, stdout: "", stderr: "phasemem: the phasemem program was not found; install it" };
+  return { code: 1, stdout: "", stderr: "phasemem: the phasemem program was not found; install it, and run phasemem install pi" };
 }
 
 // One line of JSON in which stored text can neither close a tag nor start a line.
@@ -62,10 +64,14 @@ function quoted(data) {
 
 const text = (description) => ({ type: "string", description });
 const count = (description) => ({ type: "integer", minimum: 1, description });
-const WING = text("Accepted for compatibility. This project's own wing is always used.");
+const WING = text("Leave this out for the project's own memory, which is all that the wake-up and recall read.");
 const RETAIN = { type: "boolean", description: "False refuses the write." };
 const option = (flag, value) => (value === undefined || value === "" ? [] : [`${flag}=${value}`]);
 
+const note = ({ content, source_file }) => (source_file ? `${content}\n\nSource: ${source_file}` : content);
+const entry = ({ content = "", topic }) => (topic && content.trim() ? `${content}\n\nTopic: ${topic}` : content);
+
+// `call` is the command for the project's own wing, and `inWing` the request for another.
 const TOOLS = {
   palace_search: {
     description: "Search the project's memory: decisions that still stand, problems with their fixes, and notes.",
@@ -73,6 +79,7 @@ const TOOLS = {
     required: ["query"],
     // The space keeps a query from passing for a flag. `--` would too, but such a call never goes to the hub.
     call: ({ query, limit = 5 }) => ({ args: ["search", "--json", `--limit=${limit}`, ` ${query}`] }),
+    inWing: ({ query, limit = 5 }) => ({ action: "search", text: query, most: limit }),
   },
   palace_save: {
     description: "Save a decision, pattern or fact that later work should know. Text with a credential is refused.",
@@ -84,10 +91,8 @@ const TOOLS = {
       retain: RETAIN,
     },
     required: ["content"],
-    call: ({ content, room, source_file }) => ({
-      args: ["save", "-", "--json", ...option("--room", room)],
-      input: source_file ? `${content}\n\nSource: ${source_file}` : content,
-    }),
+    call: (params) => ({ args: ["save", "-", "--json", ...option("--room", params.room)], input: note(params) }),
+    inWing: (params) => ({ action: "save", text: note(params), room: params.room }),
   },
   palace_diary: {
     description: "Read or write an agent's diary.",
@@ -101,13 +106,11 @@ const TOOLS = {
       retain: RETAIN,
     },
     required: ["action", "agent_name"],
-    call: ({ action, agent_name, content = "", topic, last_n }) =>
+    call: ({ action, agent_name, content, topic, last_n }) =>
       action === "read"
         ? { args: ["diary", "read", "--json", `--agent=${agent_name}`, ...option("--last", last_n)] }
-        : {
-            args: ["diary", "write", "-", "--json", `--agent=${agent_name}`],
-            input: topic && content.trim() ? `${content}\n\nTopic: ${topic}` : content,
-          },
+        : { args: ["diary", "write", "-", "--json", `--agent=${agent_name}`], input: entry({ content, topic }) },
+    inWing: (params) => ({ action: params.action, agent: params.agent_name, text: entry(params), most: params.last_n ?? 10 }),
   },
   palace_status: {
     description: "What the project's memory holds, what it missed, and where each setting comes from.",
@@ -123,6 +126,16 @@ const COMMANDS = {
   "wake-up": "Show what a new conversation is told",
   doctor: "Check the memory, and say how to mend it",
 };
+
+// Returning `systemPrompt` fixes the whole prompt, and drops what later handlers add, such as the user's MCP servers.
+// So that is done only where a section would not show: in a Pi without them, or once another extension has done it.
+function withWakeUp(context, systemPrompt, options) {
+  if (!options?.sections || options.forceSystemPrompt !== undefined) {
+    return { systemPrompt: `${systemPrompt}\n\n${context}` };
+  }
+  options.sections["phasemem-memory"] = context;
+  return {};
+}
 
 export default function phasemem(pi) {
   let session = {};
@@ -142,8 +155,26 @@ export default function phasemem(pi) {
     }
   }
 
+  async function use({ call, inWing }, params, ctx, signal) {
+    async function ask(args, input, programs) {
+      const done = await run(args, ctx, { input, signal, timeout: TOOL_MS }, programs);
+      if (done.code) throw new Error(done.stderr.trim() || "phasemem did not answer; a write may or may not be kept.");
+      return JSON.parse(done.stdout);
+    }
+
+    const wing = params.wing?.trim();
+    if (wing && wing !== session.wing) {
+      // Never as `--wing`, which phasemem takes for the user's own word.
+      const answer = await ask([], JSON.stringify({ wing, ...inWing(params) }), wingPrograms());
+      if (!answer.is_own) return answer;
+    }
+    const { args, input } = call(params);
+    return { wing: session.wing, ...(await ask(args, input)) };
+  }
+
   function registerTools() {
-    for (const [name, { description, properties, required, call }] of Object.entries(TOOLS)) {
+    for (const [name, tool] of Object.entries(TOOLS)) {
+      const { description, properties, required } = tool;
       pi.registerTool({
         name,
         label: name,
@@ -151,10 +182,7 @@ export default function phasemem(pi) {
         parameters: { type: "object", properties, required, additionalProperties: false },
         async execute(_id, params, signal, _onUpdate, ctx) {
           if (params.retain === false && params.action !== "read") throw new Error("Refused: it is marked retain: false.");
-          const { args, input } = call(params);
-          const done = await run(args, ctx, { input, signal, timeout: TOOL_MS });
-          if (done.code) throw new Error(done.stderr.trim() || "phasemem did not answer; a write may or may not be kept.");
-          return { content: [{ type: "text", text: quoted({ wing: session.wing, ...JSON.parse(done.stdout) }) }], details: {} };
+          return { content: [{ type: "text", text: quoted(await use(tool, params, ctx, signal)) }], details: {} };
         },
       });
     }
@@ -180,7 +208,7 @@ export default function phasemem(pi) {
 
   pi.on("session_start", (_event, ctx) => start(ctx));
 
-  pi.on("before_agent_start", async ({ prompt = "", systemPrompt }, ctx) => {
+  pi.on("before_agent_start", async ({ prompt = "", systemPrompt, systemPromptOptions }, ctx) => {
     // A run that another extension starts has no prompt.
     if (!isOn()) return undefined;
     if (mayRetry) session = { tools: true, ...(await event("start", ctx)) };
@@ -196,7 +224,7 @@ export default function phasemem(pi) {
     }
     const content = parts.filter(Boolean).join("\n\n");
     return {
-      ...(session.context && { systemPrompt: `${systemPrompt}\n\n${session.context}` }),
+      ...(session.context && withWakeUp(session.context, systemPrompt, systemPromptOptions)),
       ...(content && { message: { customType: "phasemem", content, display: false } }),
     };
   });

@@ -1,16 +1,30 @@
 """Pi: a package, which is one line in its settings."""
 
+import contextlib
 import json
 import os
 from pathlib import Path
 from typing import Any
 
-from phasemem.errors import PhasememError
+from phasemem import config
+from phasemem.errors import PhasememError, SettingsError
 from phasemem.hosts.changes import PROGRAM, Changes, asset_files, prompts
 
 
 def agent_folder() -> Path:
     return Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent").expanduser()
+
+
+def session_folders(root: str) -> list[Path]:
+    """The folders that a variable or a setting tells Pi to keep conversations in. Other projects may share them."""
+    named = [os.environ.get("PI_CODING_AGENT_SESSION_DIR")]
+    for folder in (Path(root, ".pi"), agent_folder()):
+        path = str(folder / "settings.json")
+        # Pi, too, goes on without a file that it cannot read.
+        with contextlib.suppress(SettingsError):
+            if isinstance(value := config.read_json(path, path).get("sessionDir"), str):
+                named.append(value)
+    return [Path(root, os.path.expanduser(name)) for name in named if name and "\0" not in name]
 
 
 def _settings(changes: Changes) -> Path:

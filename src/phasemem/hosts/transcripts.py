@@ -1,13 +1,14 @@
 """The conversations that Claude Code and Pi keep on disk. Read only when the user asks."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from phasemem import guard
 from phasemem.hosts.gsd import claude_folder
-from phasemem.hosts.pi import agent_folder
+from phasemem.hosts.pi import agent_folder, session_folders
 from phasemem.project import Project
 
 #: What a host or phasemem itself put into a message.
@@ -20,7 +21,23 @@ _LONGEST_LINE = 2**23
 def of_project(project: Project) -> list[Path]:
     claude = claude_folder() / "projects" / re.sub(r"[^A-Za-z\d]", "-", project.root)
     pi = agent_folder() / "sessions" / "--{}--".format(re.sub(r"[/\\:]", "-", project.root.lstrip("/\\")))
-    return sorted(path for folder in (claude, pi) for path in folder.glob("*.jsonl"))
+    found = [path for folder in (claude, pi) for path in folder.glob("*.jsonl")]
+    for folder in session_folders(project.root):
+        found += [path for path in folder.glob("*.jsonl") if _was_held_in(project.root, path)]
+    once = {os.path.realpath(path): path for path in reversed(found)}
+    return sorted(once.values())
+
+
+def _was_held_in(root: str, path: Path) -> bool:
+    """The first line of a Pi conversation names its working folder."""
+    if not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            folder = json.loads(file.readline(_LONGEST_LINE))["cwd"]
+        return os.path.isabs(folder) and os.path.samefile(folder, root)
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return False
 
 
 def messages(path: Path) -> Iterator[tuple[str, str]]:

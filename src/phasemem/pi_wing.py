@@ -1,0 +1,123 @@
+"""A call of one of Pi's tools that names a wing: JSON in on standard input, the command's usual JSON out.
+
+`--wing` would not do, because a flag is the user's own word, and this name is a model's. It counts for as much as a
+name in a repository's settings: it may start a wing, or choose one that the project has joined.
+"""
+
+import json
+import sys
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from phasemem import config, guard, settings
+from phasemem.deadline import Deadline
+from phasemem.errors import NotFound, PhasememError, Refused, UsageError, one_line
+from phasemem.ledger import Ledger
+from phasemem.ledger.store import READ_ONLY
+from phasemem.ledger.wings import Wings
+from phasemem.memory import capture, diary, identity, search
+from phasemem.memory.knowledge import remembered
+from phasemem.memory.moments import Moment
+from phasemem.memory.warm import Warm
+from phasemem.memory.workspace import Workspace
+from phasemem.model import DEFAULT_ROOM, Capture, as_json
+from phasemem.opening import Opening
+from phasemem.project import find_project
+
+Call = dict[str, Any]
+
+
+def answer(opening: Opening, call: Call) -> dict[str, Any]:
+    """`{"is_own": true}` leaves the call to the ordinary command, which catches up and shares."""
+    home = opening.to_write()
+    name = _checked_name(opening, call["wing"])
+    if name.casefold() == home.ledger.wing.name.casefold():
+        return {"is_own": True}
+    if call["action"] in ("save", "write"):
+        return _write(home, name, call)
+    space = _to_read(home, name)
+    is_joined = _is_ours(home, name)
+    if call["action"] == "read" and is_joined:
+        entries = diary.read(remembered(space.ledger), call["agent"], None, call["most"])
+        return {"wing": space.ledger.wing.name, "entries": entries}
+    if call["action"] == "search" and (is_joined or home.reads_other_wings):
+        return _search(space, call, with_diary=is_joined)
+    raise _not_ours(home, name)
+
+
+def _checked_name(opening: Opening, name: str) -> str:
+    if guard.credential(name):
+        raise Refused("the wing's name holds a credential; choose another")
+    asked = config.Layer("the call", {"wing": name}, False)
+    return settings.load([asked, *opening.layers]).wing or opening.to_write().ledger.wing.name
+
+
+def _is_ours(home: Workspace, name: str) -> bool:
+    """Whether the project has joined that wing, or nobody has the name yet."""
+    known = identity.identify(home.ledger.database, home.project, identity.Wish(name))
+    return known.name.casefold() == name.casefold()
+
+
+def _not_ours(home: Workspace, name: str) -> Refused:
+    return Refused(
+        f"the wing {name} is another project's; leave wing out to use {home.ledger.wing.name}. "
+        "The user can allow searching it with cross_project_tunnels, or join it"
+    )
+
+
+def _to_read(home: Workspace, name: str) -> Workspace:
+    database = home.ledger.database
+    for wing in Wings(database).all():
+        if wing.name.casefold() == name.casefold():
+            return replace(home, ledger=Ledger(database, wing))
+    raise NotFound(f"there is no wing {name}; leave wing out to use {home.ledger.wing.name}")
+
+
+def _search(space: Workspace, call: Call, with_diary: bool) -> dict[str, Any]:
+    if not call["text"].strip():
+        raise UsageError("give some words to search for")
+    hits, notes = search.search(space, Moment(remembered(space.ledger)), call["text"], call["most"], False, None)
+    items = [item for _, item in hits if not guard.credential(item.text)]
+    # As through a tunnel, a project's diary stays its own.
+    items = [item for item in items if with_diary or item.room != diary.ROOM]
+    return {"wing": space.ledger.wing.name, "items": items, "notes": notes}
+
+
+def _write(home: Workspace, name: str, call: Call) -> dict[str, Any]:
+    if home.settings.read_only:
+        raise Refused(READ_ONLY)
+    if not call["text"].strip():
+        raise UsageError("there is no text to write")
+    database = home.ledger.database
+    # One transaction, so that a refused text leaves no empty wing behind.
+    with database.transaction():
+        if not _is_ours(home, name):
+            raise _not_ours(home, name)
+        wing = identity.settle(database, home.project, identity.Wish(name)).wing
+        assert wing
+        saved = _save(replace(home, ledger=Ledger(database, wing)), call)
+        if saved.outcome == "refused":
+            raise Refused(f"refused the text: {saved.reason}")
+    return {"wing": wing.name, "id": saved.id, "room": saved.room, "outcome": saved.outcome}
+
+
+def _save(space: Workspace, call: Call) -> Capture:
+    if call["action"] == "write":
+        return capture.save_note(space, call["text"], diary.ROOM, diary.agent_name(call["agent"]))
+    return capture.save_note(space, call["text"], call.get("room") or DEFAULT_ROOM)
+
+
+def main() -> int:
+    try:
+        project = find_project(None, None)
+        with closing(Opening(project, config.collect(project, {}), Deadline(50), lambda *_: None, Warm())) as opening:
+            print(json.dumps(as_json(answer(opening, json.load(sys.stdin.buffer)))))
+    except PhasememError as error:
+        print(f"phasemem: {guard.printable(one_line(error))}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
