@@ -31,7 +31,7 @@ def fetch(name: str, kinds: list[str]) -> None:
             raise
         hf_hub_download(name, "tokenizer.json", cache_dir=cache)
         return
-    raise ModelUnavailable(f"it has no {model_files.formats(kinds)} file")
+    raise ModelUnavailable(f"it has no {model_files.wanted_file(kinds)}")
 
 
 def _is_absent(error: BaseException) -> bool:

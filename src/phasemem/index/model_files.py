@@ -39,7 +39,7 @@ def locate(name: str, kinds: Sequence[str] = WEIGHTS) -> ModelFiles | None:
     if found := _files_in(Path(name).expanduser(), kinds):
         return found
     raise ModelUnavailable(
-        f"the model folder {name} lacks tokenizer.json, or its {formats(kinds)} file; check the model setting"
+        f"the model folder {name} lacks tokenizer.json, or its {wanted_file(kinds)}; check the model setting"
     )
 
 
@@ -80,10 +80,10 @@ def discard(files: ModelFiles) -> None:
             each.unlink(missing_ok=True)
 
 
-def formats(kinds: Sequence[str]) -> str:
+def wanted_file(kinds: Sequence[str]) -> str:
     if tuple(kinds) == WEIGHTS:
-        return "ONNX or safetensors"
-    return "safetensors"
+        return "ONNX or safetensors file"
+    return "safetensors file, which it needs without onnxruntime"
 
 
 def fetch_lock(name: str) -> Path:
