@@ -13,7 +13,7 @@ from phasemem import log, settings
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememError
 from phasemem.hosts import gsd
-from phasemem.index import words
+from phasemem.index import packages, words
 from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
 from phasemem.memory import external, freshness, meaning, mirror, salvage
@@ -136,6 +136,7 @@ def _hub(opening: Opening, status: Status) -> Iterator[Check]:
     hub = hub_control.status(opening.settings.palace or "")
     idle = "none now; the next hook starts one" if opening.settings.hub else "off"
     yield Check("hub", "ok", f"running as process {hub.pid}" if hub.running else idle)
+    yield Check("index", "ok", packages.describe_index())
 
 
 def _gsd(opening: Opening, status: Status) -> Iterator[Check]:

@@ -90,3 +90,8 @@ def test_safetensors_match_by_meaning_without_onnxruntime(shop, model_formats, t
     monkeypatch.setenv("PHASEMEM_MODEL", str(tmp_path))
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert call(shop, "search", PARAPHRASE).items[0].text.endswith(REFUNDS)
+
+
+def test_doctor_says_when_search_is_an_exact_scan(shop, monkeypatch):
+    monkeypatch.setitem(sys.modules, "chromadb", None)
+    assert details(shop)["index"] == "chromadb is not installed, so search by meaning is an exact scan"
