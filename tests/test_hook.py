@@ -154,3 +154,9 @@ def test_a_project_whose_path_is_not_utf8_works_and_lists_its_skips(tmp_path):
     assert odd.json("hook", "discuss:post")["status"] == "done"
     odd.run("hook", "plan:post", "--bogus")
     assert len(call(odd, "status").skips) == 1
+
+
+def test_a_claude_code_that_drops_a_hooks_arguments_keeps_its_prompt(project):
+    done = project.run(env={"CLAUDE_PLUGIN_ROOT": "plugin"})
+    assert (done.returncode, done.stdout) == (0, b"") and b"2.1.139" in done.stderr
+    assert project.run().returncode == 2

@@ -1,6 +1,7 @@
 """The `phasemem` program: `hook` takes the light path, all else goes to the command line."""
 
 import io
+import os
 import sys
 
 
@@ -9,6 +10,10 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:]
+    if not arguments and "CLAUDE_PLUGIN_ROOT" in os.environ:
+        # An older Claude Code drops a hook's arguments, and would take our usage error as the order to drop a prompt.
+        print("phasemem: hook skipped: the plugin needs Claude Code 2.1.139 or later", file=sys.stderr)
+        return 0
     at = _command_position(arguments)
     if arguments[at : at + 1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         try:

@@ -13,7 +13,7 @@ from phasemem import config, log, settings
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememError
 from phasemem.hosts import gsd_health, worktree
-from phasemem.index import words
+from phasemem.index import packages, words
 from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
 from phasemem.memory import external, freshness, meaning, mirror, salvage
@@ -160,6 +160,7 @@ def _hub(opening: Opening, status: Status) -> Iterator[Check]:
     hub = hub_control.status(opening.settings.palace or "")
     idle = "none now; the next hook starts one" if opening.settings.hub else "off"
     yield Check("hub", "ok", f"running as process {hub.pid}" if hub.running else idle)
+    yield Check("index", "ok", packages.describe_index())
 
 
 def _mempalace(opening: Opening, status: Status) -> Iterator[Check]:

@@ -101,6 +101,8 @@ def _respond(call: _Call) -> "Reply":
     ends_at = time.time() + max(patience.left_s * 0.8, patience.left_s - 0.7)
     about = [host, json.dumps(event)] if call.point in wire.EVENTS else []
     request = wire.Request(call.point, call.options.get("--phase"), project, layers, ends_at, about)
+    if call.point == "plan:pre":
+        _thread.start_new_thread(_load_stub, (patience.left_s / 2,))
     try:
         reply = wire.skipped(call.fault) if call.fault else client.send(request, patience)
     except Exception as error:  # noqa: BLE001 - whatever the cause, the planner gets a file that names it
@@ -113,6 +115,15 @@ def _respond(call: _Call) -> "Reply":
         except Exception:  # noqa: BLE001 - the first cause is the one to report
             reply["path"] = None
     return reply
+
+
+def _load_stub(after_s: float) -> None:
+    """Once the worker looks late. On a busy machine, loading the stub takes longer than is left when it is cut off."""
+    time.sleep(after_s)
+    try:
+        __import__("phasemem.stub")
+    except Exception:  # noqa: BLE001 - it fails again where it is needed
+        return
 
 
 def _event() -> dict[str, object]:

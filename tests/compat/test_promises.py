@@ -52,3 +52,13 @@ def test_what_a_release_stored_opens_whole(project, tmp_path, release, stored_as
         assert [entry.text for entry in palace.read_diary(agent="reflection")] == ["Round once, on the total."]
         assert [each.summary for each in palace.handoffs(everything=True)] == ["Finish the credit notes."]
         assert not any("on paper" in text or "be forgotten" in text for text in texts(palace.search("paper forgotten")))
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_palace_that_may_not_be_upgraded_is_read_as_it_is(project, tmp_path, release):
+    (tmp_path / "palace").mkdir()
+    ledger = Path(shutil.copy(release / "ledger.sqlite3", tmp_path / "palace"))
+    with project.palace(palace=ledger.parent, wing="bikes", read_only=True) as palace:
+        assert palace.why("2 D-02").status == "superseded"
+        assert len(records(palace.export())) > 12
+    assert ledger.read_bytes() == (release / "ledger.sqlite3").read_bytes()

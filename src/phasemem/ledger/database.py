@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sqlite3
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from phasemem.config import is_mempalace
 from phasemem.errors import PalaceDamaged, PalaceUnavailable, PalaceUnwritable, Refused
 from phasemem.files import draft_of, make_private_folder, sweep_drafts
 from phasemem.ledger.keywords import Keywords
-from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, READ_ONLY, Store, too_new
+from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE_FORMAT, READ_ONLY, Store, too_new
 
 FILE_NAME = "ledger.sqlite3"
 #: "PHSM": tells our file from any other SQLite database.
@@ -83,8 +84,11 @@ class Database(Store):
 
     def image(self) -> bytes:
         """The whole database as its file would have it."""
-        with self._translated():
-            return self._connection.serialize()
+        with self._translated(), tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            path = Path(scratch, FILE_NAME)
+            with contextlib.closing(sqlite3.connect(path)) as copy:
+                self._connection.backup(copy)
+            return path.read_bytes()
 
     def damage(self) -> str | None:
         verdict = self.value("PRAGMA integrity_check(1)")
@@ -135,14 +139,15 @@ class Database(Store):
         if not os.listdir(self.folder):
             with contextlib.suppress(PermissionError):
                 os.chmod(self.folder, 0o700)
-        with contextlib.closing(sqlite3.connect(":memory:")) as blank:
-            blank.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            first_page = blank.serialize()
         # It appears with its first page in place, so that an empty ledger can only be a damaged one.
         sweep_drafts(self.folder)
         draft = draft_of(self.path)
         try:
-            _write_new(draft, first_page)
+            _write_new(draft, b"")
+            with contextlib.closing(sqlite3.connect(draft)) as blank:
+                blank.execute("PRAGMA journal_mode = OFF")  # A kill would leave the journal behind.
+                blank.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            first_page = Path(draft).read_bytes()
             with contextlib.suppress(FileExistsError):
                 try:
                     os.link(draft, self.path)
@@ -158,7 +163,8 @@ class Database(Store):
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA temp_store = MEMORY")
-        if version == FORMAT_VERSION:
+        if version == FORMAT_VERSION or (self.read_only and version >= OLDEST_READABLE_FORMAT):
+            self.format = version
             return
         if self.read_only:
             raise PalaceUnavailable(f"the palace in {self.folder} needs an upgrade; run once with read_only off")

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from phasemem.errors import PalaceDamaged
 from phasemem.ledger.store import Store
 from phasemem.model import Numbering, make_id
 
@@ -49,7 +48,8 @@ class Provenance:
         with self._db.snapshot():
             stored = self._db.rows("SELECT id, phases FROM numberings WHERE wing = ?", self._wing)
             rows = self._db.rows("SELECT drawer, hash, line, numbering FROM written_under WHERE wing = ?", self._wing)
-        known = {name: _decoded(phases) for name, phases in stored}
+        # The id is a digest, so a numbering that has been damaged is known, and passed over.
+        known = {name: _decoded(phases) for name, phases in stored if name == make_id(phases)}
         found: dict[VersionKey, dict[int, Numbering]] = defaultdict(dict)
         for drawer, held, line, name in rows:
             if name in known:
@@ -79,7 +79,4 @@ class Provenance:
 
 
 def _decoded(phases: str) -> Numbering:
-    try:
-        return frozenset((number, name) for number, name in json.loads(phases))
-    except (ValueError, TypeError) as error:
-        raise PalaceDamaged("the palace is damaged (a stored value cannot be read); run phasemem repair") from error
+    return frozenset((number, name) for number, name in json.loads(phases))

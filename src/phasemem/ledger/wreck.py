@@ -15,7 +15,7 @@ from phasemem.ledger.store import FORMAT_VERSION, too_new
 #: Not `sent`: by it, a lost note would pass for a forgotten one, and its copies elsewhere would be erased too.
 _KEPT = (
     *("marks", "phases", "drawers", "forgotten_items", "verdicts", "prunings", "tunnels", "consents"),
-    *("handoffs", "claims", "sessions", "runs", "vectors"),
+    *("handoffs", "claims", "sessions", "runs", "vectors", "origins", "numberings", "written_under"),
 )
 #: A table's key is stored again in its index, on other pages. For these, that is enough to stand in for a lost row.
 _IN_INDEX = {
