@@ -85,7 +85,7 @@ def test_a_forgotten_entry_is_not_written_again(shop):
 
 
 def test_a_broken_git_stops_pruning_alone(shop):
-    (shop.root / ".git/refs/heads/torn").write_text("1" * 40 + "\n")
+    (shop.root / ".git/packed-refs").write_text("torn\n")
     done = call(shop, "curate", 5)
     assert (done.pruned, done.diary.outcome, done.learnings) == (0, "filed", 1)
     assert "git could not" in done.notes[0]
