@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from phasemem.text import front_matter
+
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
@@ -22,10 +24,6 @@ class Refusal:
 
 
 _NO_MEMORY = re.compile(r"\s*\[no-memory\]", re.I)
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)(?:\n---|\Z)", re.S)
-#: A few artifacts have a title or a note above their front matter.
-_LATE_FRONT_MATTER = re.compile(r"^---[ \t]*\n[\w-]+:.*?(?:\n---|\Z)", re.M | re.S)
-_LATE_REACH = 20_000
 _NOT_RETAINED = re.compile(
     r"""^["']?retain["']?[ \t]*:[ \t]*["']?(?:false|no|off|0)["']?[ \t]*(?:#.*)?$""", re.I | re.M
 )
@@ -211,13 +209,10 @@ def check(text: str) -> Refusal | None:
     """Why `text` may not be stored, or None when it may."""
     if marked := _NO_MEMORY.match(text):
         return Refusal("[no-memory]", _line(text, marked.end()), opted_out=True)
-    front = _FRONT_MATTER.match(text)
-    end = front.end() if front else len(text.partition("\n")[0])
-    marked = _NOT_RETAINED.search(text, 0, end)
-    if not marked and (late := _LATE_FRONT_MATTER.search(text, 0, _LATE_REACH)):
-        marked = _NOT_RETAINED.search(text, *late.span())
-    if marked:
-        return Refusal("retain: false", _line(text, marked.start()), opted_out=True)
+    first_line = (0, len(text.partition("\n")[0]))
+    for start, end in (first_line, *((span.start, span.end) for span in front_matter.lookalikes(text))):
+        if marked := _NOT_RETAINED.search(text, start, end):
+            return Refusal("retain: false", _line(text, marked.start()), opted_out=True)
     return credential(text)
 
 

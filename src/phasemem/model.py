@@ -223,6 +223,8 @@ class Why:
     replaces: tuple[Replacement, ...]
     replaced_by: tuple[Replacement, ...]
     cited_by: tuple[Citation, ...]
+    #: After a ruling: what kept it from being shared or mirrored.
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

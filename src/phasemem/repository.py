@@ -103,7 +103,10 @@ class Repository:
         return (self._git("symbolic-ref", "--short", "--quiet", "HEAD") or "").strip()
 
     def tracks(self, source: str) -> bool:
-        return bool(self._git("--literal-pathspecs", "ls-files", "--", self.from_top(source)))
+        """Raises `GitFailed` where there is a repository and git cannot say."""
+        if not os.path.lexists(os.path.join(self._top, ".git")):
+            return False
+        return bool(self.git(["--literal-pathspecs", "ls-files", "--", self.from_top(source)], Deadline(_QUICK_S)))
 
     def ignores(self, source: str) -> bool:
         return self._git("check-ignore", "--quiet", "--no-index", "--", self.from_top(source)) is not None

@@ -207,3 +207,11 @@ def test_the_wake_up_shows_pending_handoffs_and_others_claims(project):
     call(project, "claim", *(f"lib/part{n}.py" for n in range(200)), agent="ada")
     text = call(project, "wake_up", agent="bo").text
     assert "And 193 more" in text and "half to even" in text
+
+
+def test_one_text_where_a_list_is_wanted_is_not_split_into_letters(project):
+    pushed = call(project, "push_handoff", "Finish it", agent="a", paths="src", blockers="CI", next_steps="Ship")
+    assert (pushed.paths, pushed.blockers, pushed.next_steps) == (["src"], ["CI"], ["Ship"])
+    saved = call(project, "save", "Use REST", alternatives="RPC")
+    assert call(project, "show", saved.id).text == "Use REST\n\nAlternative: RPC"
+    assert call(project, "import_export", "".join(call(project, "export"))).unchanged["drawer"] == 1

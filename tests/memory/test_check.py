@@ -91,3 +91,20 @@ def test_plan_post_prints_the_check_only_when_it_has_findings(shop):
     assert done.returncode == 0
     assert b"Plan check: 1 to consider" in done.stdout and b"Postgres table" in done.stdout
     assert PASSWORD.encode() not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("idea", "objective"),
+    [
+        ("Delivery retries", "Retry failed deliveries."),
+        ("Library dependencies", "List each dependency of the libraries."),
+        ("Stopped shipping", "Stop what ships."),
+    ],
+)
+def test_an_idea_is_found_in_a_plan_whatever_the_endings_of_its_words(project, idea, objective):
+    project.phase("01-jobs", "Jobs run nightly", deferred=[f"{idea} — Phase 2"])
+    project.phase("02-next", "One page")
+    project.plan("02-next", "Build the page.")
+    assert [finding.kind for finding in call(project, "check", 2)] == ["deferred"]
+    project.plan("02-next", objective)
+    assert call(project, "check", 2) == []

@@ -119,3 +119,25 @@ def test_show_does_not_give_a_file_that_has_just_opted_out(project):
     drawer = call(project, "capture", source)[0].id
     project.write(source.removeprefix(".planning/"), "[no-memory]\nParcels are weighed twice\n")
     assert project.run("show", drawer).returncode == 1
+
+
+TEMPLATES = {
+    "stars": "{% for e in decisions %}\n* {{ e.text }} [{{ e.citation }}]\n{% endfor %}",
+    "a table with no ids": "{% for e in decisions %}\n| {{ e.text }} |\n{% endfor %}",
+    "wrapped": "{% for e in decisions %}\n{{ e.item.text | wordwrap(12) }}\n{% endfor %}",
+    "one line": "{{ decisions | map(attribute='text') | join('; ') | upper }}",
+}
+
+
+@pytest.mark.parametrize("shape", TEMPLATES)
+@pytest.mark.parametrize("what", ["drawer", "item"])
+def test_forget_reaches_a_brief_of_any_shape_and_leaves_the_rest_in_it(project, shape, what):
+    project.write("phasemem/templates/recall.md.j2", TEMPLATES[shape])
+    path = project.phase("01-pets", f"Every invoice names the {WORD} that it feeds")
+    project.phase("02-tax", "Invoices round once")
+    project.phase("03-export", "Use CSV", goal="Export invoices.")
+    brief = project.root / call(project, "recall", 3).path
+    assert files_holding(WORD, brief)
+    call(project, "forget", path if what == "drawer" else "1 D-01")
+    assert not files_holding(WORD, brief)
+    assert files_holding("round", brief)

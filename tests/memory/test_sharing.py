@@ -254,3 +254,14 @@ def test_a_link_out_of_the_project_is_not_followed(ada, tmp_path):
     (tmp_path / "outside").mkdir()
     (ada.planning / "memory").symlink_to(tmp_path / "outside")
     assert "leads out" in call(ada, "save", NOTE).reason and tree(tmp_path / "outside") == {}
+
+
+@pytest.mark.parametrize("command", [("supersede", "1 D-01", "2 D-01"), ("capture", "--phase", 2), ("save", NOTE)])
+def test_a_command_says_when_what_it_stored_could_not_be_shared(project, tmp_path, command):
+    project.configure(enabled=True, share_in_git=True)
+    project.phase("01-store", OLD)
+    project.phase("02-archive", "Invoices are kept for ten years.")
+    (project.planning / "memory").symlink_to(tmp_path)
+    done = project.run(*command)
+    assert (done.returncode, done.stderr.count(b"nothing is shared")) == (0, 1)
+    assert "nothing is shared" in str(project.json(*command))

@@ -557,3 +557,11 @@ def test_a_summary_that_supersedes_a_thing_built_for_a_decision_closes_nothing(p
     project.finish("02-kiosks", "Kiosk printing", decisions=["Kiosks print too. This supersedes the D-01 depot stub."])
     with project.palace() as palace:
         assert palace.why("1 D-01").status == "standing"
+
+
+@pytest.mark.parametrize("opening", ["---\n", "--- \n", "---\t\n", "# Summary of plan 1\n\n---\n", "\n\n---\n"])
+def test_a_reversal_in_a_summarys_front_matter_counts_however_that_opens(project, opening):
+    project.phase("01-jobs", "Jobs run on a Redis queue")
+    front = 'phase: 02-store\nkey-decisions:\n  - "Jobs move to a table. Supersedes phase 1 D-01."\n'
+    project.write("phases/02-store/02-01-SUMMARY.md", f"{opening}{front}---\n\nDone.\n")
+    assert call(project, "why", "1 D-01").status == "superseded"

@@ -117,3 +117,16 @@ def test_forgetting_the_evidence_closes_the_tunnel(joined, bank):
     call(bank, "forget", call(bank, "why", "1 D-01").item.id)
     assert (call(joined, "tunnels", settings=ON), abroad(joined, **ON)) == ([], "")
     assert files_holding("zebrafish", joined.planning) == []
+
+
+@pytest.mark.parametrize("fault", ["no git", "a torn index"])
+def test_a_brief_that_git_may_track_quotes_no_other_project(joined, monkeypatch, tmp_path, fault):
+    abroad(joined)
+    joined.commit()
+    if fault == "no git":
+        monkeypatch.setenv("PATH", str(tmp_path))
+    else:
+        (joined.root / ".git/index").write_text("torn")
+    result = call(joined, "recall", 2, settings=ON)
+    assert "zebrafish" not in (joined.root / BRIEF).read_text()
+    assert "git may track this file" in " ".join(result.notes)

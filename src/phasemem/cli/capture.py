@@ -14,5 +14,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> int:
     results = call.palace.capture(*options.files, phase=options.phase, room=options.room)
     lines = [f"{each.outcome:<10}{each.id}  {each.room:<11} {each.source}" for each in results if each.id]
-    call.answer({"drawers": results}, lines if results else ["Nothing to file."])
+    notes = dict.fromkeys(each.reason for each in results if each.id and each.reason)
+    call.answer({"drawers": results}, lines if results else ["Nothing to file."], notes)
     return call.fail_if_refused(results)

@@ -22,7 +22,7 @@ def run(call: Call, options: argparse.Namespace) -> None:
     ruling = {name: getattr(options, name) for name in ("partial", "dismiss", "undo")}
     if options.new:
         story = call.palace.supersede(options.old, options.new, **ruling)
-        call.answer(story, report(story))
+        call.answer(story, report(story), story.notes)
     elif options.old or any(ruling.values()):
         raise UsageError("give the old decision, then the new one; see phasemem supersede --help")
     else:

@@ -1,12 +1,10 @@
 """The FTS5 index. Each wing has its own tables, so that no other wing slows or sways its searches."""
 
-import sqlite3
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 
 from phasemem.ledger.store import Store
+from phasemem.text.stems import TOKENIZER, index_terms
 
-_TOKENIZER = "porter unicode61 remove_diacritics 2"
 CORPORA = ("items", "passages")
 
 
@@ -19,7 +17,7 @@ class Keywords:
 
     def create(self) -> None:
         for table in map(self._table, CORPORA):
-            self._db.run(f"CREATE VIRTUAL TABLE {table} USING fts5(words, tokenize = '{_TOKENIZER}', columnsize = 0)")
+            self._db.run(f"CREATE VIRTUAL TABLE {table} USING fts5(words, tokenize = '{TOKENIZER}', columnsize = 0)")
             self._db.run(f"CREATE VIRTUAL TABLE {table}_terms USING fts5vocab({table}, instance)")
 
     def add(self, corpus: str, rows: Sequence[tuple[int, str]]) -> None:
@@ -36,7 +34,7 @@ class Keywords:
     def after(self, corpus: str, serial: int, limit: int) -> list[tuple[int, list[str]]]:
         sql = f"SELECT rowid, words FROM {self._table(corpus)} WHERE rowid > ? ORDER BY rowid LIMIT ?"
         rows = self._db.rows(sql, serial, limit)
-        return list(zip((row[0] for row in rows), stems([row[1] for row in rows]), strict=True))
+        return list(zip((row[0] for row in rows), index_terms([row[1] for row in rows]), strict=True))
 
     def recreate(self) -> None:
         """Empty tables in place of the old ones, whose content is not read."""
@@ -53,17 +51,3 @@ class Keywords:
     def occurrences(self, corpus: str, terms: Sequence[str]) -> dict[str, str]:
         sql = f"SELECT group_concat(doc) FROM {self._table(corpus)}_terms WHERE term = ?"
         return {term: self._db.value(sql, term) or "" for term in terms}
-
-
-def stems(texts: Sequence[str]) -> list[list[str]]:
-    """Each text's terms, exactly as the index would hold them. No text is ever parsed as a query."""
-    terms: list[list[str]] = [[] for _ in texts]
-    with closing(sqlite3.connect(":memory:")) as scratch:
-        scratch.execute(f"CREATE VIRTUAL TABLE texts USING fts5(words, tokenize = '{_TOKENIZER}', content = '')")
-        scratch.execute("CREATE VIRTUAL TABLE terms USING fts5vocab(texts, instance)")
-        scratch.executemany("INSERT INTO texts (rowid, words) VALUES (?, ?)", enumerate(texts))
-        # The stemmer can cut a non-Latin word inside a character; such a term matches nothing.
-        scratch.text_factory = lambda term: term.decode("utf-8", "ignore")
-        for term, at in scratch.execute("SELECT term, doc FROM terms"):
-            terms[at].append(term)
-    return terms

@@ -16,8 +16,9 @@ from psycopg.pq import TransactionStatus
 
 from phasemem import config, guard
 from phasemem.errors import PalaceUnavailable, PalaceUnwritable, Refused
-from phasemem.ledger.keywords import CORPORA, stems
+from phasemem.ledger.keywords import CORPORA
 from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE_FORMAT, READ_ONLY, Store, too_new
+from phasemem.text.stems import index_terms
 
 #: The first half of each of our advisory locks: "PHSM".
 _LOCKS = 0x5048534D
@@ -245,7 +246,8 @@ class _Keywords:
 
     def add(self, corpus: str, rows: Sequence[tuple[int, str]]) -> None:
         # An index entry is limited in length, and no one searches for a word of 200 letters.
-        terms = (" ".join(term for term in each if 0 < len(term) < 200) for each in stems([words for _, words in rows]))
+        stemmed = index_terms([words for _, words in rows])
+        terms = (" ".join(term for term in each if 0 < len(term) < 200) for each in stemmed)
         sql = f"INSERT INTO {self._table(corpus)} VALUES (?, string_to_array(?, ' '))"
         self._db.run_many(sql, zip((serial for serial, _ in rows), terms, strict=True))
 

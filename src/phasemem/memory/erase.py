@@ -1,13 +1,15 @@
 """Take things out of the palace for good: from every table, every index and every brief."""
 
-import contextlib
+from collections.abc import Iterable
 
-from phasemem.files import child, decode, write_atomically
+from phasemem.files import decode
 from phasemem.ledger.drawers import Drawer, StoredVersion
+from phasemem.ledger.readings import StoredItem
+from phasemem.memory import written_briefs
 from phasemem.memory.digest import digest
 from phasemem.memory.survey import Survey
 from phasemem.memory.workspace import Workspace
-from phasemem.model import BRIEF_NAME, make_id
+from phasemem.model import make_id
 
 CURATOR = "phasemem-curator"
 
@@ -24,28 +26,30 @@ def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) ->
         drawer, versions = ledger.drawers.get(name), ledger.drawers.versions(name)
         if drawer is None:
             return None
-        items = {item.id for item in ledger.readings.items({version.reading for version in versions})}
-        # A brief's "Builds on" puts the phase's title, which may be this drawer's, before any item of the phase.
-        kin = [each.id for each in ledger.drawers.all().values() if each.phase == drawer.phase]
-        readings = (
-            {v.reading for each in kin for v in ledger.drawers.versions(each)} if drawer.kind == "context" else ()
-        )
-        titled = {item.id for item in ledger.readings.items(readings)}
+        readings = {version.reading for version in versions}
+        items = list(ledger.readings.items(readings))
+        # A brief names a phase by its CONTEXT's title.
+        outlines = ledger.readings.outlines(readings).values() if drawer.kind == "context" else ()
+        titles = [outline.title for outline, _, _ in outlines]
         remove(space, drawer)
         if tombstone and drawer.kind != "note":
             ledger.drawers.put(drawer._replace(tombstone=" ".join(version.hash for version in versions)))
-        _unquote(space, drawer, items)
-    return _sweep(space, found, items | {name}, titled)
+        ids = {item.id for item in items}
+        _unquote(space, drawer, ids)
+    return _sweep(space, found, ids | {name}, [*titles, *_quotable(items)])
 
 
 def erase_item(space: Workspace, found: Survey, drawer: Drawer, item: str) -> str | None:
     """Erase one item of an artifact from search, recall and the graph. The verbatim drawer stays whole."""
     with space.ledger.transaction():
+        versions = space.ledger.drawers.versions(drawer.id)
+        stored = space.ledger.readings.items({version.reading for version in versions})
+        texts = _quotable(each for each in stored if each.id == item)
         space.ledger.readings.forget_item(item)
-        for version in space.ledger.drawers.versions(drawer.id):
+        for version in versions:
             read_again(space, drawer, version)
         _unquote(space, drawer, {item})
-    return _sweep(space, found, {item}, set())
+    return _sweep(space, found, {item}, texts)
 
 
 def read_again(space: Workspace, drawer: Drawer, version: StoredVersion) -> None:
@@ -80,18 +84,15 @@ def _unquote(space: Workspace, drawer: Drawer, items: set[str]) -> None:
     space.ledger.rewritten()
 
 
-def _sweep(space: Workspace, found: Survey, items: set[str], titled: set[str]) -> str | None:
+def _quotable(items: Iterable[StoredItem]) -> list[str]:
+    texts = []
+    for item in items:
+        texts.append(item.excerpt.text)
+        texts += [item.excerpt.detail.get(part, "") for part in ("title", "issue", "fix")]
+    return texts
+
+
+def _sweep(space: Workspace, found: Survey, ids: set[str], texts: list[str]) -> str | None:
     """Clear the briefs and the write-ahead log. Returns why some of the text is left, if any is."""
-    for phase in found.phases:
-        path = child(space.project.absolute(phase.dir), BRIEF_NAME)
-        lines = space.project.text(path).split("\n")
-        kept, unwanted = [], items
-        for line in lines:
-            if line.startswith("## "):
-                unwanted = items | titled if line.startswith("## Builds on") else items
-            if not (line.startswith("- ") and any(item in line for item in unwanted)):
-                kept.append(line)
-        if kept != lines:
-            with contextlib.suppress(OSError):
-                write_atomically(path, "\n".join(kept))
+    written_briefs.withdraw(space.project, found.phases, ids, texts)
     return space.ledger.database.scrub()

@@ -93,7 +93,7 @@ def _catch_up(space: Workspace, scanned: Layout, slice_s: float | None) -> Fresh
             writing = Deadline(slice_s) if slice_s else space.deadline.share(0.15)
             if diary.catch_up(space, view, writing):
                 is_late |= writing.passed
-                _share(space, found)
+                unshared = _share(space, found)
                 found.refresh(space)
                 view = Knowledge(space.ledger, found)
     cause = cause or "time ran out; the next run goes on, and phasemem sync finishes it"

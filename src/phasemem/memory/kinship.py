@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from phasemem.index.words import FUNCTION_WORDS
 from phasemem.planning.references import LABEL
+from phasemem.text.stems import stems_of
 
 _POINTER = re.compile(rf"{LABEL}|(?:[Pp]hases?|[Pp]lan|[Tt]ask)[ -][\d.-]+")
 _WORD = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))|([^\W_\u3040-\u9fff\uac00-\ud7a3]{3,})")
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
 _PLAIN = FUNCTION_WORDS | frozenset(
     "use uses used using via per each every now new old one two same phase plan decision decisions longer previous "
     "current existing earlier instead supersedes superseded reverses replaces replaced amends retired reverts".split()
@@ -20,9 +20,15 @@ _PLAIN = FUNCTION_WORDS | frozenset(
 
 def spelled(text: str) -> dict[str, str]:
     """The stems of a text's words that carry meaning, each with how the text spells it."""
+    words = _meaningful_words(text)
+    stems = stems_of(words)
+    return {stems[word]: word for word in words}
+
+
+def _meaningful_words(text: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", _POINTER.sub(" ", text)).lower()
     words = (pair or word for pair, word in _WORD.findall(spaced))
-    return {_ENDING.sub("", word)[:8]: word for word in words if word not in _PLAIN}
+    return [word for word in words if word not in _PLAIN]
 
 
 @lru_cache(maxsize=65536)
@@ -41,6 +47,7 @@ class Kin:
     """A set of texts in which to find the ones about the same thing as some other."""
 
     def __init__(self, texts: Sequence[str]) -> None:
+        stems_of(re.findall(r"[a-z]{3,}", " ".join(text[:600] for text in texts).lower()))  # At once, for speed.
         self._terms = [terms(text) for text in texts]
         self._holders: dict[str, list[int]] = defaultdict(list)
         for at, held in enumerate(self._terms):

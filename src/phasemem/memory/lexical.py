@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasemem.index import words
-from phasemem.ledger import Ledger, keywords
+from phasemem.ledger import Ledger
+from phasemem.text.stems import index_terms
 
 Numbers = NDArray[np.int64]
 _K1, _B = 1.2, 0.6
@@ -72,7 +73,7 @@ def _counted(serials: Numbers) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
 def _asked(queries: tuple[str, ...]) -> list[tuple[str, list[tuple[int, float]]]]:
     """Each term, with the queries that have it and its weight in each."""
     asked = defaultdict(list)
-    for line, terms in enumerate(keywords.stems([words.for_query(query) for query in queries])):
+    for line, terms in enumerate(index_terms([words.for_query(query) for query in queries])):
         for term, count in Counter(terms).most_common(_MOST_TERMS):
             asked[term].append((line, float(1 + np.log(count))))
     return sorted(asked.items())

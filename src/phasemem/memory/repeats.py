@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from phasemem.model import Item
 from phasemem.planning.references import LABEL
+from phasemem.text.stems import stems_of
 
 _POINTER = re.compile(rf"{LABEL}|\b[A-Z]{{2,}}-\d+|(?:[Pp]hase|[Pp]lan|[Tt]ask|[Rr]ule) [\d.-]+|^\W*\d+\.")
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7a3]|[^\W_]+")
@@ -48,7 +49,8 @@ def _words(item: Item) -> set[str]:
 @lru_cache(maxsize=4096)
 def _stems(text: str) -> set[str]:
     words = _WORD.findall(_POINTER.sub(" ", text).lower())
-    return {word if word.isdigit() else word.removesuffix("s")[:7] for word in words if word not in _FILLER}
+    stems = stems_of(word for word in words if word not in _FILLER)
+    return {word if word in _NEGATIONS else stem for word, stem in stems.items()}
 
 
 def _restates(item: Item, other: Item, words: set[str], other_words: set[str]) -> bool:

@@ -1,9 +1,10 @@
 """What every group of operations shares: the opening, and reading the names that people type."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from types import TracebackType
-from typing import Self
+from typing import Self, TypeVar
 
 from phasemem import config
 from phasemem.deadline import Deadline
@@ -28,6 +29,8 @@ from phasemem.opening import Opening
 from phasemem.planning.choose import choose_phase
 from phasemem.project import Project, find_project
 from phasemem.settings import Settings
+
+Name = TypeVar("Name", bound="str | os.PathLike[str]")
 
 
 class Core:
@@ -134,8 +137,7 @@ class Core:
         return [*notes, *(mirror.deliver(space, freshness.as_it_is(space), patience).notes if mirrors else ())]
 
     def _written(self, space: Workspace, result: Capture) -> Capture:
-        notes = self._pass_on(space) if result.id else []
-        return replace(result, reason="; ".join(notes)) if notes else result
+        return with_notes(result, self._pass_on(space)) if result.id else result
 
     def _fresh(self) -> tuple[Workspace, Knowledge]:
         space = self._opening.to_write()
@@ -144,3 +146,13 @@ class Core:
 
 def typed_phase(phase: str | int | None) -> str | None:
     return None if phase is None else str(phase)
+
+
+def several(given: Name | Iterable[Name]) -> list[Name]:
+    """One text where a list was wanted is a list of one, and not of its letters."""
+    return [given] if isinstance(given, str | os.PathLike) else list(given)  # type: ignore[list-item]
+
+
+def with_notes(result: Capture, notes: list[str]) -> Capture:
+    """A write that succeeded, with what kept it from being passed on."""
+    return replace(result, reason="; ".join(notes)) if result.id and notes else result

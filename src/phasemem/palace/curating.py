@@ -69,9 +69,9 @@ class Curating(Core):
         why.rule(
             space, view, *pair, None if undo else "dismissed" if dismiss else "amends" if partial else "supersedes"
         )
-        self._pass_on(space)
+        notes = self._pass_on(space)
         view = Knowledge(space.ledger, view.survey)
-        return why.why(view, view.items[pair[0].id])
+        return replace(why.why(view, view.items[pair[0].id]), notes=tuple(notes))
 
     def candidates(self) -> list[Replacement]:
         """The possible reversals that wait to be confirmed or dismissed."""

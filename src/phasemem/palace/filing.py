@@ -1,10 +1,11 @@
 """Putting things into memory, and taking them out."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 
 from phasemem import guard
-from phasemem.errors import ModelUnavailable, NotFound, UsageError
+from phasemem.errors import ModelUnavailable, NotFound, PhasememError, UsageError
 from phasemem.ledger.store import READ_ONLY
 from phasemem.memory import (
     capture,
@@ -16,6 +17,7 @@ from phasemem.memory import (
     mirror,
     salvage,
     sharing,
+    written_briefs,
 )
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.survey import survey
@@ -27,19 +29,20 @@ from phasemem.model import (
     Synced,
     count_outcomes,
 )
-from phasemem.palace.core import Core, typed_phase
+from phasemem.palace.core import several, typed_phase, with_notes
+from phasemem.palace.recalling import Recalling
 from phasemem.planning.choose import choose_phase
 
 _SYNC_DOWNLOAD_WAIT_S = 900
 
 
-class Filing(Core):
+class Filing(Recalling):
     def capture(
         self,
         *files: str | os.PathLike[str],
         phase: str | int | None = None,
         room: str | None = None,
-        kinds: Sequence[str] | None = None,
+        kinds: str | Sequence[str] | None = None,
     ) -> list[Capture]:
         """File the named files, or a phase's artifacts (of `kinds` alone, if given). Naming a file undoes `forget`."""
         sources = [self._source(os.fspath(file)) for file in files]
@@ -60,7 +63,7 @@ class Filing(Core):
             if entry.artifact.source in sources
             or (
                 not found.is_forgotten(entry)
-                and (kinds is None or entry.artifact.kind in kinds)
+                and (kinds is None or entry.artifact.kind in several(kinds))
                 and (
                     entry.artifact.source.startswith(folders)
                     or (not files and chosen is not None and entry.phase.dir == chosen.dir)
@@ -72,8 +75,8 @@ class Filing(Core):
         if self.settings.read_only:
             return [Capture(None, entry.artifact.source, room or "", "refused", READ_ONLY) for entry in entries]
         results = capture.capture(space, found, entries, space.deadline, room)
-        self._pass_on(space)
-        return results
+        notes = self._pass_on(space)
+        return [with_notes(result, notes) for result in results]
 
     def sync(self) -> Synced:
         """File everything, fetch the model if need be, and return once every item is embedded and mirrored."""
@@ -118,12 +121,12 @@ class Filing(Core):
         room: str | None = None,
         retain: bool = True,
         rationale: str | None = None,
-        alternatives: Sequence[str] = (),
+        alternatives: str | Sequence[str] = (),
     ) -> Capture:
         """File a note. With a rationale or alternatives it is a decision, and they join the graph."""
         if not retain or self.settings.read_only:
             return Capture(None, None, "", "refused", READ_ONLY if retain else "it is marked retain: false")
-        fields = [("Rationale", rationale or ""), *(("Alternative", each) for each in alternatives)]
+        fields = [("Rationale", rationale or ""), *(("Alternative", each) for each in several(alternatives))]
         if refusal := next(filter(None, (guard.check(value) for _, value in fields)), None):
             return Capture(None, None, "", "refused", refusal.reason)
         reasons = "".join(f"\n{name}: {' '.join(value.split())}" for name, value in fields if value.strip())
@@ -155,6 +158,11 @@ class Filing(Core):
         else:
             left = erase.erase_drawer(space, view.survey, drawer.id, tombstone=True)
         notes += [*filter(None, [left]), *self._pass_on(space)]
+        for phase in view.survey.phases:
+            if written_briefs.is_withdrawn(self.project, phase):
+                # Where it cannot be written again, the notice in its place says how to.
+                with contextlib.suppress(PhasememError):
+                    self.recall(phase.dir)
         for kept in salvage.kept_files(self.settings.palace or ""):
             notes.append(f"the damaged copy {kept} may still hold the text; delete it")
         return Forgotten(item.id if item else drawer.id, "forgotten", tuple(notes))

@@ -60,6 +60,8 @@ class Importing(Core):
         """Add an export's records to this project's wing. Without `apply`, only count them."""
         from phasemem.memory import transfer
 
+        if isinstance(lines, str):
+            lines = lines.split("\n")
         return transfer.take_in(self._writable() if apply else self._opening.to_read(), lines, apply)
 
     def import_mempalace(

@@ -11,7 +11,7 @@ from phasemem.hosts.changes import Changes
 from phasemem.model import Synced
 from phasemem.opening import TUNNELS
 from phasemem.palace.filing import Filing
-from phasemem.repository import Repository
+from phasemem.repository import GitFailed, Repository
 
 HOSTS = {"gsd": gsd, "claude": claude, "pi": pi}
 
@@ -122,7 +122,10 @@ class Installing(Filing):
 
     def _is_in_git(self, source: str) -> bool:
         """Whether git has the file's folder. If not, a worktree uses the main checkout's."""
-        return not os.path.isabs(source) and Repository(self.project).tracks(os.path.dirname(source))
+        try:
+            return not os.path.isabs(source) and Repository(self.project).tracks(os.path.dirname(source))
+        except GitFailed:
+            return True
 
     def uninstall(self, host: str, *, everywhere: bool = False, dry_run: bool = False) -> Installed:
         """Take out what `install` put in. The palace is never touched."""

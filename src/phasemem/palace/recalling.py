@@ -37,7 +37,7 @@ from phasemem.model import (
 )
 from phasemem.palace.core import Core, typed_phase
 from phasemem.planning.choose import choose_phase
-from phasemem.repository import Repository
+from phasemem.repository import GitFailed, Repository
 
 
 class Recalling(Core):
@@ -133,11 +133,16 @@ class Recalling(Core):
     ) -> tuple[list[Item], list[str]]:
         """Other projects' items, unless they would end up in a file that git tracks."""
         found = tunnels.follow(space, view, asked) if space.reads_other_wings else []
-        if found and folder and Repository(self.project).tracks(f"{folder}/{BRIEF_NAME}"):
-            return [], [
-                f"other projects are left out, since git tracks this file; git rm --cached {BRIEF_NAME} lets them in"
-            ]
+        if found and folder and (obstacle := self._why_git_may_keep(f"{folder}/{BRIEF_NAME}")):
+            return [], [f"other projects are left out, since {obstacle}"]
         return found, []
+
+    def _why_git_may_keep(self, source: str) -> str:
+        try:
+            is_tracked = Repository(self.project).tracks(source)
+        except GitFailed as error:
+            return f"git may track this file ({error}); mending git lets them in"
+        return f"git tracks this file; git rm --cached {BRIEF_NAME} lets them in" if is_tracked else ""
 
     def _keep_out_of_git(self, folder: str) -> None:
         path = self.project.absolute(f"{folder}/.gitignore")

@@ -8,7 +8,7 @@ from phasemem.memory import agents, handoffs
 from phasemem.memory.agents import CLAIM_S, SESSION_S, Claimed, Working
 from phasemem.memory.diary import agent_name
 from phasemem.memory.handoffs import HANDOFF_S, Handoff
-from phasemem.palace.core import Core
+from phasemem.palace.core import Core, several
 from phasemem.repository import Repository
 
 _MOVES = {"accept": "accepted", "complete": "completed", "cancel": "cancelled"}
@@ -49,13 +49,13 @@ class Teamwork(Core):
         *,
         agent: str,
         to: str | None = None,
-        paths: Sequence[str] = (),
-        blockers: Sequence[str] = (),
-        next_steps: Sequence[str] = (),
+        paths: str | Sequence[str] = (),
+        blockers: str | Sequence[str] = (),
+        next_steps: str | Sequence[str] = (),
         priority: str = "normal",
         ttl_s: float = HANDOFF_S,
     ) -> Handoff:
-        lists = {"paths": self._paths(paths), "blockers": blockers, "next_steps": next_steps}
+        lists = {"paths": self._paths(several(paths)), "blockers": several(blockers), "next_steps": several(next_steps)}
         sender, recipient = agent_name(agent), agent_name(to) if to else None
         return handoffs.push(self._writable().ledger, sender, recipient, summary, lists, priority, ttl_s)
 

@@ -11,6 +11,7 @@ from itertools import islice
 from phasemem.model import Change, Excerpt, Extent, Reference
 from phasemem.planning import prose, references
 from phasemem.planning.names import BRACKETED, DASHED, ID
+from phasemem.text import front_matter
 
 _VERB = re.compile(
     r"(?<![\w/-])(?:"
@@ -95,7 +96,6 @@ _CALLED_OLD = re.compile(r"\b(?:old|older|earlier|previous|prior|original|former
 _EARLIER = re.compile(rf"{_CALLED_OLD.pattern}|\b(?:current|existing|legacy|deliberate|phase[ -]?\d|v\d)", re.I)
 _REQUIREMENT = re.compile(r"\b(?!DEC-)[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 _STRUCK = re.compile(r"~~(?!~)(.+?)~~|<(?:del|s)>((?:(?!<(?:del|s)>).)+?)</(?:del|s)>", re.S)
-_FRONT_MATTER = re.compile(r"\s*---\n.*?\n---", re.S)
 _QUOTE_CHARS = 400
 _MOST_VERBS = 20
 #: In one passage. A range makes forty ids of a few characters.
@@ -126,14 +126,16 @@ def find_changes(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> li
 
 def _stated(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> Iterator[Change]:
     hosts = {line: found for found in excerpts for line in range(found.line, found.end_line + 1)}
-    body = front[0].count("\n") + 1 if (front := _FRONT_MATTER.match(text)) else 0
+    front = front_matter.find(text)
+    front_lines = front.lines(text) if front else range(0)
     # Front matter is read through its items: YAML's quotation marks do not make its words someone else's.
     for found in excerpts:
-        if found.kind == "decision" and found.line < body:
+        if found.kind == "decision" and found.line in front_lines:
             yield from _in_passage(" ".join(found.text[:6000].split()), found.line, found, not everywhere)
     for line, passage in references.passages(prose.without_fences(text)):
         host = hosts.get(line)
-        if line < body and not (host and host.kind == "note"):
+        is_front = line in front_lines or line + 1 == front_lines.start
+        if is_front and not (host and host.kind == "note"):
             continue
         if (host and host.kind in ("decision", "note")) or (everywhere and not (host and host.kind == "deferred")):
             yield from _in_passage(passage[:6000], line, host, not everywhere and bool(host and host.kind != "note"))

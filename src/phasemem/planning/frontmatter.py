@@ -9,6 +9,7 @@ from itertools import accumulate
 import yaml
 
 from phasemem.errors import Refused
+from phasemem.text import front_matter
 
 MAX_DEPTH = 32
 MAX_ALIASES = 50
@@ -17,9 +18,6 @@ _MAX_CHARACTERS = 10_000_000
 _MAX_BAD_LINES = 30
 _STRAY = "@"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_FENCED = re.compile(
-    r"^---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*+[\"']?[\w-]+[\"']?[ \t]*:(?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.M
-)
 _LINE = re.compile(r"""( *)((?:-(?: +|$))*+)((?:[\w.<][\w.<-]*|"[^"]*"|'[^']*') *:(?: +|$))?(.*)""")
 _STRUCTURE = re.compile(r"#|-(?: |$)|[\w.-]+:(?: |$)")
 _QUOTED = re.compile(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')(?: +#.*)?""")
@@ -67,24 +65,12 @@ class Value:
 
 def split(text: str) -> tuple[Value, str, list[str]]:
     """An artifact's front matter, its text with those lines blanked, and what could not be read."""
-    # A few artifacts have a title or a note above their front matter.
-    opening = re.search(r"^---[ \t]*$", text[:2000], re.M)
-    if not opening:
+    span = front_matter.find(text)
+    if span is None:
         return Value(1), text, []
-    above = text[: opening.start()]
-    fenced = _FENCED.match(text, opening.start())
-    if above.strip() and not (fenced and re.search(r"^(?:phase|plan|status):", fenced[1], re.M)):
-        return Value(1), text, []
-    start = opening.end() + 1
-    end, resume = (fenced.end(1), fenced.end()) if fenced else (len(text), len(text))
-    # Without its closing rule, front matter ends where the first heading after a blank line starts.
-    if heading := re.compile(r"\n\n(?=# .*\n\n(?![\w-]+:)|## .*\n\n?[^a-z])").search(text, start, end):
-        keys_follow = re.compile(r"^[a-z][\w-]*:(?: |$)", re.M).search(text, heading.end(), end)
-        end, resume = (end, resume) if fenced and keys_follow else (heading.end(), heading.end())
-    elif not fenced and not re.match(r"[\w-]+:", text[start:]):
-        return Value(1), text, []
-    value, unread = load(text[start:end], above.count("\n") + 2)
-    return value, above + "\n" * text.count("\n", opening.start(), resume) + text[resume:], unread
+    value, unread = load(text[span.start : span.end], span.lines(text).start)
+    blanks = "\n" * text.count("\n", span.opening, span.resume)
+    return value, text[: span.opening] + blanks + text[span.resume :], unread
 
 
 def load(text: str, first_line: int) -> tuple[Value, list[str]]:

@@ -10,8 +10,12 @@ from phasemem.planning import names, native
 from phasemem.planning.directory import Directory
 from phasemem.planning.layout import Layout
 from phasemem.project import Project
+from phasemem.text.stems import stems_of
 
 MOST_GRAPH_FACTS = 4
+_COMMON = frozenset(
+    "the and for with from that this not are phase phases use uses all when into only each per via new was has".split()
+)
 
 
 def phase_text(project: Project, layout: Layout, phase: Phase) -> tuple[str, str]:
@@ -75,15 +79,11 @@ def from_graph(project: Project, query: str) -> tuple[list[Item], list[str]]:
 
 def _shared_words(items: Sequence[Item], query: str, text_of: Callable[[Item], str]) -> list[float]:
     wanted = _words(query)
+    _words(" ".join(map(text_of, items)))  # Stemming them all at once is faster.
     return [len(wanted & (words := _words(text_of(item)))) / (len(words) + 3) ** 0.5 for item in items]
 
 
 def _words(text: str) -> set[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
-    stems = {word.removesuffix("s")[:6] for word in re.findall(r"[^\W\d_]{3,}", spaced)}
-    return (stems - _COMMON) | set(re.findall("(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))", spaced))
-
-
-_COMMON = frozenset(
-    "the and for with from that thi not are phase use all when into only each per via new wa ha".split()
-)
+    words = set(re.findall(r"[^\W\d_]{3,}", spaced)) - _COMMON
+    return {*stems_of(words).values(), *re.findall("(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))", spaced)}

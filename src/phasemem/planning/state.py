@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from phasemem.files import child
 from phasemem.planning.names import ID, number_key, plain_id, readings_of, typed_number
 from phasemem.project import Project
+from phasemem.text import front_matter
 
-_FRONT_MATTER = re.compile(r"\s*---\n(.*?)\n---", re.S)
 _POSITION = re.compile(r"^(#{2,3}) +current position[ \t]*$", re.I | re.M)
 #: The ways to write a field, in the order in which GSD tries them. The last is for files edited by hand.
 _FIELDS = (
@@ -44,8 +44,8 @@ def current_phase(project: Project) -> str:
 
 def _phase_fields(state: str) -> Iterator[str]:
     """What each field that may name the phase holds, the surest first."""
-    if front := _FRONT_MATTER.match(state):
-        yield from _field(front[1], "current_phase")
+    if front := front_matter.find(state):
+        yield from _field(state[front.start : front.end], "current_phase")
     position = _current_position(state)
     if position is not None:
         yield from _field(position, "current[_ ]phase")

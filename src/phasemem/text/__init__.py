@@ -1,0 +1,1 @@
+"""Words, stems, quoting and rendering. This file imports nothing, so that the hook path stays light."""
