@@ -73,9 +73,9 @@ def _catch_up(space: Workspace, scanned: Layout, slice_s: float | None) -> Fresh
     refused = None
     if not cause:
         try:
-            filing = Deadline(slice_s) if slice_s else space.deadline.share(0.55)
-            results = capture.catch_up(space, found, filing)
-            is_late = filing.passed
+            patience = Deadline(slice_s) if slice_s else space.deadline.share(0.55)
+            results = capture.catch_up(space, found, patience)
+            is_late = patience.passed
             refused = [result for result in results if result.outcome == "refused"]
         except PalaceUnwritable as error:
             if not found.versions:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from phasemem.index.words import FUNCTION_WORDS
-from phasemem.planning.references import LABEL
+from phasemem.text.labels import LABEL
 from phasemem.text.stems import stems_of
 
 _POINTER = re.compile(rf"{LABEL}|(?:[Pp]hases?|[Pp]lan|[Tt]ask)[ -][\d.-]+")

@@ -11,8 +11,8 @@ from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.view import Shelved
 from phasemem.model import Excerpt, Item, Shown, Version
 from phasemem.planning import names, native
-from phasemem.planning.references import LABEL
 from phasemem.project import Project
+from phasemem.text.labels import LABEL
 
 _ID = re.compile(r"(?<![\w./-])([a-z2-7]{10})(?::(\d+))?(?![\w./-])")
 _DECISION = re.compile(rf"\[?(?:(?P<phase>.+?)[ ,:/#]+)?(?P<label>(?i:{LABEL}))(?:, [\d-]{{10}})?\]?")

@@ -16,6 +16,8 @@ from phasemem.memory.view import Row
 from phasemem.memory.workspace import Workspace
 from phasemem.settings import DEFAULT_MODEL
 
+#: Below this cosine, an item that shares no word with the query is not a hit.
+LEAST_COSINE = 0.3
 _BATCH = 32
 _BATCHES_A_WRITE = 8
 #: With a hub, a request embeds no more than this, and leaves the rest to the background.

@@ -13,13 +13,13 @@ from phasemem.memory import lexical, meaning, related, relations
 from phasemem.memory.citations import LIKELY, Citations
 from phasemem.memory.earlier import Before
 from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.meaning import LEAST_COSINE
 from phasemem.memory.question import Question
-from phasemem.memory.search import LEAST_COSINE
 from phasemem.memory.table import Scores, Table, best, standard
 from phasemem.memory.workspace import Workspace
 from phasemem.memory.worth import worth
 from phasemem.model import Item, Phase
-from phasemem.planning.references import LABEL
+from phasemem.text.labels import LABEL
 
 _BRIEF_KINDS = ("decision", "note", "pattern", "problem", "surprise", "fact")
 #: Most phases have a D-01 and a date, so neither is a sign of a shared subject.

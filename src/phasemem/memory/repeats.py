@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from phasemem.model import Item
-from phasemem.planning.references import LABEL
+from phasemem.text.labels import LABEL
 from phasemem.text.stems import stems_of
 
 _POINTER = re.compile(rf"{LABEL}|\b[A-Z]{{2,}}-\d+|(?:[Pp]hase|[Pp]lan|[Tt]ask|[Rr]ule) [\d.-]+|^\W*\d+\.")

@@ -10,6 +10,7 @@ from phasemem.files import decode
 from phasemem.index import words
 from phasemem.memory import kinship, lexical, meaning
 from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.meaning import LEAST_COSINE
 from phasemem.memory.moments import Moment
 from phasemem.memory.repeats import Said
 from phasemem.memory.table import Table, best, passages_of
@@ -18,8 +19,6 @@ from phasemem.memory.workspace import Workspace
 from phasemem.model import Excerpt, Item
 from phasemem.settings import DEFAULT_MODEL
 
-#: Below this cosine, an item that shares no word with the query is not a hit.
-LEAST_COSINE = 0.3
 #: An item that nobody searched for must hold this much of the query, or be this close to it.
 _PLAIN_SHARE, _PLAIN_COSINE = 0.4, 0.5
 #: A fit to questions on real histories; docs/benchmarks.md has the method. Keywords count by how much of the query

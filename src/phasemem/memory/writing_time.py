@@ -26,6 +26,7 @@ from phasemem.model import Numbering, Phase
 from phasemem.planning import numbering, references
 from phasemem.planning.names import number_key
 from phasemem.repository import GitFailed, GitTooSlow
+from phasemem.text.labels import LABEL
 
 #: The kinds of artifact whose phase numbers are followed.
 _KINDS = ("context", "plan", "summary", "learnings")
@@ -235,4 +236,4 @@ def _by_passage(text: str, earlier: Sequence[_Wording], present: Numbering) -> N
 
 def _numbers_in(passage: str) -> tuple[str, ...]:
     """Those in front are left out, since a passage keeps its meaning when its own label changes."""
-    return tuple(re.findall(r"\d+", re.sub(rf"^\W*(?:{references.LABEL}|\d+\.)", "", passage)))
+    return tuple(re.findall(r"\d+", re.sub(rf"^\W*(?:{LABEL}|\d+\.)", "", passage)))

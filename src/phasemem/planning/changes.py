@@ -12,6 +12,7 @@ from phasemem.model import Change, Excerpt, Extent, Reference
 from phasemem.planning import prose, references
 from phasemem.planning.names import BRACKETED, DASHED, ID
 from phasemem.text import front_matter
+from phasemem.text.labels import LABEL
 
 _VERB = re.compile(
     r"(?<![\w/-])(?:"
@@ -146,7 +147,7 @@ def _is_struck(found: Excerpt) -> bool:
     opening = found.text.partition("\n")[0][:6000]
     if not (struck := _STRUCK.search(opening)):
         return False
-    rest = re.sub(rf"\[[^\]]*\]|\([^)]*\)|{references.LABEL}", "", _STRUCK.sub("", opening))
+    rest = re.sub(rf"\[[^\]]*\]|\([^)]*\)|{LABEL}", "", _STRUCK.sub("", opening))
     holds_label = bool(found.label) and found.label in struck[0] and len(struck[0]) > len(found.label) + 12
     opens = not re.search(r"\w", opening[: struck.start()])
     return not re.search(r"\w", rest) or (opens and (holds_label or found.kind == "deferred"))

@@ -7,7 +7,7 @@ from typing import Any
 
 from phasemem.model import Excerpt
 from phasemem.planning.markdown import Block, Section
-from phasemem.planning.references import LABEL
+from phasemem.text.labels import LABEL
 
 _NONE = re.compile(
     r"[\W_]*(?:(?:none|nothing|nenhuma?|nada|keine|aucune?|ninguna?o?)(?:[\W_]*$|[*_]*\s*[-—–.,;:(]| (?:yet|new|so far"

@@ -6,13 +6,8 @@ from itertools import islice
 
 from phasemem.model import Reference
 from phasemem.planning.names import BRACKETED, DASHED, ID, NUMBER, plain_id
+from phasemem.text.labels import LABEL
 
-#: `D-01`, `D-14a`, `D-29-01`, `D-17.1-02`, `D7-03`, `D4`, `DEC-12`, `D-INV-03`.
-LABEL = (
-    r"(?:DEC-|D-(?:[A-Z]{1,8}-?)?|D)\d{1,4}(?:\.\d{1,3}){0,5}[A-Z]?(?:-\d{1,3}){0,2}"
-    r"(?:[a-z]|-[A-Za-z](?![\w-]))?(?!\w)"
-)
-# Each of these two looks at one character first, which makes a search several times faster.
 _LABEL = re.compile(rf"(?=D)(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
 _PHASE = re.compile(
     rf"(?=[A-Zpf阶\d])(?:(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)(?P<listed>{DASHED})(?![A-Za-z\d])"

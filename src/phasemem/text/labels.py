@@ -1,0 +1,8 @@
+"""The shape of a decision's label, such as `D-04`."""
+
+#: `D-01`, `D-14a`, `D-29-01`, `D-17.1-02`, `D7-03`, `D4`, `DEC-12`, `D-INV-03`.
+LABEL = (
+    r"(?:DEC-|D-(?:[A-Z]{1,8}-?)?|D)\d{1,4}(?:\.\d{1,3}){0,5}[A-Z]?(?:-\d{1,3}){0,2}"
+    r"(?:[a-z]|-[A-Za-z](?![\w-]))?(?!\w)"
+)
+# Each of these two looks at one character first, which makes a search several times faster.
