@@ -18,13 +18,14 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["phasemem"]):
-    from phasemem import guard, quoting
+    from phasemem import guard
     from phasemem.errors import Refused
     from phasemem.files import decode
-    from phasemem.ledger.drawers import Drawer
+    from phasemem.ledger.tables.drawers import Drawer
     from phasemem.memory.digest import digest
     from phasemem.model import ROOMS, Item, as_json
-    from phasemem.planning.names import artifact_kind
+    from phasemem.planning.syntax.names import artifact_kind
+    from phasemem.text import quoting
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 KINDS = (*ROOMS, "note", "file", "transcript", "diary")

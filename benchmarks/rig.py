@@ -18,8 +18,8 @@ from typing import Any
 import invented
 
 from phasemem import Palace
-from phasemem.index import model_files
-from phasemem.settings import DEFAULT_MODEL
+from phasemem.config.settings import DEFAULT_MODEL
+from phasemem.embedding import model_files
 
 Row = tuple[str, str, bool]
 PROGRAM = [sys.executable, "-P", "-m", "phasemem"]

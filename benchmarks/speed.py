@@ -22,8 +22,8 @@ import invented
 from timing import HEAD, PHASEMEM, Side, race, resident_mb, row, seconds
 
 import phasemem
+from phasemem.checkout.project import find_project
 from phasemem.planning import layout
-from phasemem.project import find_project
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "scripts"))
 import provide

@@ -21,9 +21,9 @@ import invented
 from timing import HEAD, Side, race, row
 
 import phasemem
-from phasemem.ledger.keywords import CORPORA
 from phasemem.ledger.postgres import Postgres
-from phasemem.ledger.wings import Wings
+from phasemem.ledger.tables.keywords import CORPORA
+from phasemem.ledger.tables.wings import Wings
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "scripts"))
 import local_postgres

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 from phasemem import __version__, config
-from phasemem.settings import USER_ONLY, Settings
+from phasemem.config.settings import USER_ONLY, Settings
 from phasemem.wire import EVENTS, POINTS
 
 REPOSITORY = Path(__file__).resolve().parents[1]

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from phasemem.index import model_files
-from phasemem.settings import DEFAULT_MODEL
+from phasemem.config.settings import DEFAULT_MODEL
+from phasemem.embedding import model_files
 
 CACHE = Path(os.environ.get("PHASEMEM_TOOLS") or Path.home() / ".cache" / "phasemem-tools")
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0

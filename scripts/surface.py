@@ -15,9 +15,9 @@ from unittest import mock
 
 import phasemem
 from phasemem import cli, config, points, wire
+from phasemem.checkout.project import find_project
+from phasemem.config.settings import Settings
 from phasemem.mcp_server import tools
-from phasemem.project import find_project
-from phasemem.settings import Settings
 from phasemem.viewer import answers
 
 REPOSITORY = Path(__file__).resolve().parents[1]

@@ -7,9 +7,9 @@ import pytest
 from hub_kit import Hub
 from kit import Checkout
 
-from phasemem.index import model_files
-from phasemem.project.pointers import SESSION_VARIABLES, TERMINAL_VARIABLES
-from phasemem.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from phasemem.checkout.pointers import SESSION_VARIABLES, TERMINAL_VARIABLES
+from phasemem.config.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from phasemem.embedding import model_files
 
 _OURS = (
     "PHASEMEM_",

@@ -11,8 +11,8 @@ from kit import PROGRAM, tree
 from palace_kit import PASSWORD, SECRET, call, files_holding, found, ledger_file, rows
 
 from phasemem import config, points, wire
+from phasemem.checkout.project import find_project
 from phasemem.hosts import claude
-from phasemem.project import find_project
 
 
 @pytest.fixture

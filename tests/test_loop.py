@@ -12,9 +12,9 @@ from kit import Checkout, tree
 from palace_kit import call
 
 from phasemem import cli
+from phasemem.checkout.project import find_project
 from phasemem.hosts import gsd_tools, runtimes
 from phasemem.hosts.changes import PROGRAM, prompts
-from phasemem.project import find_project
 
 
 def typed(project, *arguments):

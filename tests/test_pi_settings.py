@@ -6,9 +6,10 @@ import pytest
 from kit import tree
 from palace_kit import call, ledger_file
 
-from phasemem import config, pi_config, yaml_config
+from phasemem import config
+from phasemem.checkout.project import find_project
+from phasemem.config import pi_config, yaml_config
 from phasemem.errors import SettingsError
-from phasemem.project import find_project
 
 
 def pi_file(project, content):

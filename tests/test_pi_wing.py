@@ -8,8 +8,8 @@ from kit import Checkout
 from palace_kit import SECRET, call, found, sql
 
 from phasemem import PhasememError, pi_wing
+from phasemem.checkout.project import find_project
 from phasemem.hosts import transcripts
-from phasemem.project import find_project
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from layout_kit import ROOTS, build, with_workstreams, worktree
 from mcp import Client
 
 from phasemem import mcp_server
-from phasemem.project import find_project
+from phasemem.checkout.project import find_project
 
 
 @pytest.mark.parametrize(("parts", "start", "root"), ROOTS.values(), ids=ROOTS)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from phasemem import quoting
+from phasemem.text import quoting
 
 FILLER = "It then goes on at some length about matters that do not fit. " * 6
 

@@ -8,10 +8,11 @@ import pytest
 from kit import tree
 from palace_kit import PASSWORD, SECRET, call, found, ledger_file, sync
 
-from phasemem import Refused, UsageError, config, settings
+from phasemem import Refused, UsageError, config
 from phasemem import home as folders
+from phasemem.checkout.project import find_project
+from phasemem.config import settings
 from phasemem.errors import SettingsError
-from phasemem.project import find_project
 
 
 def user_file(**values):

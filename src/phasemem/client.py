@@ -8,10 +8,10 @@ import sys
 
 from phasemem import config, hub_link
 from phasemem.arguments import Arguments
+from phasemem.checkout.project import find_project
 from phasemem.deadline import Deadline
 from phasemem.errors import PhasememError
 from phasemem.files import discard_output
-from phasemem.project import find_project
 from phasemem.wire import Reply, Request
 
 #: The typed commands that a hub makes faster. None reads standard input, and each can safely be done twice.

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from phasemem import config, log, settings
+from phasemem import config, log
+from phasemem.config import settings
 from phasemem.deadline import Deadline
+from phasemem.embedding import packages
 from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememError
 from phasemem.hosts import gsd_health, worktree
-from phasemem.index import packages, words
 from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
 from phasemem.memory import external, freshness, meaning, mirror, salvage
@@ -21,6 +22,7 @@ from phasemem.memory.status import Status
 from phasemem.mempalace.transport import Hub
 from phasemem.opening import Opening
 from phasemem.planning import native
+from phasemem.text import words
 
 
 @dataclass(frozen=True, slots=True)

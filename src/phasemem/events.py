@@ -7,7 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from phasemem import guard, log, quoting
+from phasemem import guard, log
+from phasemem.checkout.repository import Repository
+from phasemem.config.settings import Settings
 from phasemem.errors import PalaceUnwritable, Refused, UsageError, one_line
 from phasemem.hosts import transcripts
 from phasemem.memory import brief, capture, diary, freshness, mining, search
@@ -16,9 +18,8 @@ from phasemem.memory.moments import Moment
 from phasemem.model import make_id
 from phasemem.opening import Opening
 from phasemem.palace import Palace
-from phasemem.render import Renderer
-from phasemem.repository import Repository
-from phasemem.settings import Settings
+from phasemem.text import quoting
+from phasemem.text.render import Renderer
 from phasemem.wire import Reply, skipped
 
 _RECALL_CHARS, _RECALL_HITS = 2000, 5

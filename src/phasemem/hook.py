@@ -11,10 +11,10 @@ import time
 
 from phasemem import config
 from phasemem.arguments import Arguments
+from phasemem.checkout.project import Project, find_project, project_root
 from phasemem.deadline import Deadline
 from phasemem.errors import SettingsError, UsageError, one_line
 from phasemem.hosts.worktree import with_main_switch
-from phasemem.project import Project, find_project, project_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

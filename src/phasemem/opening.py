@@ -2,17 +2,18 @@
 
 import os
 
-from phasemem import config, guard, settings, yaml_config
+from phasemem import config, guard
+from phasemem.checkout.project import Project
+from phasemem.config import settings, yaml_config
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PalaceUnwritable, SettingsError
 from phasemem.ledger import Ledger
 from phasemem.ledger.database import FILE_NAME, Database
 from phasemem.ledger.store import Store
-from phasemem.ledger.wings import Wings
+from phasemem.ledger.tables.wings import Wings
 from phasemem.memory import identity
 from phasemem.memory.warm import Warm
 from phasemem.memory.workspace import Progress, Workspace
-from phasemem.project import Project
 
 TUNNELS = "cross_project_tunnels"
 

@@ -10,12 +10,14 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from phasemem import config, guard, settings
+from phasemem import config, guard
+from phasemem.checkout.project import find_project
+from phasemem.config import settings
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError, one_line
 from phasemem.ledger import Ledger
 from phasemem.ledger.store import READ_ONLY
-from phasemem.ledger.wings import Wings
+from phasemem.ledger.tables.wings import Wings
 from phasemem.memory import capture, diary, identity, search
 from phasemem.memory.knowledge import remembered
 from phasemem.memory.moments import Moment
@@ -23,7 +25,6 @@ from phasemem.memory.warm import Warm
 from phasemem.memory.workspace import Workspace
 from phasemem.model import DEFAULT_ROOM, Capture, as_json
 from phasemem.opening import Opening
-from phasemem.project import find_project
 
 Call = dict[str, Any]
 

@@ -11,7 +11,7 @@ from functools import partial
 from phasemem import events, log
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, one_line
-from phasemem.ledger.runs import Run
+from phasemem.ledger.tables.runs import Run
 from phasemem.memory import capture, diary
 from phasemem.memory.survey import survey
 from phasemem.memory.warm import Warm
@@ -19,7 +19,7 @@ from phasemem.model import Capture, as_json
 from phasemem.opening import Opening
 from phasemem.palace import Palace
 from phasemem.planning.choose import choose_phase
-from phasemem.render import Renderer
+from phasemem.text.render import Renderer
 from phasemem.wire import EVENTS, Reply, Request, skipped
 
 #: Far more than the hooks of one phase.

@@ -3,8 +3,8 @@
 import json
 import os
 
+from phasemem.checkout.project import Project
 from phasemem.config import Layer
-from phasemem.project import Project
 
 POINTS = (
     "discuss:pre",

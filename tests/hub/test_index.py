@@ -9,8 +9,8 @@ from hub_kit import invented, until
 from palace_kit import call, found, ledger_file, sql, sync
 
 from phasemem import log
-from phasemem.index.chroma import Chroma
-from phasemem.index.embedder import unpack
+from phasemem.embedding.chroma import Chroma
+from phasemem.embedding.embedder import unpack
 from phasemem.memory import meaning
 
 REFUNDS = "Refunds take a fortnight"

@@ -12,8 +12,8 @@ from filelock import FileLock
 from gsd_kit import processes_of
 from hub_kit import until
 
+from phasemem.embedding import model_files
 from phasemem.errors import ModelUnavailable
-from phasemem.index import model_files
 
 NAME = "shop/mini"
 FILES = {"model.onnx": os.urandom(4096), "tokenizer.json": b"{}"}

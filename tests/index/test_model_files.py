@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from phasemem.index import model_files
+from phasemem.embedding import model_files
 
 
 @pytest.mark.parametrize("variable", ["", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"])

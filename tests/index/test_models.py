@@ -11,8 +11,8 @@ from hub_kit import invented
 from kit import REPOSITORY
 from palace_kit import call, sql, sync
 
-from phasemem.index import model_files
-from phasemem.index.embedder import Embedder, unpack
+from phasemem.embedding import model_files
+from phasemem.embedding.embedder import Embedder, unpack
 
 REFUNDS = "Refunds take a fortnight"
 PARAPHRASE = "how long until customers get their money back"

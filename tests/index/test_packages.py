@@ -8,7 +8,7 @@ import pytest
 from palace_kit import call, found
 
 from phasemem import log
-from phasemem.index import model_files
+from phasemem.embedding import model_files
 
 REFUNDS = "Refunds take a fortnight"
 PARAPHRASE = "how long until customers get their money back"

@@ -12,7 +12,7 @@ from palace_kit import call, ledger_file, sizes, sql, sync
 from phasemem import PalaceUnavailable
 from phasemem.errors import PalaceUnwritable
 from phasemem.ledger.database import FORMAT_VERSION, MIGRATIONS, Database
-from phasemem.ledger.wings import Wings
+from phasemem.ledger.tables.wings import Wings
 
 
 def opened(read_only=False):

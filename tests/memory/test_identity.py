@@ -8,7 +8,7 @@ from kit import Checkout
 from palace_kit import PASSWORD, call, files_holding, found, sizes, sync
 
 from phasemem import Palace
-from phasemem.repository import normalised_remote
+from phasemem.checkout.repository import normalised_remote
 
 NOTE = "Refunds need approval"
 REMOTE = "https://git.invalid/acme/shop.git"

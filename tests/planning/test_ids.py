@@ -5,12 +5,13 @@ import json
 import pytest
 from layout_kit import FOLDERS, STATES
 
+from phasemem.checkout.project import Project
 from phasemem.errors import NotFound
 from phasemem.model import Phase
-from phasemem.planning import layout, names, order, reader, references, roadmap, state
+from phasemem.planning import layout, order, reader, roadmap, state
 from phasemem.planning.choose import choose_phase
 from phasemem.planning.directory import Directory
-from phasemem.project import Project
+from phasemem.planning.syntax import names, references
 
 BEYOND_GSD = {
     "bracket": (

@@ -4,11 +4,12 @@ import os
 
 import pytest
 
+from phasemem.checkout.project import Project
 from phasemem.errors import NotFound
 from phasemem.model import Phase
-from phasemem.planning import layout, names, order, reader
+from phasemem.planning import layout, order, reader
 from phasemem.planning.choose import choose_phase
-from phasemem.project import Project
+from phasemem.planning.syntax import names
 
 
 def scan(checkout, subproject=""):

@@ -4,15 +4,14 @@ import unicodedata
 
 import pytest
 
-from phasemem import quoting
 from phasemem.errors import Refused
 from phasemem.files import normalised
-from phasemem.index import words
-from phasemem.ledger.drawers import Drawer
+from phasemem.ledger.tables.drawers import Drawer
 from phasemem.memory import digest
 from phasemem.model import Item
-from phasemem.planning import frontmatter, markdown, prose, references
 from phasemem.planning.reader import read
+from phasemem.planning.syntax import lenient_yaml, markdown, prose, references
+from phasemem.text import quoting, words
 
 DECISION = "<decisions>\n- **D-01:** "
 
@@ -52,7 +51,7 @@ def test_column_name_is_not_repeated_whole_for_each_row():
 
 
 def test_too_many_values_are_refused_before_any_is_built(monkeypatch):
-    monkeypatch.setattr(frontmatter.yaml, "compose", None)
+    monkeypatch.setattr(lenient_yaml.yaml, "compose", None)
     with pytest.raises(Refused, match="100,000 values"):
         read("summary", f"---\nprovides: [{'a,' * 100_001}]\n---\n")
 

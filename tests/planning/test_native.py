@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError
 from phasemem.planning import native
-from phasemem.project import Project
 
 NODES = [{"id": "a", "label": "Cart"}, {"id": "b", "label": "Tax"}]
 EDGE = {"source": "a", "target": "b", "relation": "depends_on"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from phasemem.planning.references import find_references, label_key, mentioned_phases
+from phasemem.planning.syntax.references import find_references, label_key, mentioned_phases
 
 
 @pytest.mark.parametrize(

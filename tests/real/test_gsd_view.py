@@ -13,11 +13,12 @@ from host_kit import Claude, Model, blocks
 from kit import Checkout
 from layout_kit import FOLDERS, ROOTS, STATES, build, with_workstreams, worktree
 
+from phasemem.checkout.pointers import SESSION_VARIABLES, TERMINAL_VARIABLES
+from phasemem.checkout.project import find_project
 from phasemem.errors import NotFound
-from phasemem.planning import layout, names, state
+from phasemem.planning import layout, state
 from phasemem.planning.choose import choose_phase
-from phasemem.project import find_project
-from phasemem.project.pointers import SESSION_VARIABLES, TERMINAL_VARIABLES
+from phasemem.planning.syntax import names
 
 pytestmark = pytest.mark.real
 

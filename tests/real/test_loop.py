@@ -11,10 +11,10 @@ from gsd_kit import example, in_new_shell, install_gsd, path_of, script, shown_c
 from host_kit import Claude, Model
 from kit import REPOSITORY, Checkout, tree
 
+from phasemem.checkout.project import find_project
 from phasemem.hosts import gsd as gsd_host
 from phasemem.hosts.changes import GSD_LEDGER, PROGRAM, Changes, asset_files
 from phasemem.hosts.switch import switch_on
-from phasemem.project import find_project
 
 pytestmark = pytest.mark.real
 

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
 
-from phasemem import config, quoting
+from phasemem import config
+from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.errors import UsageError
 from phasemem.files import decode
 from phasemem.model import Capture, Item, as_json
-from phasemem.project import MAX_FILE_BYTES
+from phasemem.text import quoting
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

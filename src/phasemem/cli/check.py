@@ -10,7 +10,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    from phasemem.render import Renderer
+    from phasemem.text.render import Renderer
 
     findings = call.palace.check(options.phase)
     call.answer({"findings": findings}, [Renderer(call.palace.project, "check.md.j2")(findings=findings).rstrip("\n")])

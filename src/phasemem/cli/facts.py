@@ -2,9 +2,9 @@
 
 import argparse
 
-from phasemem import quoting
 from phasemem.cli.call import Call, time_options, words_argument
 from phasemem.model import Fact
+from phasemem.text import quoting
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from phasemem.cli.call import Call, time_options, words_argument
-from phasemem.index.graph import FORMATS
+from phasemem.memory.history.graph import FORMATS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

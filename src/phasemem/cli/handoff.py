@@ -3,10 +3,10 @@
 import argparse
 from collections.abc import Iterator
 
-from phasemem import quoting
 from phasemem.cli.call import Call, words_argument
 from phasemem.errors import UsageError
 from phasemem.memory.handoffs import HANDOFF_S, PRIORITIES, Handoff
+from phasemem.text import quoting
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

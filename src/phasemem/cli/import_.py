@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from phasemem import quoting
 from phasemem.cli.call import Call
 from phasemem.errors import NotFound, UsageError
 from phasemem.files import decode
 from phasemem.model import count_outcomes
+from phasemem.text import quoting
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,9 +2,9 @@
 
 import argparse
 
-from phasemem import quoting
 from phasemem.cli.call import Call, cited, time_options, words_argument
 from phasemem.model import Item
+from phasemem.text import quoting
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from phasemem import assets, config, home
+from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError
 from phasemem.files import make_private_folder, restyled_json, write_atomically
 from phasemem.model import digest, make_id
-from phasemem.project import Project
 
 #: This installation, wherever PATH leads.
 PROGRAM = [sys.executable, "-P", "-m", "phasemem"]

@@ -7,10 +7,10 @@ import contextlib
 import os
 from pathlib import Path
 
+from phasemem.checkout.project import Project
 from phasemem.errors import NotFound
 from phasemem.hosts import capability, gsd_tools, runtimes
 from phasemem.hosts.changes import GSD_LEDGER, PROGRAM, Changes, ask, prompts
-from phasemem.project import Project
 
 
 def claude_folder() -> Path:

@@ -5,11 +5,11 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from phasemem.checkout.project import Project
+from phasemem.checkout.repository import Repository
 from phasemem.errors import NotFound, PhasememError
 from phasemem.hosts import capability, gsd, gsd_tools
 from phasemem.hosts.changes import Changes, prompts
-from phasemem.project import Project
-from phasemem.repository import Repository
 
 _AGAIN = "run phasemem install gsd"
 

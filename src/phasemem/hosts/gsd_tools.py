@@ -5,10 +5,10 @@ import re
 import shutil
 from pathlib import Path
 
+from phasemem.checkout.project import Project
+from phasemem.checkout.repository import Repository
 from phasemem.errors import NotFound
 from phasemem.hosts.runtimes import GSD_TOOLS, RUNTIMES
-from phasemem.project import Project
-from phasemem.repository import Repository
 
 _OLDEST = (1, 14)
 #: The launcher also honours these, which belong to no runtime that GSD installs into.

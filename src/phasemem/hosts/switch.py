@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from phasemem import home, pi_config
+from phasemem import home
+from phasemem.config import pi_config
 from phasemem.files import child
 from phasemem.hosts.changes import Changes
 

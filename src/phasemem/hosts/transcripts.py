@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from phasemem import guard
+from phasemem.checkout.project import Project
 from phasemem.hosts.gsd import claude_folder
 from phasemem.hosts.pi import agent_folder, session_folders
-from phasemem.project import Project
 
 #: What a host or phasemem itself put into a message.
 _INJECTED = re.compile(

@@ -3,15 +3,15 @@
 import os
 
 from phasemem import config
+from phasemem.checkout.project import Project
 from phasemem.errors import SettingsError
-from phasemem.project import Project
 
 
 def with_main_switch(project: Project, layers: list[config.Layer]) -> list[config.Layer]:
     """`layers`, switched on where they say nothing and the main checkout has memory on, as before a commit."""
     if any("enabled" in layer.values for layer in layers) or not _is_linked(project.root):
         return layers
-    from phasemem.repository import Repository
+    from phasemem.checkout.repository import Repository
 
     main = Project(Repository(project).path, project.subproject, project.workstream)
     its_files = [layer for layer in config.collect(main, {}) if not layer.trusted]

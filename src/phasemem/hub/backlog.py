@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 from phasemem import log
 from phasemem.deadline import Deadline
+from phasemem.embedding.chroma import Chroma
+from phasemem.embedding.packages import PackageMissing
 from phasemem.errors import ModelUnavailable, PhasememError, one_line
 from phasemem.hub.desks import Desk
-from phasemem.index.chroma import Chroma
-from phasemem.index.packages import PackageMissing
 from phasemem.memory import freshness, meaning, mirror, ranking
 from phasemem.memory.view import Row
 from phasemem.memory.warm import Warm

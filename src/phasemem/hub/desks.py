@@ -5,10 +5,10 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 
+from phasemem.checkout.project import Project
 from phasemem.deadline import Deadline
-from phasemem.index.chroma import Chroma
+from phasemem.embedding.chroma import Chroma
 from phasemem.memory.warm import Warm
-from phasemem.project import Project
 
 _MOST_DESKS = 8
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from phasemem import cli, config, guard, hub_control, points, record
 from phasemem.deadline import Deadline
+from phasemem.embedding.chroma import Chroma
 from phasemem.errors import PhasememError
 from phasemem.hub.backlog import Backlog
 from phasemem.hub.desks import Desk, Desks
-from phasemem.index.chroma import Chroma
 from phasemem.palace import Palace
 from phasemem.wire import Request, skipped
 

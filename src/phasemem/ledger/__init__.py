@@ -4,16 +4,16 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
-from phasemem.ledger.agents import Agents
-from phasemem.ledger.curation import Curation
-from phasemem.ledger.drawers import Drawers
-from phasemem.ledger.provenance import Provenance
-from phasemem.ledger.readings import Readings
-from phasemem.ledger.runs import Runs
-from phasemem.ledger.sent import Sent
 from phasemem.ledger.store import Store
-from phasemem.ledger.vectors import Vectors
-from phasemem.ledger.wings import Wing
+from phasemem.ledger.tables.agents import Agents
+from phasemem.ledger.tables.curation import Curation
+from phasemem.ledger.tables.drawers import Drawers
+from phasemem.ledger.tables.provenance import Provenance
+from phasemem.ledger.tables.readings import Readings
+from phasemem.ledger.tables.runs import Runs
+from phasemem.ledger.tables.sent import Sent
+from phasemem.ledger.tables.vectors import Vectors
+from phasemem.ledger.tables.wings import Wing
 
 T = TypeVar("T")
 

@@ -14,8 +14,8 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 from phasemem.config import is_mempalace
 from phasemem.errors import PalaceDamaged, PalaceUnavailable, PalaceUnwritable, Refused
 from phasemem.files import draft_of, make_private_folder, sweep_drafts
-from phasemem.ledger.keywords import Keywords
 from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE_FORMAT, READ_ONLY, Store, too_new
+from phasemem.ledger.tables.keywords import Keywords
 
 FILE_NAME = "ledger.sqlite3"
 #: "PHSM": tells our file from any other SQLite database.

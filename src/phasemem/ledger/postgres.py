@@ -16,8 +16,8 @@ from psycopg.pq import TransactionStatus
 
 from phasemem import config, guard
 from phasemem.errors import PalaceUnavailable, PalaceUnwritable, Refused
-from phasemem.ledger.keywords import CORPORA
 from phasemem.ledger.store import FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE_FORMAT, READ_ONLY, Store, too_new
+from phasemem.ledger.tables.keywords import CORPORA
 from phasemem.text.stems import index_terms
 
 #: The first half of each of our advisory locks: "PHSM".

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from phasemem import guard
 from phasemem.errors import Refused, UsageError
 from phasemem.ledger import Ledger
-from phasemem.ledger.agents import StoredClaim, StoredSession
+from phasemem.ledger.tables.agents import StoredClaim, StoredSession
 
 SESSION_S, CLAIM_S = 900.0, 600.0
 _LONGEST_S = 30 * 86400

@@ -11,11 +11,12 @@ from functools import cached_property
 from itertools import product
 
 from phasemem.ledger import Ledger
-from phasemem.ledger.drawers import Drawer
+from phasemem.ledger.tables.drawers import Drawer
 from phasemem.memory.digest import item_id
 from phasemem.memory.survey import Survey
 from phasemem.model import Phase, make_id
-from phasemem.planning import names, numbering
+from phasemem.planning import numbering
+from phasemem.planning.syntax import names
 
 #: Between a phase's first number and its last, the numbers that it may have had on the way.
 _MOST_STEPS = 6

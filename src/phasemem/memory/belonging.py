@@ -7,14 +7,14 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
-from phasemem.commits import Commit, blob_ids
+from phasemem.checkout.commits import Commit, blob_ids
+from phasemem.checkout.project import Project
+from phasemem.checkout.repository import GitFailed, Repository
 from phasemem.ledger import Ledger
-from phasemem.ledger.drawers import Drawer, StoredVersion
-from phasemem.ledger.provenance import Origin, VersionKey
+from phasemem.ledger.tables.drawers import Drawer, StoredVersion
+from phasemem.ledger.tables.provenance import Origin, VersionKey
 from phasemem.memory.checkout import Checkout, tops
 from phasemem.memory.survey import Survey
-from phasemem.project import Project
-from phasemem.repository import GitFailed, Repository
 
 #: In place of a branch's name, for a text that was filed on none.
 _NO_BRANCH = "unknown"

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from phasemem import guard, quoting
-from phasemem.memory.repeats import Said
+from phasemem import guard
 from phasemem.model import Item
+from phasemem.text import quoting
+from phasemem.text.repeats import Said
 
 #: How many candidates in a row may fail to fit before a section is taken to be full.
 _PATIENCE = 4

@@ -7,22 +7,22 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from phasemem import guard, log, model
+from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.deadline import Deadline
 from phasemem.errors import Refused, UsageError
 from phasemem.files import decode, read_bytes
-from phasemem.ledger.drawers import Drawer, Sighting
-from phasemem.ledger.readings import Digest
+from phasemem.ledger.tables.drawers import Drawer, Sighting
+from phasemem.ledger.tables.readings import Digest
 from phasemem.memory import erase, writing_time
 from phasemem.memory.belonging import Belonging
 from phasemem.memory.digest import digest
 from phasemem.memory.survey import Entry, Survey, survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import BRIEF_NAME, DEFAULT_ROOM, ROOMS, Capture, Outcome
-from phasemem.planning import frontmatter
 from phasemem.planning.layout import is_racy
-from phasemem.planning.names import number_key
 from phasemem.planning.reader import READER_VERSION
-from phasemem.project import MAX_FILE_BYTES
+from phasemem.planning.syntax import lenient_yaml
+from phasemem.planning.syntax.names import number_key
 
 _BRIEF_OPENING = re.compile(r"\s*# Memory recall: .*\n\nWing: ")
 
@@ -110,7 +110,7 @@ def refusals(space: Workspace, found: Survey, deadline: Deadline) -> list[Captur
             break
         drawer = _drawer(found, entry, None)
         try:
-            frontmatter.split(_admitted(drawer, _content(space, entry)))
+            lenient_yaml.split(_admitted(drawer, _content(space, entry)))
         except Refused as refusal:
             refused.append(_refused(drawer, refusal))
     return refused

@@ -5,18 +5,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from phasemem import guard, quoting
+from phasemem import guard
+from phasemem.checkout.project import Project
 from phasemem.memory import relations
 from phasemem.memory.citations import LIKELY, Citations
 from phasemem.memory.earlier import Before
-from phasemem.memory.kinship import Kin, spelled, terms
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.renumbering import Renumbering
-from phasemem.memory.repeats import Said
 from phasemem.memory.worth import is_chore
 from phasemem.model import Finding, Item, Phase
-from phasemem.planning import reader, references
-from phasemem.project import Project
+from phasemem.planning import reader
+from phasemem.planning.syntax import references
+from phasemem.text import quoting
+from phasemem.text.likeness import Kin, spelled, terms
+from phasemem.text.repeats import Said
 
 MOST_FINDINGS = 10
 _MOST_OF_A_KIND = 4

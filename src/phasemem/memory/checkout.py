@@ -4,14 +4,14 @@ from collections.abc import Collection
 from functools import cached_property
 
 from phasemem import guard
-from phasemem.commits import Commits
+from phasemem.checkout.commits import Commits
+from phasemem.checkout.repository import Repository
 from phasemem.deadline import Deadline
 from phasemem.files import child
-from phasemem.ledger.provenance import Origin
+from phasemem.ledger.tables.provenance import Origin
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Numbering, make_id
 from phasemem.planning import numbering
-from phasemem.repository import Repository
 
 _HOOKS_PATIENCE_S = 2.0
 _COMMANDS_PATIENCE_S = 60.0

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from phasemem.memory.view import View
 from phasemem.model import Item, Phase, Reference
-from phasemem.planning.references import label_key, mentioned_phases
+from phasemem.planning.syntax.references import label_key, mentioned_phases
 
 #: How sure a resolution is. From `SURE` up, the text names that decision and no other.
 SURE, LIKELY, GUESS = 1.0, 0.6, 0.3

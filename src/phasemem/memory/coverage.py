@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from phasemem.ledger.runs import Run
+from phasemem.checkout.project import Project
+from phasemem.ledger.tables.runs import Run
 from phasemem.memory import status
 from phasemem.memory.view import View
 from phasemem.model import Phase
-from phasemem.planning.names import typed_id
-from phasemem.project import Project
+from phasemem.planning.syntax.names import typed_id
 
 _ALL_RUNS = 100_000
 #: The kinds of drawer that show a hook's work to be done.

@@ -3,24 +3,24 @@
 import re
 from dataclasses import replace
 
-from phasemem import quoting
 from phasemem.deadline import Deadline
 from phasemem.errors import Refused, UsageError
 from phasemem.files import decode
-from phasemem.ledger.drawers import Drawer
+from phasemem.ledger.tables.drawers import Drawer
 from phasemem.memory import capture, erase
 from phasemem.memory.brief import Entry, entry_for
 from phasemem.memory.erase import CURATOR
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.links import Link
 from phasemem.memory.moments import Moment
-from phasemem.memory.repeats import Said
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Item, Phase, make_id
 from phasemem.planning import native
-from phasemem.planning.names import id_of
 from phasemem.planning.order import in_order
-from phasemem.render import Renderer
+from phasemem.planning.syntax.names import id_of
+from phasemem.text import quoting
+from phasemem.text.render import Renderer
+from phasemem.text.repeats import Said
 
 ROOM = "diary"
 _MOST_ENTRIES = 6

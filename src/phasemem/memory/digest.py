@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from phasemem import model, quoting
-from phasemem.index import words
-from phasemem.ledger.drawers import Drawer
-from phasemem.ledger.readings import Digest, Passage, Triple
+from phasemem import model
+from phasemem.ledger.tables.drawers import Drawer
+from phasemem.ledger.tables.readings import Digest, Passage, Triple
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import reader
+from phasemem.text import quoting, words
 
 PASSAGE_CHARS = 800
 #: The predicate for each group of a LEARNINGS file.

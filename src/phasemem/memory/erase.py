@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from phasemem.files import decode
-from phasemem.ledger.drawers import Drawer, StoredVersion
-from phasemem.ledger.readings import StoredItem
+from phasemem.ledger.tables.drawers import Drawer, StoredVersion
+from phasemem.ledger.tables.readings import StoredItem
 from phasemem.memory import written_briefs
 from phasemem.memory.digest import digest
 from phasemem.memory.survey import Survey

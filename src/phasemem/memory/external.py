@@ -13,13 +13,13 @@ from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable, NotFound
 from phasemem.files import decode
 from phasemem.memory import capture, mirror
-from phasemem.memory.kinship import terms
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.mirror import IMPORTED_FACTS, OURS, is_ours
 from phasemem.memory.workspace import Workspace
 from phasemem.mempalace import program
 from phasemem.mempalace.client import MemPalace, Rejected, name, understood
 from phasemem.model import Capture, Item, make_id
+from phasemem.text.likeness import terms
 
 #: A longer query is cut down to its last sentence.
 _QUERY_CHARS = 200

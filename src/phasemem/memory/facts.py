@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from phasemem.memory import relations
-from phasemem.memory.kinship import spelled
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.memory.view import Shelved
 from phasemem.model import Excerpt, Fact, Item, Outline, Phase, make_id
-from phasemem.planning.names import number_key, readings_of
-from phasemem.planning.references import label_key
+from phasemem.planning.syntax.names import number_key, readings_of
+from phasemem.planning.syntax.references import label_key
+from phasemem.text.likeness import spelled
 
 #: A node's id and its words.
 _End = tuple[str, str]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from phasemem.errors import NotFound, Refused, UsageError
 from phasemem.ledger import Ledger
-from phasemem.ledger.agents import StoredHandoff
+from phasemem.ledger.tables.agents import StoredHandoff
 from phasemem.memory.agents import admitted, lifetime, stamp
 from phasemem.model import make_id
 

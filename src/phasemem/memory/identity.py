@@ -3,13 +3,13 @@
 import os
 from dataclasses import dataclass, field
 
-from phasemem.ledger.drawers import Drawers
+from phasemem.checkout.project import Project
+from phasemem.checkout.repository import Repository
 from phasemem.ledger.store import Store
-from phasemem.ledger.wings import Membership, Wing, Wings
+from phasemem.ledger.tables.drawers import Drawers
+from phasemem.ledger.tables.wings import Membership, Wing, Wings
 from phasemem.memory.workspace import checkout_key
 from phasemem.model import make_id
-from phasemem.project import Project
-from phasemem.repository import Repository
 
 
 @dataclass(frozen=True, slots=True)

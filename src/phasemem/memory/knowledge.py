@@ -8,8 +8,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from phasemem.index.graph import Chains
 from phasemem.ledger import Ledger
+from phasemem.memory.history.graph import Chains
 from phasemem.memory.links import Link, Links
 from phasemem.memory.survey import Survey
 from phasemem.memory.view import Row, View

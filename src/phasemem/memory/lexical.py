@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phasemem.index import words
 from phasemem.ledger import Ledger
+from phasemem.text import words
 from phasemem.text.stems import index_terms
 
 Numbers = NDArray[np.int64]

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from phasemem.ledger.curation import Verdict
+from phasemem.ledger.tables.curation import Verdict
 from phasemem.memory.aliases import Aliases
 from phasemem.memory.citations import SURE, Citations
-from phasemem.memory.kinship import Kin, overlap, terms
 from phasemem.memory.view import Shelved, View
 from phasemem.model import Change, Excerpt, Item, Phase, Reference
-from phasemem.planning.names import is_backlog
+from phasemem.planning.syntax.names import is_backlog
+from phasemem.text.likeness import Kin, overlap, terms
 
 Relation = Literal["supersedes", "amends", "candidate"]
 #: How alike a decision must be to a change that names no target, and to one that names a phase or a requirement.

@@ -4,14 +4,15 @@ import re
 from dataclasses import replace
 
 from phasemem import guard
+from phasemem.checkout.project import Project
 from phasemem.errors import NotFound, PhasememError
 from phasemem.files import decode
 from phasemem.memory.citations import Citations
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.view import Shelved
 from phasemem.model import Excerpt, Item, Shown, Version
-from phasemem.planning import names, native
-from phasemem.project import Project
+from phasemem.planning import native
+from phasemem.planning.syntax import names
 from phasemem.text.labels import LABEL
 
 _ID = re.compile(r"(?<![\w./-])([a-z2-7]{10})(?::(\d+))?(?![\w./-])")

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from phasemem.config import is_model_folder
+from phasemem.config.settings import DEFAULT_MODEL
 from phasemem.deadline import Deadline
+from phasemem.embedding import model_files, packages
+from phasemem.embedding.embedder import Embedder, Matrix, unpack
 from phasemem.errors import ModelUnavailable, PalaceUnwritable
-from phasemem.index import model_files, packages
-from phasemem.index.embedder import Embedder, Matrix, unpack
 from phasemem.memory.digest import gist, gist_hash
 from phasemem.memory.view import Row
 from phasemem.memory.workspace import Workspace
-from phasemem.settings import DEFAULT_MODEL
 
 #: Below this cosine, an item that shares no word with the query is not a hit.
 LEAST_COSINE = 0.3

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator
 
+from phasemem.checkout.project import MAX_FILE_BYTES, nearest_top
 from phasemem.errors import Refused, UsageError
 from phasemem.files import decode, is_inside, read_bytes
 from phasemem.memory import capture
 from phasemem.memory.survey import survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import BRIEF_NAME, Capture
-from phasemem.project import MAX_FILE_BYTES, nearest_top
 
 ROOM = "documents"
 _SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc")

@@ -13,11 +13,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
-from phasemem import config, home, log, quoting
+from phasemem import config, home, log
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable
 from phasemem.files import decode, make_private_folder
-from phasemem.ledger.sent import Mark
+from phasemem.ledger.tables.sent import Mark
 from phasemem.memory import facts, tunnels
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
@@ -25,6 +25,7 @@ from phasemem.memory.view import Shelved
 from phasemem.memory.workspace import Workspace
 from phasemem.mempalace.client import MemPalace, Rejected, name, understood
 from phasemem.model import ROOMS, Fact, make_id
+from phasemem.text import quoting
 
 #: Marks what we filed, as its author and at the start of its source.
 OURS = "phasemem"

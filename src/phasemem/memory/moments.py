@@ -4,12 +4,12 @@ import datetime
 import re
 from dataclasses import dataclass
 
+from phasemem.checkout.project import Project
 from phasemem.errors import NotFound, UsageError
-from phasemem.memory.kinship import overlap
 from phasemem.memory.knowledge import Knowledge
 from phasemem.model import Item, Phase
-from phasemem.planning import names
-from phasemem.project import Project
+from phasemem.planning.syntax import names
+from phasemem.text.likeness import overlap
 
 
 @dataclass(frozen=True, slots=True)

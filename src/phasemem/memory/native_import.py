@@ -4,13 +4,13 @@ import json
 from dataclasses import replace
 
 from phasemem import guard
+from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.errors import NotFound, Refused
-from phasemem.ledger.drawers import Drawer
+from phasemem.ledger.tables.drawers import Drawer
 from phasemem.memory import capture
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Imported, make_id
 from phasemem.planning import native
-from phasemem.project import MAX_FILE_BYTES
 
 ROOM = "graph"
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from phasemem import log
-from phasemem.ledger.curation import Pruning
+from phasemem.checkout.repository import GitFailed
+from phasemem.ledger.tables.curation import Pruning
 from phasemem.memory.checkout import tops
 from phasemem.memory.view import Shelved, View
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Pruned, Retired
-from phasemem.repository import GitFailed
 
 #: Up to this many may go at once, however small the wing.
 _ALWAYS_FEW = 3

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from phasemem.checkout.project import Project
 from phasemem.errors import Refused
 from phasemem.memory.digest import gist
 from phasemem.model import Outline, Phase, Reading
-from phasemem.planning import names, native_recall, prose, reader, references
+from phasemem.planning import native_recall, reader
 from phasemem.planning.layout import Layout
-from phasemem.project import Project
+from phasemem.planning.syntax import names, prose, references
 
 _MOST_PARTS = 40
 

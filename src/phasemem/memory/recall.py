@@ -6,21 +6,22 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import Literal
 
-from phasemem import guard, quoting
+from phasemem import guard
+from phasemem.checkout.project import Project
+from phasemem.config.settings import Settings
 from phasemem.memory import brief, external, ranking, relations
 from phasemem.memory.brief import Entry, Sections, entry_for
 from phasemem.memory.earlier import Before
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.question import Question
-from phasemem.memory.repeats import Said
 from phasemem.memory.reversals import Reversals
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Capture, Item, Outline, Phase, Recall, RelatedPhase
 from phasemem.planning import native_recall
 from phasemem.planning.layout import Layout
-from phasemem.project import Project
-from phasemem.render import Renderer
-from phasemem.settings import Settings
+from phasemem.text import quoting
+from phasemem.text.render import Renderer
+from phasemem.text.repeats import Said
 
 MOST_PHASES = 5
 #: Of each kind of native entry, beside a palace that has something to say.

@@ -10,13 +10,13 @@ from collections import Counter, defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from phasemem.index.graph import Neighbourhood
 from phasemem.memory import relations
+from phasemem.memory.history.graph import Neighbourhood
 from phasemem.memory.question import Question
 from phasemem.memory.table import Scores, standard
 from phasemem.memory.view import View
 from phasemem.model import Phase
-from phasemem.planning.names import ids_of, number_key
+from phasemem.planning.syntax.names import ids_of, number_key
 
 _RECENT, _NAMED, _SUBJECT = 0.8, 2.3, 0.85
 _SAME_MILESTONE, _OPENS_MILESTONE, _MADE_FILES, _FORESAW, _NEAR = 1.0, 0.5, 0.55, 0.4, 1.0

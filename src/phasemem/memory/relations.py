@@ -9,8 +9,8 @@ from phasemem.memory.citations import LIKELY, Citations
 from phasemem.memory.renumbering import REMOVED
 from phasemem.memory.view import Shelved, View
 from phasemem.model import Item, Phase
-from phasemem.planning.names import BRACKETED, ID, ids_of, is_number, number_key, split_code, typed_number
-from phasemem.planning.references import mentioned_phases
+from phasemem.planning.syntax.names import BRACKETED, ID, ids_of, is_number, number_key, split_code, typed_number
+from phasemem.planning.syntax.references import mentioned_phases
 
 #: A phase named as the source of an idea, or as one that it will not be in, is not where it was put off to.
 _NOT_A_DESTINATION = re.compile(

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from phasemem.ledger.provenance import Numberings
+from phasemem.ledger.tables.provenance import Numberings
 from phasemem.model import Change, Numbering, Outline, Phase, Reference
 from phasemem.planning import numbering
-from phasemem.planning.names import number_key, readings_of, split_code
+from phasemem.planning.syntax.names import number_key, readings_of, split_code
 
 #: Stands for the number of a phase that was removed. No phase answers to it.
 REMOVED = "removed"

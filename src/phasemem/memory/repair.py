@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from phasemem.ledger import Ledger
-from phasemem.ledger.wings import Wings
+from phasemem.ledger.tables.wings import Wings
 from phasemem.memory import erase
 from phasemem.memory.workspace import Workspace
 

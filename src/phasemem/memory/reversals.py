@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from phasemem import quoting
 from phasemem.memory.brief import Entry, entry_for
 from phasemem.memory.earlier import Before
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.links import Link
 from phasemem.model import Item
+from phasemem.text import quoting
 
 #: Among how many of the best decisions a reversal must rank to be worth its room.
 _DEPTH = 40

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from phasemem.commits import Commit, Commits, FileChange
+from phasemem.checkout.commits import Commit, Commits, FileChange
+from phasemem.checkout.project import Project
 from phasemem.files import decode
 from phasemem.memory.checkout import tops
 from phasemem.memory.survey import without_number
 from phasemem.model import Numbering
 from phasemem.planning import numbering
-from phasemem.project import Project
 
 #: A file that was just written is found among this many commits, which spares a walk of the whole history.
 _RECENT_COMMITS = 100

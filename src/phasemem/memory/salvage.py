@@ -16,7 +16,7 @@ from phasemem.files import decode
 from phasemem.ledger import Ledger
 from phasemem.ledger.database import FILE_NAME, Database
 from phasemem.ledger.store import Store
-from phasemem.ledger.wings import Wings
+from phasemem.ledger.tables.wings import Wings
 from phasemem.ledger.wreck import Wreck, check_is_ours
 from phasemem.memory import capture
 from phasemem.memory.survey import survey

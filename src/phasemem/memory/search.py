@@ -6,18 +6,18 @@ from itertools import islice
 
 import numpy as np
 
+from phasemem.config.settings import DEFAULT_MODEL
 from phasemem.files import decode
-from phasemem.index import words
-from phasemem.memory import kinship, lexical, meaning
+from phasemem.memory import lexical, meaning
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.meaning import LEAST_COSINE
 from phasemem.memory.moments import Moment
-from phasemem.memory.repeats import Said
 from phasemem.memory.table import Table, best, passages_of
 from phasemem.memory.view import Row, Shelved
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Excerpt, Item
-from phasemem.settings import DEFAULT_MODEL
+from phasemem.text import likeness, words
+from phasemem.text.repeats import Said
 
 #: An item that nobody searched for must hold this much of the query, or be this close to it.
 _PLAIN_SHARE, _PLAIN_COSINE = 0.4, 0.5
@@ -74,8 +74,8 @@ def search(
     is_hit = (in_items.scores[chosen] > 0) | (closeness >= LEAST_COSINE)
     if is_strict:
         # Counted word by word, since in a young wing the words that it lacks would outweigh all others.
-        wanted = kinship.terms(query)
-        shared = np.array([len(wanted & kinship.terms(rows[at].item.text)) for at in chosen])
+        wanted = likeness.terms(query)
+        shared = np.array([len(wanted & likeness.terms(rows[at].item.text)) for at in chosen])
         is_wordy = (shared >= max(2, _PLAIN_SHARE * len(wanted))) & (
             ~np.bool_(is_understood) | (closeness >= LEAST_COSINE)
         )

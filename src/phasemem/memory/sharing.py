@@ -16,8 +16,8 @@ from dataclasses import dataclass, replace
 from phasemem import guard
 from phasemem.errors import Refused, UsageError
 from phasemem.files import decode, write_atomically
-from phasemem.ledger.curation import Verdict
-from phasemem.ledger.sent import Mark
+from phasemem.ledger.tables.curation import Verdict
+from phasemem.ledger.tables.sent import Mark
 from phasemem.memory import capture, diary, erase, transfer
 from phasemem.memory.aliases import Aliases
 from phasemem.memory.survey import Survey

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from phasemem import config, guard, log
+from phasemem.checkout.project import Project
 from phasemem.errors import ModelUnavailable
-from phasemem.ledger.runs import Run
+from phasemem.ledger.tables.runs import Run
 from phasemem.memory import capture, facts, meaning
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.memory.workspace import Workspace, checkout_key
 from phasemem.model import Capture
-from phasemem.project import Project
 
 MOST_RUNS = 20
 

@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.files import decode, read_bytes
-from phasemem.ledger.drawers import Drawer, Sighting, StoredVersion
+from phasemem.ledger.tables.drawers import Drawer, Sighting, StoredVersion
 from phasemem.memory.checkout import Checkout
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Phase, digest, make_id
 from phasemem.planning import layout, numbering
 from phasemem.planning.layout import Artifact, Folder, Layout
-from phasemem.project import MAX_FILE_BYTES
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,10 +13,10 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from phasemem import guard, model
 from phasemem.errors import Refused
 from phasemem.ledger import Ledger
-from phasemem.ledger.agents import StoredHandoff
-from phasemem.ledger.curation import Pruning, Verdict
-from phasemem.ledger.drawers import Drawer, StoredVersion
-from phasemem.ledger.provenance import Origin
+from phasemem.ledger.tables.agents import StoredHandoff
+from phasemem.ledger.tables.curation import Pruning, Verdict
+from phasemem.ledger.tables.drawers import Drawer, StoredVersion
+from phasemem.ledger.tables.provenance import Origin
 from phasemem.memory import capture, erase
 from phasemem.memory.survey import Survey, survey
 from phasemem.memory.workspace import Workspace

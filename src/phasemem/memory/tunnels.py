@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from phasemem import log, quoting
+from phasemem import log
 from phasemem.ledger import Ledger
-from phasemem.ledger.curation import StoredTunnel
-from phasemem.ledger.wings import Wings
-from phasemem.memory.kinship import Kin, spelled, terms
+from phasemem.ledger.tables.curation import StoredTunnel
+from phasemem.ledger.tables.wings import Wings
 from phasemem.memory.knowledge import Knowledge, remembered
 from phasemem.memory.question import Question
 from phasemem.memory.workspace import Workspace
 from phasemem.memory.worth import is_chore
 from phasemem.model import Item, Phase, Tunnel
+from phasemem.text import quoting
+from phasemem.text.likeness import Kin, spelled, terms
 
 MOST_A_PHASE = 3
 MOST_FOLLOWED = 4

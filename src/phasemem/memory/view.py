@@ -10,16 +10,16 @@ from itertools import accumulate
 from typing import Any, Self, TypeVar
 
 from phasemem.ledger import Ledger
-from phasemem.ledger.drawers import Drawer, StoredVersion
-from phasemem.ledger.readings import StoredItem
+from phasemem.ledger.tables.drawers import Drawer, StoredVersion
+from phasemem.ledger.tables.readings import StoredItem
 from phasemem.memory.belonging import Belonging
 from phasemem.memory.renumbering import REMOVED, UNCHANGED, Renumbering, Today
 from phasemem.memory.survey import Entry, Survey
 from phasemem.memory.writing_time import note_speaker
 from phasemem.model import Excerpt, Item, Outline, Phase
-from phasemem.planning import names
 from phasemem.planning.directory import Directory
 from phasemem.planning.order import in_order
+from phasemem.planning.syntax import names
 
 T = TypeVar("T")
 

@@ -2,7 +2,6 @@
 
 import contextlib
 
-from phasemem import quoting
 from phasemem.errors import NotFound
 from phasemem.memory import agents, brief, diary, handoffs
 from phasemem.memory.brief import Entry, Sections, entry_for
@@ -12,7 +11,8 @@ from phasemem.memory.reversals import Reversals
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Item, WakeUp
 from phasemem.planning.choose import choose_phase
-from phasemem.render import Renderer
+from phasemem.text import quoting
+from phasemem.text.render import Renderer
 
 MOST_CHARS = 4000
 _MOST_HANDOFFS, _MOST_CLAIMS = 3, 8

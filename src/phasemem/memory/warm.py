@@ -7,7 +7,7 @@ from phasemem.ledger import Ledger
 from phasemem.planning.layout import Scans
 
 if TYPE_CHECKING:
-    from phasemem.index.chroma import Chroma
+    from phasemem.embedding.chroma import Chroma
 
 
 @dataclass(slots=True)

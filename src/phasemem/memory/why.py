@@ -4,7 +4,7 @@ from typing import Literal
 
 from phasemem import log
 from phasemem.errors import NotFound, Refused, UsageError
-from phasemem.ledger.curation import Verdict
+from phasemem.ledger.tables.curation import Verdict
 from phasemem.memory import relations
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.links import Link, place_of

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from phasemem.checkout.project import Project
+from phasemem.config.settings import Settings
 from phasemem.deadline import Deadline
 from phasemem.ledger import Ledger
 from phasemem.memory.warm import Warm
-from phasemem.project import Project
-from phasemem.settings import Settings
 
 #: Told the name of a long step, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]

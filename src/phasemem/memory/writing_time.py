@@ -12,21 +12,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from phasemem.checkout.repository import GitFailed, GitTooSlow
 from phasemem.deadline import Deadline
 from phasemem.files import decode
-from phasemem.ledger.drawers import StoredVersion
-from phasemem.ledger.provenance import Numberings, VersionKey
+from phasemem.ledger.tables.drawers import StoredVersion
+from phasemem.ledger.tables.provenance import Numberings, VersionKey
 from phasemem.memory import revisions
 from phasemem.memory.checkout import Checkout
-from phasemem.memory.kinship import overlap
 from phasemem.memory.renumbering import Today
 from phasemem.memory.survey import Entry, Survey
 from phasemem.memory.workspace import Workspace
 from phasemem.model import Numbering, Phase
-from phasemem.planning import numbering, references
-from phasemem.planning.names import number_key
-from phasemem.repository import GitFailed, GitTooSlow
+from phasemem.planning import numbering
+from phasemem.planning.syntax import references
+from phasemem.planning.syntax.names import number_key
 from phasemem.text.labels import LABEL
+from phasemem.text.likeness import overlap
 
 #: The kinds of artifact whose phase numbers are followed.
 _KINDS = ("context", "plan", "summary", "learnings")

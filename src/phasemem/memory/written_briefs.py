@@ -7,9 +7,9 @@ import contextlib
 import re
 from collections.abc import Iterable
 
+from phasemem.checkout.project import Project
 from phasemem.files import child, write_atomically
 from phasemem.model import BRIEF_NAME, Phase
-from phasemem.project import Project
 
 WITHDRAWN = "This brief quoted text that has since been forgotten. `phasemem recall` writes it again.\n"
 #: A quotation starts where its text does, or where the title, issue or fix of a problem does.

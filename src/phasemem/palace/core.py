@@ -7,6 +7,8 @@ from types import TracebackType
 from typing import Self, TypeVar
 
 from phasemem import config
+from phasemem.checkout.project import Project, find_project
+from phasemem.config.settings import Settings
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
 from phasemem.files import sweep_drafts
@@ -27,8 +29,6 @@ from phasemem.model import (
 )
 from phasemem.opening import Opening
 from phasemem.planning.choose import choose_phase
-from phasemem.project import Project, find_project
-from phasemem.settings import Settings
 
 Name = TypeVar("Name", bound="str | os.PathLike[str]")
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from phasemem.errors import UsageError
-from phasemem.index import graph
 from phasemem.memory import (
     check,
     curator,
@@ -14,6 +13,7 @@ from phasemem.memory import (
     tunnels,
     why,
 )
+from phasemem.memory.history import graph
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import instant, moment
 from phasemem.model import (

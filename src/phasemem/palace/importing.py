@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phasemem import guard
+from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.errors import NotFound, Refused, UsageError
 from phasemem.files import child, decode, read_bytes
 from phasemem.hosts import transcripts
@@ -18,7 +19,6 @@ from phasemem.mempalace import client
 from phasemem.model import BRIEF_NAME, Capture, Imported
 from phasemem.palace.core import Core
 from phasemem.planning import reader
-from phasemem.project import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
     # Imported where it is used: building its record types would slow every hook.

@@ -4,14 +4,15 @@ import contextlib
 import os
 from dataclasses import dataclass, field, replace
 
-from phasemem import config, pi_config
+from phasemem import config
+from phasemem.checkout.repository import GitFailed, Repository
+from phasemem.config import pi_config
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError
 from phasemem.hosts import claude, exclude, gsd, pi, runtimes, switch, worktree
 from phasemem.hosts.changes import Changes
 from phasemem.model import Synced
 from phasemem.opening import TUNNELS
 from phasemem.palace.filing import Filing
-from phasemem.repository import GitFailed, Repository
 
 HOSTS = {"gsd": gsd, "claude": claude, "pi": pi}
 

@@ -6,11 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from phasemem import guard
+from phasemem.checkout.repository import GitFailed, Repository
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, UsageError
 from phasemem.files import write_atomically
 from phasemem.ledger import Ledger
-from phasemem.ledger.wings import Wings
+from phasemem.ledger.tables.wings import Wings
 from phasemem.memory import (
     capture,
     external,
@@ -37,7 +38,6 @@ from phasemem.model import (
 )
 from phasemem.palace.core import Core, typed_phase
 from phasemem.planning.choose import choose_phase
-from phasemem.repository import GitFailed, Repository
 
 
 class Recalling(Core):

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Sequence
 
+from phasemem.checkout.repository import Repository
 from phasemem.errors import UsageError
 from phasemem.memory import agents, handoffs
 from phasemem.memory.agents import CLAIM_S, SESSION_S, Claimed, Working
 from phasemem.memory.diary import agent_name
 from phasemem.memory.handoffs import HANDOFF_S, Handoff
 from phasemem.palace.core import Core, several
-from phasemem.repository import Repository
 
 _MOVES = {"accept": "accepted", "complete": "completed", "cancel": "cancelled"}
 

@@ -3,12 +3,13 @@
 import os
 import re
 
+from phasemem.checkout.project import Project
 from phasemem.errors import NotFound
 from phasemem.model import Phase
-from phasemem.planning import names, roadmap, state
+from phasemem.planning import roadmap, state
 from phasemem.planning.directory import Directory
 from phasemem.planning.layout import Layout
-from phasemem.project import Project
+from phasemem.planning.syntax import names
 
 
 def choose_phase(project: Project, layout: Layout, typed: str | None) -> Phase:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from phasemem.model import Phase
-from phasemem.planning.names import Key, ids_of, number_key, readings_of, split_code
+from phasemem.planning.syntax.names import Key, ids_of, number_key, readings_of, split_code
 
 
 class Directory:

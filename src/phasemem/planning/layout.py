@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from phasemem import config
+from phasemem.checkout.project import Project
 from phasemem.errors import SettingsError
 from phasemem.files import child, is_inside
 from phasemem.model import BRIEF_NAME, Phase
-from phasemem.planning import names, state
-from phasemem.project import Project
+from phasemem.planning import state
+from phasemem.planning.syntax import names
 
 #: Where `share_in_git` keeps its files.
 SHARED_FOLDER = "memory"

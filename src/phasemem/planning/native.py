@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from phasemem import config, guard
+from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError
 from phasemem.files import child, decode, read_bytes
 from phasemem.model import Item, Phase, make_id
 from phasemem.planning.directory import Directory
-from phasemem.planning.names import BRACKETED, DASHED, ID, NUMBER, plain_id
 from phasemem.planning.roadmap import roadmap_entry
 from phasemem.planning.state import current_phase, record
-from phasemem.project import Project
+from phasemem.planning.syntax.names import BRACKETED, DASHED, ID, NUMBER, plain_id
 
 __all__ = ["current_phase", "graph_items", "graph_path", "roadmap_entry", "state_items"]
 

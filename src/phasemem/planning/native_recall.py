@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from phasemem import guard
+from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError
 from phasemem.model import Item, Phase
-from phasemem.planning import names, native
+from phasemem.planning import native
 from phasemem.planning.directory import Directory
 from phasemem.planning.layout import Layout
-from phasemem.project import Project
+from phasemem.planning.syntax import names
 from phasemem.text.stems import stems_of
 
 MOST_GRAPH_FACTS = 4

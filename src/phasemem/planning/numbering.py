@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from phasemem.model import Numbering, make_id
 from phasemem.planning import roadmap
-from phasemem.planning.names import NUMBER, number_key, split_folder
+from phasemem.planning.syntax.names import NUMBER, number_key, split_folder
 
 #: An old number's new one, or None for a phase that was removed. Numbers that still hold are left out.
 Moves = dict[str, str | None]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from phasemem.model import Phase
-from phasemem.planning.names import is_backlog, rank_of
+from phasemem.planning.syntax.names import is_backlog, rank_of
 
 _LATEST = "9999"
 

@@ -7,12 +7,13 @@ from functools import lru_cache
 from phasemem.errors import Refused
 from phasemem.files import normalised
 from phasemem.model import Excerpt, Outline, Reading
-from phasemem.planning import documents, frontmatter, markdown, problems, prose, references
-from phasemem.planning.changes import find_changes
-from phasemem.planning.context import read_context
-from phasemem.planning.frontmatter import Value
-from phasemem.planning.names import BRACKETED, CUSTOM, DASHED, plain_id, typed_id
-from phasemem.planning.summary import read_learnings, read_summary
+from phasemem.planning.readers import documents, problems
+from phasemem.planning.readers.changes import find_changes
+from phasemem.planning.readers.context import read_context
+from phasemem.planning.readers.summary import read_learnings, read_summary
+from phasemem.planning.syntax import lenient_yaml, markdown, prose, references
+from phasemem.planning.syntax.lenient_yaml import Value
+from phasemem.planning.syntax.names import BRACKETED, CUSTOM, DASHED, plain_id, typed_id
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
@@ -44,7 +45,7 @@ _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "
 def read(kind: str, text: str) -> Reading:
     """Raises `Refused` for front matter past the limits; nothing else in a text makes it fail."""
     text = normalised(text).replace("\r\n", "\n").replace("\r", " ")
-    front, body, unread = frontmatter.split(text)
+    front, body, unread = lenient_yaml.split(text)
     # These are long, and the little that is taken from them needs no parse.
     skimmed = kind in ("plan", "file", "transcript") or (
         kind == "verification" and not re.search(r"(?im)^#+ gaps$", body)
@@ -93,7 +94,7 @@ def read_note(text: str) -> Reading:
 def files_of(text: str) -> tuple[str, ...]:
     """The files that an artifact's front matter says it touches."""
     try:
-        return _files(frontmatter.split(text)[0])
+        return _files(lenient_yaml.split(text)[0])
     except Refused:
         return ()
 

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from phasemem.planning import names, state
-from phasemem.project import Project
+from phasemem.checkout.project import Project
+from phasemem.planning import state
+from phasemem.planning.syntax import names
 
 _BEFORE_COLON = r"(?=(?: ?\([^)]{0,200}\))?\**:)"
 # With no colon after it, `Phase 3-5` is a range and `Phase one` is prose.

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
+from phasemem.checkout.project import Project
 from phasemem.files import child
-from phasemem.planning.names import ID, number_key, plain_id, readings_of, typed_number
-from phasemem.project import Project
+from phasemem.planning.syntax.names import ID, number_key, plain_id, readings_of, typed_number
 from phasemem.text import front_matter
 
 _POSITION = re.compile(r"^(#{2,3}) +current position[ \t]*$", re.I | re.M)

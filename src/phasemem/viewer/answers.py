@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from phasemem import quoting
 from phasemem.errors import NotFound
 from phasemem.memory import coverage, facts, freshness, lookup, why
 from phasemem.memory.knowledge import Knowledge
 from phasemem.memory.moments import Moment
 from phasemem.model import Fact, Item, Phase
 from phasemem.palace import Palace
+from phasemem.text import quoting
 from phasemem.wire import POINTS
 
 Asked = dict[str, str]

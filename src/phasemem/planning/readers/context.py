@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from phasemem.model import Excerpt
-from phasemem.planning import prose
-from phasemem.planning.markdown import Block, Document, Section
+from phasemem.planning.syntax import prose
+from phasemem.planning.syntax.markdown import Block, Document, Section
 
 _DECISIONS = re.compile(
     r"decision|decided|decis[õoãa]|décision|entscheidung|решени|决策|决定|決定|결정|^\W*locked", re.I

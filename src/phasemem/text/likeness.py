@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from phasemem.index.words import FUNCTION_WORDS
 from phasemem.text.labels import LABEL
 from phasemem.text.stems import stems_of
+from phasemem.text.words import FUNCTION_WORDS
 
 _POINTER = re.compile(rf"{LABEL}|(?:[Pp]hases?|[Pp]lan|[Tt]ask)[ -][\d.-]+")
 _WORD = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))|([^\W_\u3040-\u9fff\uac00-\ud7a3]{3,})")

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from phasemem.embedding import packages
+from phasemem.embedding.model_files import ModelFiles
 from phasemem.errors import ModelUnavailable, one_line
-from phasemem.index import packages
-from phasemem.index.model_files import ModelFiles
 
 MAX_TOKENS = 128
 Matrix = NDArray[np.float32]
@@ -58,7 +58,7 @@ def _load(files: ModelFiles) -> tuple[Encoder, Any, Any]:
         if files.weights.endswith(".onnx"):
             encode = _onnx(files.weights)
         else:
-            from phasemem.index.bert import Bert
+            from phasemem.embedding.bert import Bert
 
             encode = Bert(files.weights)
         return encode, Tokenizer.from_file(files.tokenizer).compile(), Truncation(MAX_TOKENS)

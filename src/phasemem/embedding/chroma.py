@@ -16,10 +16,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from phasemem import log
+from phasemem.embedding import packages
+from phasemem.embedding.embedder import Matrix, unpack
 from phasemem.errors import PhasememError, one_line
 from phasemem.files import make_private_folder
-from phasemem.index import packages
-from phasemem.index.embedder import Matrix, unpack
 
 _BATCH = 256
 #: The size of each file at a clean close. Chroma reads a file that was cut short without any error, and then

@@ -7,10 +7,11 @@ import json
 import os
 import re
 
-from phasemem import home, pi_config
+from phasemem import home
+from phasemem.checkout.project import MAX_FILE_BYTES, Project
+from phasemem.config import pi_config
 from phasemem.errors import SettingsError, UsageError
 from phasemem.files import child, decode, read_bytes
-from phasemem.project import MAX_FILE_BYTES, Project
 
 DEFAULT_DEADLINE_S = 10.0
 DEFAULT_HUB_IDLE_S = 900.0

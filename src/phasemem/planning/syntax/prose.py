@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from phasemem.model import Excerpt
-from phasemem.planning.markdown import Block, Section
+from phasemem.planning.syntax.markdown import Block, Section
 from phasemem.text.labels import LABEL
 
 _NONE = re.compile(

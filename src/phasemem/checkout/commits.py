@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from phasemem.checkout.repository import Repository
 from phasemem.deadline import Deadline
-from phasemem.repository import Repository
 
 _LOG = ("log", "--root", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--full-history", "-z")
 _FORMAT = "--format=%x01%H"

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable
 
+from phasemem.checkout.project import Project
 from phasemem.config import Layer
+from phasemem.config.pi_config import UNTRUSTED
 from phasemem.errors import Refused
 from phasemem.files import is_inside
-from phasemem.pi_config import UNTRUSTED
-from phasemem.planning import frontmatter
-from phasemem.project import Project
+from phasemem.planning.syntax import lenient_yaml
 
 FILE = "mempalace.yaml"
 _LEVELS = ("debug", "info", "warn", "error")
@@ -21,7 +21,7 @@ def layer(project: Project, others: list[Layer]) -> tuple[Layer, list[str]]:
     # By the caller's layers, since a hub's own environment is that of whoever started it.
     text = "" if any(each.origin == UNTRUSTED for each in others) else project.text(os.path.join(project.root, FILE))
     try:
-        document, faults = frontmatter.load(text, 1) if text.strip() else (None, [])
+        document, faults = lenient_yaml.load(text, 1) if text.strip() else (None, [])
     except Refused as refusal:
         document, faults = None, [str(refusal)]
     warnings = [f"{FILE}: {fault}" for fault in faults]

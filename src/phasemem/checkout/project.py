@@ -2,10 +2,10 @@
 
 import os
 
+from phasemem.checkout.pointers import pointed_workstream
+from phasemem.checkout.root import nearest_top, project_root
 from phasemem.errors import UsageError
 from phasemem.files import child, decode, is_inside, read_bytes
-from phasemem.project.pointers import pointed_workstream
-from phasemem.project.root import nearest_top, project_root
 
 __all__ = ["MAX_FILE_BYTES", "Project", "find_project", "nearest_top", "project_root"]
 

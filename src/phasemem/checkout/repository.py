@@ -7,9 +7,9 @@ import subprocess
 from collections.abc import Sequence
 from functools import cached_property
 
+from phasemem.checkout.project import Project
 from phasemem.deadline import Deadline
 from phasemem.errors import PhasememError
-from phasemem.project import Project
 
 _QUICK_S = 2
 _LONGEST_S = 60

@@ -6,8 +6,8 @@ from jinja2 import StrictUndefined, Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from phasemem import assets
+from phasemem.checkout.project import Project
 from phasemem.errors import one_line
-from phasemem.project import Project
 
 #: Sandboxed, because an override comes from a repository and must not be able to run a program.
 _ENVIRONMENT = ImmutableSandboxedEnvironment(

@@ -132,7 +132,7 @@ def _run_fetch(name: str, kinds: Sequence[str], patience: Deadline) -> str:
     if sys.platform == "win32" and may_outlive:
         windows_flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "phasemem.index.fetch", name, *kinds],
+        [sys.executable, "-P", "-m", "phasemem.embedding.fetch", name, *kinds],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         # Not this process's own: whoever reads that would wait for the whole download.

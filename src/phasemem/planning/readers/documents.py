@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from phasemem.model import Excerpt
-from phasemem.planning import prose
-from phasemem.planning.markdown import Block, Document, Section
+from phasemem.planning.syntax import prose
+from phasemem.planning.syntax.markdown import Block, Document, Section
 
 _PIECE_CHARS = 700
 _DECISION_HEADING = re.compile(r"\W*(?:the )?decisions?(?: outcome)?\W*$", re.I)

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
 from phasemem.model import Excerpt
-from phasemem.planning import frontmatter, prose
-from phasemem.planning.markdown import Block, Document, Section
+from phasemem.planning.syntax import lenient_yaml, prose
+from phasemem.planning.syntax.markdown import Block, Document, Section
 
 _TROUBLE = re.compile(
     r"deviat|auto-?fix|issues? (?:encountered|found)|problems?\b|gotcha|surprise|pitfall|^\W*issues\W*$|desvio"
@@ -147,7 +147,7 @@ def _section_lines(text: str, name: str) -> Iterator[tuple[int, str]]:
         yield line_at(match.start(1)), body
 
 
-def uat_gaps(text: str, front: frontmatter.Value, document: Document) -> tuple[list[Excerpt], list[str]]:
+def uat_gaps(text: str, front: lenient_yaml.Value, document: Document) -> tuple[list[Excerpt], list[str]]:
     """The gaps of a UAT or VERIFICATION file, and what could not be read."""
     gaps, unread = [gap for gap in front.find("gaps") if gap.fields], []
     for line, body in _section_lines(text, "gaps"):
@@ -155,7 +155,7 @@ def uat_gaps(text: str, front: frontmatter.Value, document: Document) -> tuple[l
         # One gap at a time: people write prose between them.
         for listed in _LISTED_GAP.finditer(body):
             first = line_at(listed.start())
-            value, faults = frontmatter.load(listed[0], first)
+            value, faults = lenient_yaml.load(listed[0], first)
             if faults or _REFLOWED.search(" ".join(gap.get("truth") for gap in value.entries)):
                 value, faults = _reflowed_gap(listed[0], first), []
             gaps += value.entries
@@ -169,16 +169,16 @@ def uat_gaps(text: str, front: frontmatter.Value, document: Document) -> tuple[l
     return excerpts, unread
 
 
-def _reflowed_gap(text: str, line: int) -> frontmatter.Value:
+def _reflowed_gap(text: str, line: int) -> lenient_yaml.Value:
     """A gap that a Markdown formatter took for a paragraph, and ran its keys together."""
     parts = _GAP_KEY.split(" ".join(text.split()))
     last = line + text.rstrip().count("\n")
     pairs = reversed(list(zip(parts[1::2], parts[2::2], strict=True)))
-    fields = {key.replace("_", "-"): frontmatter.Value(last, value.strip(' "[]|')) for key, value in pairs}
-    return frontmatter.Value(line, entries=[frontmatter.Value(line, fields=fields)])
+    fields = {key.replace("_", "-"): lenient_yaml.Value(last, value.strip(' "[]|')) for key, value in pairs}
+    return lenient_yaml.Value(line, entries=[lenient_yaml.Value(line, fields=fields)])
 
 
-def _gap(gap: frontmatter.Value) -> Excerpt | None:
+def _gap(gap: lenient_yaml.Value) -> Excerpt | None:
     truth, cause = gap.get("truth"), gap.get("root-cause")
     fix = gap.get("fix", "resolution", "fix-applied", "resolved-by", "fixed-by", "fixed-in")
     settled = gap.get("status").lower().startswith(_SETTLED)
@@ -198,7 +198,7 @@ def _gap(gap: frontmatter.Value) -> Excerpt | None:
     )
 
 
-def debug_note(text: str, front: frontmatter.Value, document: Document, title: str) -> list[Excerpt]:
+def debug_note(text: str, front: lenient_yaml.Value, document: Document, title: str) -> list[Excerpt]:
     """A debug note's root cause; with its fix once the note says that the fix held."""
     found: dict[str, tuple[int, str]] = {}
     key = r"(?:^[-* ]*|(?-i:(?<= )(?=[a-z])))(root[_ ]cause|fix|verification|files[_ ]changed)\**:\**"

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from phasemem.model import Change, Excerpt, Extent, Reference
-from phasemem.planning import prose, references
-from phasemem.planning.names import BRACKETED, DASHED, ID
+from phasemem.planning.syntax import prose, references
+from phasemem.planning.syntax.names import BRACKETED, DASHED, ID
 from phasemem.text import front_matter
 from phasemem.text.labels import LABEL
 

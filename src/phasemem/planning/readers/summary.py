@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from phasemem.model import Excerpt
-from phasemem.planning import prose
-from phasemem.planning.frontmatter import Value
-from phasemem.planning.markdown import Block, Document, Section
-from phasemem.planning.problems import summary_problems
+from phasemem.planning.readers.problems import summary_problems
+from phasemem.planning.syntax import prose
+from phasemem.planning.syntax.lenient_yaml import Value
+from phasemem.planning.syntax.markdown import Block, Document, Section
 
 _FRONT_KEYS = {
     "decision": ("key-decisions", "decisions", "decisions-made"),

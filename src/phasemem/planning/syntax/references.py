@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from phasemem.model import Reference
-from phasemem.planning.names import BRACKETED, DASHED, ID, NUMBER, plain_id
+from phasemem.planning.syntax.names import BRACKETED, DASHED, ID, NUMBER, plain_id
 from phasemem.text.labels import LABEL
 
 _LABEL = re.compile(rf"(?=D)(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)

@@ -10,8 +10,8 @@ import sys
 
 from filelock import FileLock
 
+from phasemem.embedding import model_files
 from phasemem.errors import ModelUnavailable, one_line
-from phasemem.index import model_files
 
 
 def fetch(name: str, kinds: list[str]) -> None:

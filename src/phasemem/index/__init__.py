@@ -1,1 +1,0 @@
-"""Turning text into what can be compared: words and vectors. Nothing here holds the truth."""

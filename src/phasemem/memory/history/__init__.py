@@ -1,0 +1,1 @@
+"""What stands: the view of a wing, the links between decisions, rulings and the graph."""
