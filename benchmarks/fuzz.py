@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["phasemem"]):
     from phasemem.errors import Refused
     from phasemem.files import decode
     from phasemem.ledger.tables.drawers import Drawer
-    from phasemem.memory.digest import digest
+    from phasemem.memory.capture.digest import digest
     from phasemem.model import ROOMS, Item, as_json
     from phasemem.planning.syntax.names import artifact_kind
     from phasemem.text import quoting

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from phasemem import Palace
-from phasemem.memory import meaning
+from phasemem.memory.ranking import meaning
 
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "er", "ol")]
 _WORDS = [

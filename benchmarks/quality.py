@@ -16,8 +16,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from phasemem import Palace
-from phasemem.memory import relations
-from phasemem.memory.knowledge import Knowledge
+from phasemem.memory.history import relations
+from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import Phase
 
 MEASURES = {

@@ -16,7 +16,7 @@ from palace_kit import call, ledger_file, sql, sync
 from phasemem import config, points, wire
 from phasemem.checkout.project import find_project
 from phasemem.ledger.database import FORMAT_VERSION
-from phasemem.memory.status import skips
+from phasemem.memory.upkeep.status import skips
 from phasemem.wire import POINTS
 
 NATIVE = "Invoices are kept for seven years"

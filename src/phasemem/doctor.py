@@ -17,10 +17,12 @@ from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememErro
 from phasemem.hosts import gsd_health, worktree
 from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
-from phasemem.memory import external, freshness, meaning, mirror, salvage
-from phasemem.memory.status import Status
+from phasemem.memory.exchange import external, mirror
+from phasemem.memory.ranking import meaning
+from phasemem.memory.upkeep import freshness, salvage
+from phasemem.memory.upkeep.status import Status
+from phasemem.memory.wing.opening import Opening
 from phasemem.mempalace.transport import Hub
-from phasemem.opening import Opening
 from phasemem.planning import native
 from phasemem.text import words
 

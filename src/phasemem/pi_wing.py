@@ -18,13 +18,16 @@ from phasemem.errors import NotFound, PhasememError, Refused, UsageError, one_li
 from phasemem.ledger import Ledger
 from phasemem.ledger.store import READ_ONLY
 from phasemem.ledger.tables.wings import Wings
-from phasemem.memory import capture, diary, identity, search
-from phasemem.memory.knowledge import remembered
-from phasemem.memory.moments import Moment
-from phasemem.memory.warm import Warm
-from phasemem.memory.workspace import Workspace
+from phasemem.memory.capture import filing
+from phasemem.memory.curator import diary
+from phasemem.memory.history.knowledge import remembered
+from phasemem.memory.history.moments import Moment
+from phasemem.memory.recall import search
+from phasemem.memory.wing import identity
+from phasemem.memory.wing.opening import Opening
+from phasemem.memory.wing.warm import Warm
+from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import DEFAULT_ROOM, Capture, as_json
-from phasemem.opening import Opening
 
 Call = dict[str, Any]
 
@@ -105,8 +108,8 @@ def _write(home: Workspace, name: str, call: Call) -> dict[str, Any]:
 
 def _save(space: Workspace, call: Call) -> Capture:
     if call["action"] == "write":
-        return capture.save_note(space, call["text"], diary.ROOM, diary.agent_name(call["agent"]))
-    return capture.save_note(space, call["text"], call.get("room") or DEFAULT_ROOM)
+        return filing.save_note(space, call["text"], diary.ROOM, diary.agent_name(call["agent"]))
+    return filing.save_note(space, call["text"], call.get("room") or DEFAULT_ROOM)
 
 
 def main() -> int:

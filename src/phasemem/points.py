@@ -12,11 +12,12 @@ from phasemem import events, log
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, one_line
 from phasemem.ledger.tables.runs import Run
-from phasemem.memory import capture, diary
-from phasemem.memory.survey import survey
-from phasemem.memory.warm import Warm
+from phasemem.memory.capture import filing
+from phasemem.memory.capture.survey import survey
+from phasemem.memory.curator import diary
+from phasemem.memory.wing.opening import Opening
+from phasemem.memory.wing.warm import Warm
 from phasemem.model import Capture, as_json
-from phasemem.opening import Opening
 from phasemem.palace import Palace
 from phasemem.planning.choose import choose_phase
 from phasemem.text.render import Renderer
@@ -98,7 +99,7 @@ def _capture(kinds: tuple[str, ...], opening: Opening, phase: str | None) -> Rep
         if entry.artifact.kind in kinds and not found.is_forgotten(entry)
         if entry.phase.dir == chosen.dir or entry.phase.kind == "debug"
     ]
-    results = capture.capture(space, found, entries, space.deadline.share(0.9))
+    results = filing.capture(space, found, entries, space.deadline.share(0.9))
     if len(results) < len(entries):
         return skipped("time ran out before every file was filed; the next recall goes on")
     reply = _filed(chosen.name, results)

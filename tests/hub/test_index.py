@@ -11,7 +11,7 @@ from palace_kit import call, found, ledger_file, sql, sync
 from phasemem import log
 from phasemem.embedding.chroma import Chroma
 from phasemem.embedding.embedder import unpack
-from phasemem.memory import meaning
+from phasemem.memory.ranking import meaning
 
 REFUNDS = "Refunds take a fortnight"
 PARAPHRASE = "how long until customers get their money back"

@@ -11,8 +11,8 @@ from palace_kit import PASSWORD, SECRET, call, files_holding, found, rows, sizes
 from phasemem import Refused
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound
-from phasemem.memory import capture
-from phasemem.memory.survey import survey
+from phasemem.memory.capture import filing
+from phasemem.memory.capture.survey import survey
 
 
 def decided(project, **options):
@@ -278,7 +278,7 @@ def test_an_unfinished_catch_up_resumes_newest_first(project):
     with project.palace() as palace:
         space = palace._opening.to_write()
         for count in range(1, 5):
-            capture.catch_up(space, survey(space), OnePhase())
+            filing.catch_up(space, survey(space), OnePhase())
             assert {source for (source,) in sql("SELECT source FROM drawers")} == set(sources[:count])
 
 

@@ -15,7 +15,7 @@ from palace_kit import call, found, ledger_file, sizes, sql, sync
 
 from phasemem import PalaceUnavailable
 from phasemem.errors import PalaceUnwritable
-from phasemem.memory import salvage
+from phasemem.memory.upkeep import salvage
 
 NOTE, OTHERS = "Quinces are sold by weight", "Medlars are picked after frost"
 PAGE = 4096

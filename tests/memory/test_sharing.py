@@ -8,8 +8,8 @@ from kit import Checkout, tree
 from palace_kit import PASSWORD, SECRET, call, files_holding, found, sync
 
 from phasemem.deadline import Deadline
-from phasemem.memory import sharing
-from phasemem.memory.survey import survey
+from phasemem.memory.capture.survey import survey
+from phasemem.memory.exchange import sharing
 
 OLD, NOTE = "Invoices are kept for thirty days.", "The quokka printer jams."
 

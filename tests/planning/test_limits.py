@@ -7,7 +7,7 @@ import pytest
 from phasemem.errors import Refused
 from phasemem.files import normalised
 from phasemem.ledger.tables.drawers import Drawer
-from phasemem.memory import digest
+from phasemem.memory.capture import digest
 from phasemem.model import Item
 from phasemem.planning.reader import read
 from phasemem.planning.syntax import lenient_yaml, markdown, prose, references

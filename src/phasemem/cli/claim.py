@@ -3,7 +3,7 @@
 import argparse
 
 from phasemem.cli.call import Call
-from phasemem.memory.agents import CLAIM_S, Claimed
+from phasemem.memory.agents.registry import CLAIM_S, Claimed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

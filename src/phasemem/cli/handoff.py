@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from phasemem.cli.call import Call, words_argument
 from phasemem.errors import UsageError
-from phasemem.memory.handoffs import HANDOFF_S, PRIORITIES, Handoff
+from phasemem.memory.agents.handoffs import HANDOFF_S, PRIORITIES, Handoff
 from phasemem.text import quoting
 
 

@@ -4,7 +4,7 @@ import argparse
 
 from phasemem.cli.call import Call
 from phasemem.errors import UsageError
-from phasemem.memory.agents import SESSION_S
+from phasemem.memory.agents.registry import SESSION_S
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

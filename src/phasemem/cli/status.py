@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from phasemem.cli.call import Call
 
 if TYPE_CHECKING:
-    from phasemem.memory.status import Status
+    from phasemem.memory.upkeep.status import Status
 
 _MOST_LISTED = 20
 

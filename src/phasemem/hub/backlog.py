@@ -13,11 +13,13 @@ from phasemem.embedding.chroma import Chroma
 from phasemem.embedding.packages import PackageMissing
 from phasemem.errors import ModelUnavailable, PhasememError, one_line
 from phasemem.hub.desks import Desk
-from phasemem.memory import freshness, meaning, mirror, ranking
-from phasemem.memory.view import Row
-from phasemem.memory.warm import Warm
-from phasemem.memory.workspace import Workspace
-from phasemem.opening import Opening
+from phasemem.memory.exchange import mirror
+from phasemem.memory.history.view import Row
+from phasemem.memory.ranking import meaning, relevance
+from phasemem.memory.upkeep import freshness
+from phasemem.memory.wing.opening import Opening
+from phasemem.memory.wing.warm import Warm
+from phasemem.memory.wing.workspace import Workspace
 from phasemem.palace import Palace
 from phasemem.wire import Request
 
@@ -108,7 +110,7 @@ class Backlog:
                 tended = (fresh.view, space.settings.model, self._index.drops)
                 if warm.tended == tended:
                     return True
-                ranking.prepare(fresh.view)
+                relevance.prepare(fresh.view)
                 rows, epoch = fresh.view.rows, space.ledger.epoch
         # From here on with a connection and a memory of its own, so that requests need not wait.
         with contextlib.closing(Opening(request.project, request.layers, Deadline(), lambda *_: None, Warm())) as own:

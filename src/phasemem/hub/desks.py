@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from phasemem.checkout.project import Project
 from phasemem.deadline import Deadline
 from phasemem.embedding.chroma import Chroma
-from phasemem.memory.warm import Warm
+from phasemem.memory.wing.warm import Warm
 
 _MOST_DESKS = 8
 

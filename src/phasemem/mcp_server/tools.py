@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from phasemem.errors import Refused, UsageError
-from phasemem.memory.agents import CLAIM_S, Claimed, Working
-from phasemem.memory.handoffs import Handoff
-from phasemem.memory.status import Status
+from phasemem.memory.agents.handoffs import Handoff
+from phasemem.memory.agents.registry import CLAIM_S, Claimed, Working
+from phasemem.memory.upkeep.status import Status
 from phasemem.model import Capture, DiaryEntry, Fact, Hits, Recall, Shown, Why
 from phasemem.palace import Palace
 

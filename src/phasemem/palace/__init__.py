@@ -5,11 +5,8 @@ from dataclasses import replace
 from phasemem import doctor, guard
 from phasemem.doctor import Check
 from phasemem.errors import PalaceUnavailable
-from phasemem.memory import (
-    freshness,
-    status,
-)
-from phasemem.memory.status import Status
+from phasemem.memory.upkeep import freshness, status
+from phasemem.memory.upkeep.status import Status
 from phasemem.palace.curating import Curating
 from phasemem.palace.importing import Importing
 from phasemem.palace.installing import Installing

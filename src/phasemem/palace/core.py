@@ -13,21 +13,18 @@ from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
 from phasemem.files import sweep_drafts
 from phasemem.ledger.store import READ_ONLY
-from phasemem.memory import (
-    freshness,
-    mirror,
-    sharing,
-)
-from phasemem.memory.knowledge import Knowledge
-from phasemem.memory.survey import Survey, survey
-from phasemem.memory.view import View
-from phasemem.memory.warm import Warm
-from phasemem.memory.workspace import Progress, Workspace
+from phasemem.memory.capture.survey import Survey, survey
+from phasemem.memory.exchange import mirror, sharing
+from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.view import View
+from phasemem.memory.upkeep import freshness
+from phasemem.memory.wing.opening import Opening
+from phasemem.memory.wing.warm import Warm
+from phasemem.memory.wing.workspace import Progress, Workspace
 from phasemem.model import (
     Capture,
     Phase,
 )
-from phasemem.opening import Opening
 from phasemem.planning.choose import choose_phase
 
 Name = TypeVar("Name", bound="str | os.PathLike[str]")

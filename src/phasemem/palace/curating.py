@@ -3,19 +3,12 @@
 from dataclasses import replace
 
 from phasemem.errors import UsageError
-from phasemem.memory import (
-    check,
-    curator,
-    facts,
-    freshness,
-    lookup,
-    prune,
-    tunnels,
-    why,
-)
-from phasemem.memory.history import graph
-from phasemem.memory.knowledge import Knowledge
-from phasemem.memory.moments import instant, moment
+from phasemem.memory.checks import plan_check
+from phasemem.memory.curator import prune, shipping, tunnels
+from phasemem.memory.history import facts, graph, lookup, why
+from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.moments import instant, moment
+from phasemem.memory.upkeep import freshness
 from phasemem.model import (
     Curated,
     Fact,
@@ -81,7 +74,7 @@ class Curating(Core):
     def check(self, phase: str | int | None = None) -> list[Finding]:
         """What memory has to say against a phase's plans."""
         view = self._fresh()[1]
-        return check.check(self.project, view, self._phase(view, phase))
+        return plan_check.check(self.project, view, self._phase(view, phase))
 
     def curate(self, phase: str | int | None = None) -> Curated:
         """Do what is due when a phase ships: pruning, its diary entry, its learnings, and tunnels."""
@@ -90,7 +83,7 @@ class Curating(Core):
         self._tidy(fresh.view.survey)
         is_all_archived = phase is None and all(each.archived for each in fresh.view.survey.layout.phases)
         shipped = None if is_all_archived else self._phase(fresh.view, phase)
-        done = curator.curate(space, fresh.view, shipped, [*self._opening.notes, *fresh.faults])
+        done = shipping.curate(space, fresh.view, shipped, [*self._opening.notes, *fresh.faults])
         return replace(done, notes=(*done.notes, *self._pass_on(space)))
 
     def prune(self, *, dry_run: bool = False, undo: bool = False, force: bool = False) -> Pruned:

@@ -7,20 +7,14 @@ from collections.abc import Sequence
 from phasemem import guard
 from phasemem.errors import ModelUnavailable, NotFound, PhasememError, UsageError
 from phasemem.ledger.store import READ_ONLY
-from phasemem.memory import (
-    capture,
-    diary,
-    erase,
-    freshness,
-    lookup,
-    meaning,
-    mirror,
-    salvage,
-    sharing,
-    written_briefs,
-)
-from phasemem.memory.knowledge import Knowledge
-from phasemem.memory.survey import survey
+from phasemem.memory.capture import erase, filing, written_briefs
+from phasemem.memory.capture.survey import survey
+from phasemem.memory.curator import diary
+from phasemem.memory.exchange import mirror, sharing
+from phasemem.memory.history import lookup
+from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.ranking import meaning
+from phasemem.memory.upkeep import freshness, salvage
 from phasemem.model import (
     DEFAULT_ROOM,
     Capture,
@@ -48,9 +42,9 @@ class Filing(Recalling):
         sources = [self._source(os.fspath(file)) for file in files]
         if room is not None and not files:
             raise UsageError("a room can be given only for named files")
-        if refusal := capture.room_refusal(room or ""):
+        if refusal := filing.room_refusal(room or ""):
             return [refusal]
-        room = None if room is None else capture.room_name(room)
+        room = None if room is None else filing.room_name(room)
         space = self._opening.to_read() if self.settings.read_only else self._opening.to_write()
         found = survey(space, [source for source in sources if not os.path.isdir(self.project.absolute(source))])
         chosen = (
@@ -74,7 +68,7 @@ class Filing(Recalling):
             raise NotFound(f"there is no planning artifact in {', '.join(sources)}; name the files to capture")
         if self.settings.read_only:
             return [Capture(None, entry.artifact.source, room or "", "refused", READ_ONLY) for entry in entries]
-        results = capture.capture(space, found, entries, space.deadline, room)
+        results = filing.capture(space, found, entries, space.deadline, room)
         notes = self._pass_on(space)
         return [with_notes(result, notes) for result in results]
 
@@ -90,7 +84,7 @@ class Filing(Recalling):
         space = self._writable()
         found = survey(space)
         self._tidy(found)
-        results = capture.catch_up(space, found, space.deadline)
+        results = filing.catch_up(space, found, space.deadline)
         # Shared entries first, so that the curator does not write again what a teammate's already has.
         sharing.reconcile(space, found)
         found.refresh(space)
@@ -134,7 +128,7 @@ class Filing(Recalling):
             text = f"{text.rstrip()}\n{reasons}"
         room = room if room is not None else "decisions" if reasons else DEFAULT_ROOM
         space = self._opening.to_write()
-        return self._written(space, capture.save_note(space, text, room))
+        return self._written(space, filing.save_note(space, text, room))
 
     def forget(self, name: str | os.PathLike[str]) -> Forgotten:
         """Erase a drawer or an item from the palace, for good. The project's own file is not touched."""
@@ -183,6 +177,6 @@ class Filing(Recalling):
             return Capture(None, None, diary.ROOM, "refused", READ_ONLY)
         space = self._opening.to_write()
         if phase is None:
-            return self._written(space, capture.save_note(space, text, diary.ROOM, diary.agent_name(agent)))
+            return self._written(space, filing.save_note(space, text, diary.ROOM, diary.agent_name(agent)))
         about = self._phase(freshness.as_it_is(space), phase)
         return self._written(space, diary.write_for_phase(space, about, diary.agent_name(agent), text))

@@ -13,8 +13,9 @@ from phasemem.files import child, decode, read_bytes
 from phasemem.hosts import transcripts
 from phasemem.hosts.gsd import claude_folder
 from phasemem.hosts.pi import agent_folder
-from phasemem.memory import capture, external, mining, native_import
-from phasemem.memory.survey import survey
+from phasemem.memory.capture import filing
+from phasemem.memory.capture.survey import survey
+from phasemem.memory.exchange import external, mining, native_import
 from phasemem.mempalace import client
 from phasemem.model import BRIEF_NAME, Capture, Imported
 from phasemem.palace.core import Core
@@ -22,7 +23,7 @@ from phasemem.planning import reader
 
 if TYPE_CHECKING:
     # Imported where it is used: building its record types would slow every hook.
-    from phasemem.memory.transfer import Transferred
+    from phasemem.memory.exchange.transfer import Transferred
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +53,13 @@ class Importing(Core):
 
     def export(self) -> Iterator[str]:
         """This project's whole wing, as JSON Lines."""
-        from phasemem.memory import transfer
+        from phasemem.memory.exchange import transfer
 
         return transfer.export(self._fresh()[0].ledger)
 
     def import_export(self, lines: Iterable[str], *, apply: bool = False) -> "Transferred":
         """Add an export's records to this project's wing. Without `apply`, only count them."""
-        from phasemem.memory import transfer
+        from phasemem.memory.exchange import transfer
 
         if isinstance(lines, str):
             lines = lines.split("\n")
@@ -95,14 +96,14 @@ class Importing(Core):
                 results.append(Capture(None, source, "instructions", "refused", str(error)))
                 continue
             if space and scope == "user":
-                results.append(capture.file_unfollowed(space, source, "instructions", "instructions", content))
+                results.append(filing.file_unfollowed(space, source, "instructions", "instructions", content))
             elif space:
                 seen = survey(space, [source], kind="instructions")
                 # As with capture, only naming a file undoes `forget`.
                 entries = [
                     e for e in seen.entries if e.artifact.source == source and (files or not seen.is_forgotten(e))
                 ]
-                results += capture.capture(space, seen, entries, space.deadline)
+                results += filing.capture(space, seen, entries, space.deadline)
                 found = found if entries else ()
             parts += [Part(each.kind, each.text, source, each.line, each.heading, scope) for each in found]
         kinds = ("decision", "pattern", "config", "preference")
@@ -129,9 +130,9 @@ class Importing(Core):
         self, path: str | os.PathLike[str] | None = None, *, room: str | None = None, transcripts: bool = False
     ) -> list[Capture]:
         """File the Markdown and text under `path`; or, with `transcripts`, this project's conversations."""
-        if refusal := capture.room_refusal(room or ""):
+        if refusal := filing.room_refusal(room or ""):
             return [refusal]
-        room = capture.room_name(room) if room else None
+        room = filing.room_name(room) if room else None
         if path is None and not transcripts:
             raise UsageError("name a file or a folder to mine")
         place = None if path is None else self._place(os.fspath(path))
@@ -155,7 +156,7 @@ class Importing(Core):
         )
         texts = ((str(path), transcripts.as_text(path).encode("utf-8", "replace")) for path in paths)
         return [
-            capture.file_unfollowed(space, path, "transcript", room or "conversations", text)
+            filing.file_unfollowed(space, path, "transcript", room or "conversations", text)
             for path, text in texts
             if text
         ]

@@ -10,8 +10,8 @@ from phasemem.config import pi_config
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError
 from phasemem.hosts import claude, exclude, gsd, pi, runtimes, switch, worktree
 from phasemem.hosts.changes import Changes
+from phasemem.memory.wing.opening import TUNNELS
 from phasemem.model import Synced
-from phasemem.opening import TUNNELS
 from phasemem.palace.filing import Filing
 
 HOSTS = {"gsd": gsd, "claude": claude, "pi": pi}

@@ -12,22 +12,18 @@ from phasemem.errors import PalaceUnavailable, PhasememError, UsageError
 from phasemem.files import write_atomically
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.wings import Wings
-from phasemem.memory import (
-    capture,
-    external,
-    freshness,
-    lookup,
-    question,
-    recall,
-    search,
-    tunnels,
-    wake_up,
-)
-from phasemem.memory.knowledge import Knowledge, remembered
-from phasemem.memory.moments import Moment, moment
-from phasemem.memory.question import Question
-from phasemem.memory.survey import survey
-from phasemem.memory.workspace import Workspace
+from phasemem.memory.capture import filing
+from phasemem.memory.capture.survey import survey
+from phasemem.memory.curator import tunnels
+from phasemem.memory.exchange import external
+from phasemem.memory.history import lookup
+from phasemem.memory.history.knowledge import Knowledge, remembered
+from phasemem.memory.history.moments import Moment, moment
+from phasemem.memory.ranking import question
+from phasemem.memory.ranking.question import Question
+from phasemem.memory.recall import brief, search, wake_up
+from phasemem.memory.upkeep import freshness
+from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import (
     BRIEF_NAME,
     Hits,
@@ -54,10 +50,10 @@ class Recalling(Core):
             fresh = freshness.caught_up(space, found)
             abroad, barred = self._through_tunnels(space, fresh.view, asked, chosen.dir if chosen and write else None)
             faults = [*self._opening.notes, *fresh.faults, *barred]
-            result = recall.recall(space, fresh.view, asked, fresh.refused, faults, abroad, consulting)
+            result = brief.recall(space, fresh.view, asked, fresh.refused, faults, abroad, consulting)
         except PalaceUnavailable as error:
             wing = self._opening.blank().ledger.wing.name
-            result = recall.unavailable(self.project, self.settings, found, wing, asked, str(error))
+            result = brief.unavailable(self.project, self.settings, found, wing, asked, str(error))
         if not (write and chosen and chosen.dir):
             return result
         path = f"{chosen.dir}/{BRIEF_NAME}"
@@ -82,7 +78,7 @@ class Recalling(Core):
         """The best hits. Only items that stand, now or `as_of` a phase or a date, unless `history`."""
         if not query.strip() or limit < 1:
             raise UsageError("give some words to search for, and a limit of 1 or more")
-        room = None if room is None else capture.room_name(room)
+        room = None if room is None else filing.room_name(room)
         space = self._opening.to_write()
         # MemPalace knows nothing of our phases, so it has no part in a question about the past.
         consulting = self._consult(space, query, False) if as_of is None else external.Found
@@ -120,7 +116,7 @@ class Recalling(Core):
     def show(self, name: str | os.PathLike[str], *, version: str | None = None) -> Shown:
         """A drawer or an item, by its id, its path or its citation. `content` has the drawer's exact bytes."""
         space = self._opening.to_read()
-        capture.hide_withdrawn(space, found := survey(space))
+        filing.hide_withdrawn(space, found := survey(space))
         return lookup.show(self.project, Knowledge(space.ledger, found), os.fspath(name), version)
 
     def wake_up(self, *, agent: str | None = None) -> WakeUp:

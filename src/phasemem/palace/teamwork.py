@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from phasemem.checkout.repository import Repository
 from phasemem.errors import UsageError
-from phasemem.memory import agents, handoffs
-from phasemem.memory.agents import CLAIM_S, SESSION_S, Claimed, Working
-from phasemem.memory.diary import agent_name
-from phasemem.memory.handoffs import HANDOFF_S, Handoff
+from phasemem.memory.agents import handoffs, registry
+from phasemem.memory.agents.handoffs import HANDOFF_S, Handoff
+from phasemem.memory.agents.registry import CLAIM_S, SESSION_S, Claimed, Working
+from phasemem.memory.curator.diary import agent_name
 from phasemem.palace.core import Core, several
 
 _MOVES = {"accept": "accepted", "complete": "completed", "cancel": "cancelled"}
@@ -17,27 +17,27 @@ _MOVES = {"accept": "accepted", "complete": "completed", "cancel": "cancelled"}
 class Teamwork(Core):
     def sessions(self) -> Working:
         """Who is working on this project, and what they have claimed."""
-        return agents.working(self._opening.to_read().ledger)
+        return registry.working(self._opening.to_read().ledger)
 
     def register(self, agent: str, *, host: str = "", ttl_s: float = SESSION_S) -> Working:
         """Say that an agent is working, or still is."""
-        agents.register(self._writable().ledger, agent_name(agent), host, Repository(self.project).branch, ttl_s)
+        registry.register(self._writable().ledger, agent_name(agent), host, Repository(self.project).branch, ttl_s)
         return self.sessions()
 
     def leave(self, agent: str) -> Working:
         """Take an agent off the registry, and release its claims."""
-        agents.leave(self._writable().ledger, agent_name(agent))
+        registry.leave(self._writable().ledger, agent_name(agent))
         return self.sessions()
 
     def claim(self, *paths: str | os.PathLike[str], agent: str, ttl_s: float = CLAIM_S) -> Claimed:
         """Claim files or folders, all or none. They need not exist yet."""
         if not paths:
             raise UsageError("name a path to claim")
-        return agents.claim(self._writable().ledger, agent_name(agent), self._paths(paths), ttl_s)
+        return registry.claim(self._writable().ledger, agent_name(agent), self._paths(paths), ttl_s)
 
     def release(self, *paths: str | os.PathLike[str], agent: str) -> Claimed:
         """Release some of an agent's claims, or all."""
-        return agents.release(self._writable().ledger, agent_name(agent), self._paths(paths))
+        return registry.release(self._writable().ledger, agent_name(agent), self._paths(paths))
 
     def handoffs(self, *, agent: str | None = None, everything: bool = False) -> list[Handoff]:
         """The open handoffs, or `everything`."""
@@ -68,7 +68,7 @@ class Teamwork(Core):
     def _paths(self, typed: Sequence[str | os.PathLike[str]]) -> Sequence[str]:
         """From the project's root, so that they mean the same in every worktree."""
         # Judged as typed: making a path of a URL would hide its password from the guard.
-        agents.admitted(*(os.fspath(path) for path in typed))
+        registry.admitted(*(os.fspath(path) for path in typed))
         paths = [self.project.place_of(os.fspath(path)) for path in typed]
         if any(not os.fspath(path).strip() for path in typed) or any(f"{path}/".startswith("../") for path in paths):
             raise UsageError(f"give paths inside the project {self.project.root}")

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal
 from phasemem.errors import PalaceDamaged, PhasememError, Refused, UsageError
 from phasemem.ledger.store import READ_ONLY
 from phasemem.ledger.tables.wings import Wings
-from phasemem.memory import meaning, repair, salvage
-from phasemem.memory.repair import Repaired
+from phasemem.memory.ranking import meaning
+from phasemem.memory.upkeep import repair, salvage
+from phasemem.memory.upkeep.repair import Repaired
 from phasemem.palace.filing import Filing
 from phasemem.wire import Request
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from phasemem.errors import NotFound
-from phasemem.memory import coverage, facts, freshness, lookup, why
-from phasemem.memory.knowledge import Knowledge
-from phasemem.memory.moments import Moment
+from phasemem.memory.history import facts, lookup, why
+from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.moments import Moment
+from phasemem.memory.upkeep import coverage, freshness
 from phasemem.model import Fact, Item, Phase
 from phasemem.palace import Palace
 from phasemem.text import quoting

@@ -1,0 +1,1 @@
+"""Agents that work side by side: the registry, claims and handoffs."""

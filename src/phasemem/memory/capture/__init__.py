@@ -1,0 +1,1 @@
+"""Survey a checkout's files, file them, and erase them."""

@@ -1,0 +1,1 @@
+"""What is done when a phase ships: the diary, tunnels and pruning."""

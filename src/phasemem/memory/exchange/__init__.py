@@ -1,0 +1,1 @@
+"""In and out: export, import, sharing through git, and MemPalace."""

@@ -1,0 +1,103 @@
+"""What phases say of one another: what they require, touch, cite and put off."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from phasemem.memory.capture.renumbering import REMOVED
+from phasemem.memory.history.citations import LIKELY, Citations
+from phasemem.memory.history.view import Shelved, View
+from phasemem.model import Item, Phase
+from phasemem.planning.syntax.names import BRACKETED, ID, ids_of, is_number, number_key, split_code, typed_number
+from phasemem.planning.syntax.references import mentioned_phases
+
+#: A phase named as the source of an idea, or as one that it will not be in, is not where it was put off to.
+_NOT_A_DESTINATION = re.compile(
+    rf"\b(?:from|per|since|after|beyond|post|not(?: in| for| part of)?|unlike|like|as in|see)[ -]+"
+    rf"(?:phase[ -]?{ID}|\[?{BRACKETED})",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Citing:
+    shelved: Shelved
+    line: int
+    cited: Item
+    #: The item whose words hold the citation, if one does.
+    by: Item | None
+
+
+class Citings:
+    """Where artifacts cite a decision other than one that they define. Get it with `view.derived(Citings)`."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._found: dict[str, list[Citing]] = {}
+
+    def of(self, phase: Phase) -> list[Citing]:
+        if phase.key not in self._found:
+            shelves = self._view.by_phase.get(phase.key, ())
+            self._found[phase.key] = [citing for shelved in shelves for citing in self._in(shelved, phase)]
+        return self._found[phase.key]
+
+    def _in(self, shelved: Shelved, speaker: Phase) -> Iterator[Citing]:
+        view, seen = self._view, set()
+        own = [item for item in view.written_of(speaker.key) if item.drawer == shelved.drawer.id]
+        for reference in shelved.outline.references:
+            cited, sureness = view.derived(Citations).resolve(reference, speaker) or (None, 0)
+            if cited and sureness >= LIKELY and cited.drawer != shelved.drawer.id and cited.id not in seen:
+                seen.add(cited.id)
+                by = next((view.items[item.id] for item in own if item.line <= reference.line <= item.end_line), None)
+                yield Citing(shelved, reference.line, view.items[cited.id], by)
+
+
+def citings(view: View) -> Iterator[Citing]:
+    return (citing for phase in view.phases for citing in view.derived(Citings).of(phase))
+
+
+def required(view: View, shelved: Shelved) -> list[Phase]:
+    speaker = view.phase(shelved.drawer.phase)
+    phases = [view.meant(number, speaker) for number in shelved.outline.requires] if speaker else []
+    return [phase for phase in dict.fromkeys(phases) if phase and phase != speaker]
+
+
+def deferred_to(view: View, item: Item) -> list[str]:
+    """The numbers of the later phases that a deferred idea names."""
+    source = view.phase(item.phase_key)
+    if item.kind != "deferred" or source is None:
+        return []
+    named = mentioned_phases(_NOT_A_DESTINATION.sub(" ", item.text)) or mentioned_phases(item.heading)
+    today = (view.numbers_in(item.drawer).number(number, item.line, ahead=True) for number in named)
+    numbers = {number_key(number): number for number in map(view.directory.settled, today) if number != REMOVED}
+    return [number for number in numbers.values() if source.kind != "phase" or _is_later(view, number, source)]
+
+
+def _is_later(view: View, number: str, source: Phase) -> bool:
+    if is_number(number) and source.number:
+        return number_key(number) > number_key(source.number)
+    places = [view.position[phase.key] for phase in view.numbered(number)]
+    if places:
+        return max(places) > view.position[source.key]
+    # Capitals after "Phase" count only when a phase has that id.
+    return bool(typed_number(number)) and not split_code(number)[0]
+
+
+class Deferrals:
+    """The standing ideas that were put off to a phase. Get it with `view.derived(Deferrals)`."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._ideas: dict[object, list[Item]] = defaultdict(list)
+        for item in (row.item for row in view.rows if row.item.kind == "deferred" and not row.item.valid_to):
+            for number in deferred_to(view, item):
+                self._ideas[number_key(number)].append(item)
+
+    def to(self, phase: Phase) -> Iterator[Item]:
+        """Newest first."""
+        for number in ids_of(phase) if phase.kind == "phase" else ():
+            for item in reversed(self._ideas.get(number_key(number), [])):
+                meant = self._view.meant(number, self._view.phases[self._view.position[item.phase_key]], ahead=True)
+                if meant is None or meant.key == phase.key:
+                    yield item

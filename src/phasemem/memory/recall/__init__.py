@@ -1,0 +1,1 @@
+"""What memory says: briefs, search and the wake-up."""

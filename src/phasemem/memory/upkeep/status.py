@@ -1,0 +1,105 @@
+"""What the palace holds of a project, and all that it does not: uncaptured, refused, unread, skipped."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from phasemem import config, guard, log
+from phasemem.checkout.project import Project
+from phasemem.errors import ModelUnavailable
+from phasemem.ledger.tables.runs import Run
+from phasemem.memory.capture import filing
+from phasemem.memory.history import facts
+from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.moments import Moment
+from phasemem.memory.ranking import meaning
+from phasemem.memory.wing.workspace import Workspace, checkout_key
+from phasemem.model import Capture
+
+MOST_RUNS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    source: str | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    wing: str
+    palace: str
+    enabled: bool
+    #: Artifacts and notes. A phase's diary entry is made from them, and is counted in `diary` instead.
+    drawers: int
+    items: int
+    facts: int
+    phases: int
+    diary: int
+    #: For each room, how many drawers have something in it: a SUMMARY's problems are in `problems`.
+    rooms: dict[str, int]
+    #: Items that have no vector yet; None when there is no model to give them one.
+    unembedded: int | None
+    uncaptured: list[str]
+    refused: list[Capture]
+    unread: list[Unread]
+    skips: list[Run]
+    runs: list[Run]
+    notes: list[str]
+    #: Why the palace cannot be used, if so. The counts are then 0.
+    problem: str | None = None
+    #: Where each setting that is not at its default comes from. Never its value.
+    settings: dict[str, str] = field(default_factory=dict)
+
+
+def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
+    refused = filing.refusals(space, view.survey, space.deadline)
+    turned_down = {each.source for each in refused}
+    unfiled = [guard.printable(entry.artifact.source) for entry in view.survey.unfiled()]
+    drawers = [each for each in view.shelves.values() if each.drawer.kind != "diary"]
+    held = {(each.drawer.room, each.drawer.id) for each in drawers} | {
+        (i.room, i.drawer or "") for i in view.items.values()
+    }
+    return Status(
+        wing=view.ledger.wing.name,
+        palace=config.without_password(space.settings.palace or ""),
+        enabled=space.settings.enabled and not space.settings.disabled,
+        drawers=len(drawers),
+        items=len(view.rows),
+        facts=len(facts.facts(Moment(view))),
+        phases=sum(phase.kind == "phase" and bool(view.by_phase[phase.key]) for phase in view.phases),
+        diary=sum(each.drawer.room == "diary" for each in view.shelves.values()),
+        rooms=dict(sorted(Counter(room for room, _ in held).items())),
+        unembedded=_unembedded(space, view),
+        uncaptured=[source for source in unfiled if source not in turned_down],
+        refused=refused,
+        unread=[Unread(each.source, reason) for each in drawers for reason in each.outline.unread],
+        skips=skips(space.project),
+        runs=view.ledger.runs.latest(MOST_RUNS),
+        notes=notes,
+    )
+
+
+def _unembedded(space: Workspace, view: Knowledge) -> int | None:
+    try:
+        embedder = meaning.open_embedder(space.settings.model, 0)
+    except ModelUnavailable:
+        return None
+    if embedder is None:
+        return None
+    held = meaning.Meaning(space, embedder)
+    return len(held.missing(view.rows))
+
+
+def skips(project: Project, most: int = MOST_RUNS) -> list[Run]:
+    """The latest skipped hooks, newest first. They are in the log, since their cause may be the ledger."""
+    found = [record for record in log.read("skip") if record.get("project") == checkout_key(project.root)]
+    return [
+        Run(
+            str(each.get("ts")),
+            str(each.get("point")),
+            str(each.get("phase") or "") or None,
+            "skipped",
+            str(each.get("reason")),
+        )
+        for each in found[: -most - 1 : -1]
+    ]

@@ -1,0 +1,1 @@
+"""From a project to its wing of the ledger, and what every operation works with."""
