@@ -7,7 +7,7 @@ from typing import Literal, get_args, get_origin
 
 from phasemem import __version__, config
 from phasemem.config.settings import USER_ONLY, Settings
-from phasemem.wire import EVENTS, POINTS
+from phasemem.ipc.wire import EVENTS, POINTS
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 DESCRIPTION = "Local memory for planning loops: a short, cited brief before each phase, and what still stands."

@@ -14,11 +14,13 @@ from pathlib import Path
 from unittest import mock
 
 import phasemem
-from phasemem import cli, config, points, wire
+from phasemem import cli, config
 from phasemem.checkout.project import find_project
 from phasemem.config.settings import Settings
+from phasemem.ipc import wire
 from phasemem.mcp_server import tools
 from phasemem.viewer import answers
+from phasemem.worker import points
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SNAPSHOT = REPOSITORY / "tests" / "compat" / "surface.txt"

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from kit import REPOSITORY
 
-from phasemem import home, hub_control, hub_link
+from phasemem import home
+from phasemem.ipc import hub_control, hub_link
 
 sys.path.append(str(REPOSITORY / "benchmarks"))
 import invented

@@ -10,9 +10,11 @@ from host_kit import HOSTILE, blocks, settle
 from kit import PROGRAM, tree
 from palace_kit import PASSWORD, SECRET, call, files_holding, found, ledger_file, rows
 
-from phasemem import config, points, wire
+from phasemem import config
 from phasemem.checkout.project import find_project
 from phasemem.hosts import claude
+from phasemem.ipc import wire
+from phasemem.worker import points
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 from kit import REPOSITORY, Checkout, tree
 from palace_kit import PASSWORD, SECRET, call, files_holding, sql
 
-from phasemem.wire import POINTS
+from phasemem.ipc.wire import POINTS
 
 BRIEF = ".planning/phases/02-export/MEMORY-RECALL.md"
 

@@ -13,11 +13,13 @@ import pytest
 from kit import PROGRAM
 from palace_kit import call, ledger_file, sql, sync
 
-from phasemem import config, points, wire
+from phasemem import config
 from phasemem.checkout.project import find_project
+from phasemem.ipc import wire
+from phasemem.ipc.wire import POINTS
 from phasemem.ledger.database import FORMAT_VERSION
 from phasemem.memory.upkeep.status import skips
-from phasemem.wire import POINTS
+from phasemem.worker import points
 
 NATIVE = "Invoices are kept for seven years"
 FOREVER = "import time; time.sleep(86400)"

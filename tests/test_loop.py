@@ -13,8 +13,8 @@ from palace_kit import call
 
 from phasemem import cli
 from phasemem.checkout.project import find_project
-from phasemem.hosts import gsd_tools, runtimes
 from phasemem.hosts.changes import PROGRAM, prompts
+from phasemem.hosts.gsd import gsd_tools, runtimes
 
 
 def typed(project, *arguments):

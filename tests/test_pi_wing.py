@@ -7,8 +7,9 @@ import pytest
 from kit import Checkout
 from palace_kit import SECRET, call, found, sql
 
-from phasemem import PhasememError, pi_wing
+from phasemem import PhasememError
 from phasemem.checkout.project import find_project
+from phasemem.cli import pi_wing
 from phasemem.hosts import transcripts
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import invented
 from rig import REVISION, Rig, Row, model_sources, note, until
 
-from phasemem.wire import POINTS
+from phasemem.ipc.wire import POINTS
 
 PAGE = 4096
 #: File modes do not bind the superuser, so the program gives up the right to override them.

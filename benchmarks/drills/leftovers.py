@@ -9,7 +9,7 @@ from pathlib import Path
 import invented
 from rig import Rig, Row, until
 
-from phasemem.wire import POINTS
+from phasemem.ipc.wire import POINTS
 
 IDLE_S = 3
 #: Python runs this as it starts. It kills the process at the last moment before a brief takes its place.

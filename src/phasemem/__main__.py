@@ -22,7 +22,7 @@ def main() -> int:
             print(f"phasemem: hook skipped: the install is broken ({error})", file=sys.stderr)
             return 0
         return hook.main(arguments[:at] + arguments[at + 1 :])
-    from phasemem import client
+    from phasemem.ipc import client
 
     arguments = arguments[at : at + 1] + arguments[:at] + arguments[at + 1 :]
     try:

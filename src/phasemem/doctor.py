@@ -14,7 +14,8 @@ from phasemem.config import settings
 from phasemem.deadline import Deadline
 from phasemem.embedding import packages
 from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememError
-from phasemem.hosts import gsd_health, worktree
+from phasemem.hosts import worktree
+from phasemem.hosts.gsd import gsd_health
 from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
 from phasemem.memory.exchange import external, mirror
@@ -159,7 +160,7 @@ def _language(opening: Opening, status: Status) -> Iterator[Check]:
 
 
 def _hub(opening: Opening, status: Status) -> Iterator[Check]:
-    from phasemem import hub_control
+    from phasemem.ipc import hub_control
 
     hub = hub_control.status(opening.settings.palace or "")
     idle = "none now; the next hook starts one" if opening.settings.hub else "off"

@@ -16,7 +16,8 @@ import pytest
 from hub_kit import is_alive, until
 from palace_kit import call
 
-from phasemem import hub_control, hub_link, log
+from phasemem import log
+from phasemem.ipc import hub_control, hub_link
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these tests send signals")
 DECIDED = "Invoices are numbered per tenant"
@@ -177,7 +178,7 @@ def test_a_hung_hub_is_passed_over_and_replaced(shop, hub):
 
 
 def test_a_hub_of_another_build_makes_way(shop, hub, tmp_path):
-    package = Path(hub_link.__file__).parent
+    package = Path(hub_link.__file__).parents[1]
     shutil.copytree(package, tmp_path / "older" / "phasemem")
     other = shop.json("hub", "start", env={"PYTHONPATH": str(tmp_path / "older")})["pid"]
     assert hub.registration["build"] != hub_link.build()

@@ -24,7 +24,7 @@ function installed() {
 }
 
 const commandLines = () => [...installed(), ["phasemem"], [join(homedir(), ".local", "bin", "phasemem")]];
-const wingPrograms = () => installed().map(([python]) => [python, "-X", "utf8", "-P", "-m", "phasemem.pi_wing"]);
+const wingPrograms = () => installed().map(([python]) => [python, "-X", "utf8", "-P", "-m", "phasemem.cli.pi_wing"]);
 
 function attempt([program, ...first], args, ctx, { input = "", timeout, signal }) {
   const env = { ...process.env, _PHASEMEM_PI: ctx.isProjectTrusted() ? "trusted" : "untrusted" };

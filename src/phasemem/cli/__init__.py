@@ -61,7 +61,7 @@ class _Parser(argparse.ArgumentParser):
 
 def parser_for(command: str) -> argparse.ArgumentParser:
     parser = _Parser(prog=f"phasemem {command}", description=COMMANDS[command], allow_abbrev=False)
-    import_module(f"phasemem.cli.{_module(command)}").configure(parser)
+    import_module(f"phasemem.cli.commands.{_module(command)}").configure(parser)
     shared = parser.add_argument_group("for every command")
     shared.add_argument("--json", action="store_true", help="print one JSON object")
     shared.add_argument("--project", metavar="DIR", help="the project; by default found upward from here")
@@ -121,4 +121,4 @@ def _run(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], P
             reason = "memory is off, so nothing was done"
             call.answer({"status": "disabled", "reason": reason}, [], [reason])
             return 0
-        return int(import_module(f"phasemem.cli.{_module(command)}").run(call, options) or 0)
+        return int(import_module(f"phasemem.cli.commands.{_module(command)}").run(call, options) or 0)

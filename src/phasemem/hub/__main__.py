@@ -4,7 +4,8 @@ import faulthandler
 import os
 import traceback
 
-from phasemem import hub_control, log
+from phasemem import log
+from phasemem.ipc import hub_control
 
 #: Until it has registered, nobody else knows which process to end, so one that hangs before that ends itself.
 _LONGEST_START_S = 120

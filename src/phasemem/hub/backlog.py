@@ -13,6 +13,7 @@ from phasemem.embedding.chroma import Chroma
 from phasemem.embedding.packages import PackageMissing
 from phasemem.errors import ModelUnavailable, PhasememError, one_line
 from phasemem.hub.desks import Desk
+from phasemem.ipc.wire import Request
 from phasemem.memory.exchange import mirror
 from phasemem.memory.history.view import Row
 from phasemem.memory.ranking import meaning, relevance
@@ -21,7 +22,6 @@ from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.palace import Palace
-from phasemem.wire import Request
 
 #: A request waits for at most one slice of catching up, and competes with one batch of embedding.
 _SLICE_S, _BATCH = 0.5, 16

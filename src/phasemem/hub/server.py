@@ -13,11 +13,12 @@ import time
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
-from phasemem import __version__, hub_control, hub_link, log
+from phasemem import __version__, log
 from phasemem.errors import PhasememError
 from phasemem.files import write_atomically
 from phasemem.hub.service import Service
-from phasemem.wire import Request
+from phasemem.ipc import hub_control, hub_link
+from phasemem.ipc.wire import Request
 
 _MOST_BYTES = 2**22
 _TICK_S = 0.25

@@ -8,14 +8,17 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from phasemem import cli, config, guard, hub_control, points, record
+from phasemem import cli, config, guard
 from phasemem.deadline import Deadline
 from phasemem.embedding.chroma import Chroma
 from phasemem.errors import PhasememError
+from phasemem.hook import record
 from phasemem.hub.backlog import Backlog
 from phasemem.hub.desks import Desk, Desks
+from phasemem.ipc import hub_control
+from phasemem.ipc.wire import Request, skipped
 from phasemem.palace import Palace
-from phasemem.wire import Request, skipped
+from phasemem.worker import points
 
 #: How long past its caller's deadline a request may run before the hub counts as stuck.
 _GRACE_S = 10

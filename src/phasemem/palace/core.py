@@ -111,7 +111,7 @@ class Core:
 
     def _drop_index(self) -> bool:
         """Stop the hub and remove its index. True when one was running."""
-        from phasemem import hub_control
+        from phasemem.ipc import hub_control
 
         was_running = hub_control.status(self.settings.palace or "").running
         hub_control.drop_index(self.settings.palace or "")

@@ -8,8 +8,9 @@ from phasemem import config
 from phasemem.checkout.repository import GitFailed, Repository
 from phasemem.config import pi_config
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError
-from phasemem.hosts import claude, exclude, gsd, pi, runtimes, switch, worktree
+from phasemem.hosts import claude, exclude, gsd, pi, switch, worktree
 from phasemem.hosts.changes import Changes
+from phasemem.hosts.gsd import runtimes
 from phasemem.memory.wing.opening import TUNNELS
 from phasemem.model import Synced
 from phasemem.palace.filing import Filing

@@ -5,22 +5,22 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from phasemem.errors import PalaceDamaged, PhasememError, Refused, UsageError
+from phasemem.ipc.wire import Request
 from phasemem.ledger.store import READ_ONLY
 from phasemem.ledger.tables.wings import Wings
 from phasemem.memory.ranking import meaning
 from phasemem.memory.upkeep import repair, salvage
 from phasemem.memory.upkeep.repair import Repaired
 from phasemem.palace.filing import Filing
-from phasemem.wire import Request
 
 if TYPE_CHECKING:
-    from phasemem.hub_control import HubStatus
+    from phasemem.ipc.hub_control import HubStatus
 
 
 class Upkeep(Filing):
     def hub(self, action: Literal["start", "stop", "status"] = "status") -> "HubStatus":
         """Start, stop or look at this palace's hub. Stopping succeeds when none runs."""
-        from phasemem import hub_control
+        from phasemem.ipc import hub_control
 
         palace = self.settings.palace or ""
         if action == "start":

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from phasemem.errors import NotFound
+from phasemem.ipc.wire import POINTS
 from phasemem.memory.history import facts, lookup, why
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import Moment
@@ -13,7 +14,6 @@ from phasemem.memory.upkeep import coverage, freshness
 from phasemem.model import Fact, Item, Phase
 from phasemem.palace import Palace
 from phasemem.text import quoting
-from phasemem.wire import POINTS
 
 Asked = dict[str, str]
 _HITS = 40

@@ -12,10 +12,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
-from phasemem import hub_link
 from phasemem.deadline import Deadline
 from phasemem.errors import PhasememError
 from phasemem.files import make_private_folder
+from phasemem.ipc import hub_link
 
 _START_S = 30
 #: How long a hub may take to say that it is well, or to leave when asked.

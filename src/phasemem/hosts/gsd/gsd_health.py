@@ -8,8 +8,9 @@ from pathlib import Path
 from phasemem.checkout.project import Project
 from phasemem.checkout.repository import Repository
 from phasemem.errors import NotFound, PhasememError
-from phasemem.hosts import capability, gsd, gsd_tools
+from phasemem.hosts import gsd
 from phasemem.hosts.changes import Changes, prompts
+from phasemem.hosts.gsd import capability, gsd_tools
 
 _AGAIN = "run phasemem install gsd"
 

@@ -2,8 +2,8 @@
 
 import argparse
 
-from phasemem.cli import install
 from phasemem.cli.call import Call
+from phasemem.cli.commands import install
 
 configure = install.configure
 

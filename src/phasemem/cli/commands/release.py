@@ -3,7 +3,7 @@
 import argparse
 
 from phasemem.cli.call import Call
-from phasemem.cli.claim import report
+from phasemem.cli.commands.claim import report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from phasemem.wire import Request
+from phasemem.ipc.wire import Request
 
 #: How long past its time a worker lives when the hook that would stop it has itself been killed.
 _GRACE_S = 2
@@ -19,7 +19,7 @@ if __name__ == "__main__":
 
     # A process this short-lived gains nothing from collecting cycles, and loses a fifth of its time to it.
     gc.disable()
-    from phasemem import points
+    from phasemem.worker import points
 
     print("\n" + json.dumps(points.answer(request)), flush=True)
     # Everything is committed and closed; tearing the libraries down would only keep the phase waiting.

@@ -12,6 +12,7 @@ from phasemem.checkout.repository import Repository
 from phasemem.config.settings import Settings
 from phasemem.errors import PalaceUnwritable, Refused, UsageError, one_line
 from phasemem.hosts import transcripts
+from phasemem.ipc.wire import Reply, skipped
 from phasemem.memory.capture import filing
 from phasemem.memory.curator import diary
 from phasemem.memory.exchange import mining
@@ -25,7 +26,6 @@ from phasemem.model import make_id
 from phasemem.palace import Palace
 from phasemem.text import quoting
 from phasemem.text.render import Renderer
-from phasemem.wire import Reply, skipped
 
 _RECALL_CHARS, _RECALL_HITS = 2000, 5
 _HANDOFF_CHARS = 500

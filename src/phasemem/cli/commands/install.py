@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from phasemem.cli.call import Call
-from phasemem.cli.sync import report
+from phasemem.cli.commands.sync import report
 
 if TYPE_CHECKING:
     from phasemem.palace.installing import Installed

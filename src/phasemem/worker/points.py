@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from phasemem import events, log
+from phasemem import log
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, one_line
+from phasemem.ipc.wire import EVENTS, Reply, Request, skipped
 from phasemem.ledger.tables.runs import Run
 from phasemem.memory.capture import filing
 from phasemem.memory.capture.survey import survey
@@ -21,7 +22,7 @@ from phasemem.model import Capture, as_json
 from phasemem.palace import Palace
 from phasemem.planning.choose import choose_phase
 from phasemem.text.render import Renderer
-from phasemem.wire import EVENTS, Reply, Request, skipped
+from phasemem.worker import events
 
 #: Far more than the hooks of one phase.
 _RECENT_RUNS = 500

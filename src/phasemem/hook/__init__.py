@@ -10,15 +10,15 @@ import sys
 import time
 
 from phasemem import config
-from phasemem.arguments import Arguments
 from phasemem.checkout.project import Project, find_project, project_root
 from phasemem.deadline import Deadline
 from phasemem.errors import SettingsError, UsageError, one_line
 from phasemem.hosts.worktree import with_main_switch
+from phasemem.ipc.arguments import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from phasemem.wire import Reply
+    from phasemem.ipc.wire import Reply
 
 #: GSD passes the first two to every command step, and the third is what a hook does anyway.
 _IGNORED_FLAGS = ("--raw", "--auto", "--if-enabled")
@@ -81,7 +81,7 @@ def _respond(call: _Call) -> "Reply":
             return {"status": "disabled", "reason": "memory is off; phasemem init switches it on"}
     except SettingsError as error:
         call.fault = str(error)
-    from phasemem import client, wire
+    from phasemem.ipc import client, wire
 
     try:
         _guard(call, min(config.deadline_s(layers), wire.EVENTS.get(call.point, float("inf"))))
@@ -109,7 +109,7 @@ def _respond(call: _Call) -> "Reply":
         reply = wire.skipped(one_line(error))
     if call.point == "plan:pre" and is_placed and reply["status"] == "skipped" and "path" not in reply:
         try:
-            from phasemem import stub
+            from phasemem.hook import stub
 
             reply["path"] = stub.write(request, reply["reason"])
         except Exception:  # noqa: BLE001 - the first cause is the one to report
@@ -121,7 +121,7 @@ def _load_stub(after_s: float) -> None:
     """Once the worker looks late. On a busy machine, loading the stub takes longer than is left when it is cut off."""
     time.sleep(after_s)
     try:
-        __import__("phasemem.stub")
+        __import__("phasemem.hook.stub")
     except Exception:  # noqa: BLE001 - it fails again where it is needed
         return
 
@@ -191,7 +191,8 @@ def _finish(call: _Call, reply: "Reply") -> None:
 
 
 def _note(call: _Call, reply: "Reply") -> None:
-    from phasemem import guard, record
+    from phasemem import guard
+    from phasemem.hook import record
 
     reply["reason"] = reply["reason"] and guard.printable(reply["reason"])
     record.note(call.root, call.point, call.options.get("--phase"), reply, time.monotonic() - call.started)

@@ -6,13 +6,14 @@ Either way, no crash or hang in the work can reach the host.
 import json
 import sys
 
-from phasemem import config, hub_link
-from phasemem.arguments import Arguments
+from phasemem import config
 from phasemem.checkout.project import find_project
 from phasemem.deadline import Deadline
 from phasemem.errors import PhasememError
 from phasemem.files import discard_output
-from phasemem.wire import Reply, Request
+from phasemem.ipc import hub_link
+from phasemem.ipc.arguments import Arguments
+from phasemem.ipc.wire import Reply, Request
 
 #: The typed commands that a hub makes faster. None reads standard input, and each can safely be done twice.
 FORWARDED = ("recall", "search", "capture", "check", "facts", "why", "wake-up")

@@ -3,7 +3,7 @@
 import argparse
 
 from phasemem.cli.call import Call, brief_line
-from phasemem.cli.why import report
+from phasemem.cli.commands.why import report
 from phasemem.errors import UsageError
 from phasemem.model import Replacement
 

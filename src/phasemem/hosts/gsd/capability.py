@@ -10,8 +10,8 @@ import shutil
 from pathlib import Path
 
 from phasemem.errors import NotFound
-from phasemem.hosts import gsd_tools
 from phasemem.hosts.changes import GSD_LEDGER, Changes, prompts
+from phasemem.hosts.gsd import gsd_tools
 
 _PROGRAM_FILE = "program.json"
 

@@ -6,11 +6,11 @@ from phasemem import guard
 from phasemem.config import DEFAULT_RECALL_BUDGET, LEAST_RECALL_BUDGET, Layer, switch, winner
 from phasemem.errors import SettingsError
 from phasemem.files import write_atomically
+from phasemem.ipc.wire import Request
 from phasemem.model import BRIEF_NAME
 from phasemem.planning import layout, native_recall
 from phasemem.planning.choose import choose_phase
 from phasemem.text import quoting
-from phasemem.wire import Request
 
 
 def write(request: Request, cause: str) -> str | None:

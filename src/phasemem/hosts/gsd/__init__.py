@@ -9,8 +9,8 @@ from pathlib import Path
 
 from phasemem.checkout.project import Project
 from phasemem.errors import NotFound
-from phasemem.hosts import capability, gsd_tools, runtimes
 from phasemem.hosts.changes import GSD_LEDGER, PROGRAM, Changes, ask, prompts
+from phasemem.hosts.gsd import capability, gsd_tools, runtimes
 
 
 def claude_folder() -> Path:

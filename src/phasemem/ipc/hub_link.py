@@ -35,7 +35,7 @@ def registration_file(palace: str) -> str:
 
 def build() -> str:
     """Differs between versions, and after a reinstall of the same one."""
-    package = os.path.dirname(os.path.abspath(__file__))
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     return f"{__version__} {os.stat(os.path.join(package, '__init__.py')).st_mtime_ns} {package!a}"
 
 

@@ -4,7 +4,7 @@ from phasemem import log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from phasemem.wire import Reply
+    from phasemem.ipc.wire import Reply
 
 
 def note(root: str, point: str, phase: str | None, reply: "Reply", seconds: float) -> None:

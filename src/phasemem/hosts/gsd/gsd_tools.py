@@ -8,7 +8,7 @@ from pathlib import Path
 from phasemem.checkout.project import Project
 from phasemem.checkout.repository import Repository
 from phasemem.errors import NotFound
-from phasemem.hosts.runtimes import GSD_TOOLS, RUNTIMES
+from phasemem.hosts.gsd.runtimes import GSD_TOOLS, RUNTIMES
 
 _OLDEST = (1, 14)
 #: The launcher also honours these, which belong to no runtime that GSD installs into.

@@ -3,7 +3,7 @@
 import argparse
 
 from phasemem.cli.call import Call
-from phasemem.cli.supersede import shown
+from phasemem.cli.commands.supersede import shown
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import argparse
 
 from phasemem.cli.call import Call
-from phasemem.cli.sync import report
+from phasemem.cli.commands.sync import report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

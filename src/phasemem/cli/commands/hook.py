@@ -2,7 +2,7 @@
 
 import argparse
 
-from phasemem.wire import EVENTS, POINTS
+from phasemem.ipc.wire import EVENTS, POINTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,0 +1,1 @@
+"""Find, start and speak to the process that does the work. This file imports nothing."""

@@ -1,0 +1,1 @@
+"""The work behind each hook. The hub runs it, or else `python -m phasemem.worker` does."""
