@@ -9,7 +9,7 @@ from pathlib import Path
 
 from phasemem import Palace
 
-REPOSITORY = Path(__file__).resolve().parents[1]
+REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = [sys.executable, "-P", "-m", "phasemem"]
 
 
