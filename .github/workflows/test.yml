@@ -34,5 +34,5 @@ jobs:
       - run: python -m pytest -n auto -m "not real"
         if: runner.os != 'Windows'
       # The other tests provoke their faults with signals, shell scripts and file modes.
-      - run: python -m pytest -n auto -m "not real" tests/compat tests/memory/test_recall.py tests/memory/test_search.py tests/memory/test_supersession.py
+      - run: python -m pytest -n auto -m "not real" tests/compat tests/memory/recall tests/memory/history/test_supersession.py
         if: runner.os == 'Windows'

@@ -64,7 +64,7 @@ def partial_files():
 
 
 def test_it_goes_on_after_the_command_has_ended(server, home):
-    script = f"from phasemem.index import model_files; model_files.download({NAME!r}, 0.01)"
+    script = f"from phasemem.embedding import model_files; model_files.download({NAME!r}, 0.01)"
     command = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=90)
     assert "still downloading" in command.stderr
     until(partial_files)

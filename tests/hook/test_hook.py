@@ -113,7 +113,8 @@ def test_off_is_silent_and_leaves_everything_as_it_was(shop, home, settings, env
 
 def test_the_hook_path_and_its_stub_need_only_the_standard_library(shop):
     script = (
-        "import sys; sys.path.insert(0, sys.argv[1]); from phasemem import client, hook, log, stub;"
+        "import sys; sys.path.insert(0, sys.argv[1]); from phasemem import hook, log;"
+        "import phasemem.hook.stub, phasemem.ipc.client;"
         "hook.main(['plan:pre', '--bogus', '--json'])"
     )
     command = [sys.executable, "-I", "-S", "-c", script, REPOSITORY / "src"]

@@ -8,6 +8,7 @@ import os
 import re
 
 from phasemem import home
+from phasemem.checkout.json_file import read_json
 from phasemem.checkout.project import MAX_FILE_BYTES, Project
 from phasemem.config import pi_config
 from phasemem.errors import SettingsError, UsageError
@@ -130,24 +131,6 @@ def _pi_layer(project: Project) -> list[Layer]:
         return [Layer(shown, pi_config.from_file(read_json(path, shown)), False)]
     except SettingsError as error:
         return [Layer(shown, {}, False, str(error))]
-
-
-def read_json(path: str, shown: str) -> dict[str, object]:
-    """A settings file's object; empty when there is no such file."""
-    try:
-        text = decode(read_bytes(path, MAX_FILE_BYTES))
-        document = json.loads(text) if text.strip() else {}
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except OSError as error:
-        raise SettingsError(f"cannot read {shown}: {error.strerror}") from None
-    except json.JSONDecodeError as error:
-        raise SettingsError(f"{shown} is not valid JSON (line {error.lineno}: {error.msg}); mend it") from None
-    except (RecursionError, ValueError):
-        raise SettingsError(f"{shown} is too deeply nested or holds too long a number; mend it") from None
-    if not isinstance(document, dict):
-        raise SettingsError(f"{shown} must hold a JSON object; mend it")
-    return document
 
 
 def _section(document: dict[str, object], name: str, shown: str) -> dict[str, object]:

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from phasemem import assets, config, home
+from phasemem import assets, home
+from phasemem.checkout.json_file import read_json
 from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError
 from phasemem.files import make_private_folder, restyled_json, write_atomically
@@ -110,7 +111,7 @@ class Changes:
 
     def read(self, path: Path) -> dict[str, Any]:
         """Raises for a file that cannot be parsed, so that it is never rewritten."""
-        return config.read_json(str(self.checked(path)), self.shown(path))
+        return read_json(str(self.checked(path)), self.shown(path))
 
     def watch(self, path: Path) -> None:
         """Note a JSON file's state before this install, or a host's tool, first changes it."""
@@ -251,7 +252,7 @@ class Changes:
 
 
 def _receipt(path: Path) -> dict[str, Any]:
-    return config.read_json(str(path), str(path))
+    return read_json(str(path), str(path))
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from phasemem import config
+from phasemem.checkout.json_file import read_json
 from phasemem.errors import PhasememError, SettingsError
 from phasemem.hosts.changes import PROGRAM, Changes, asset_files, prompts
 
@@ -22,7 +22,7 @@ def session_folders(root: str) -> list[Path]:
         path = str(folder / "settings.json")
         # Pi, too, goes on without a file that it cannot read.
         with contextlib.suppress(SettingsError):
-            if isinstance(value := config.read_json(path, path).get("sessionDir"), str):
+            if isinstance(value := read_json(path, path).get("sessionDir"), str):
                 named.append(value)
     return [Path(root, os.path.expanduser(name)) for name in named if name and "\0" not in name]
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from phasemem import config
+from phasemem.checkout.json_file import read_json
 from phasemem.checkout.project import Project
 from phasemem.errors import SettingsError
 from phasemem.files import child, is_inside
@@ -218,7 +218,7 @@ class _Walk:
         for folder in (self.project.folder_of(workstream), self.project.planning):
             path = self.watch(child(folder, "config.json"))
             try:
-                settings = config.read_json(path, path) if self.project.holds(path) else {}
+                settings = read_json(path, path) if self.project.holds(path) else {}
             except SettingsError:
                 continue  # Whoever reads the settings reports it.
             if "phase_id_convention" in settings:

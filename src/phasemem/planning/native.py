@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from phasemem import config, guard
+from phasemem import guard
+from phasemem.checkout.json_file import read_json
 from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError
 from phasemem.files import child, decode, read_bytes
@@ -94,7 +95,7 @@ def graph_items(project: Project) -> list[Item]:
 
 def graph_path(project: Project) -> str:
     try:
-        graphify = config.read_json(child(project.planning, "config.json"), "config.json").get("graphify")
+        graphify = read_json(child(project.planning, "config.json"), "config.json").get("graphify")
     except PhasememError:
         graphify = None
     moved = graphify.get("graph_path") if isinstance(graphify, dict) else None
