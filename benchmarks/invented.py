@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from phasemem import Palace
 from phasemem.memory.ranking import meaning
+from phasemem.palace.served import ServedPalace
 
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "er", "ol")]
 _WORDS = [
@@ -64,8 +64,9 @@ def write_history(root: Path, phases: int, seed: int = 0) -> Path:
 
 def file_with_random_vectors(root: Path, **settings: object) -> int:
     """File a history without the minutes that embedding takes: time and memory do not depend on a vector's values."""
-    with Palace(root, **settings) as palace:
-        space, view = palace._fresh()
+    with ServedPalace.at(root, **settings) as palace:
+        view = palace.caught_up()
+        space = palace.opening.to_write()
         embedder = meaning.open_embedder(space.settings.model, 600)
         assert embedder
         gists = sorted({row.gist for row in view.rows})

@@ -19,6 +19,7 @@ from phasemem import Palace
 from phasemem.memory.history import relations
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import Phase
+from phasemem.palace.served import ServedPalace
 
 MEASURES = {
     "decisions": "earlier decisions that the phase went on to cite, in the brief",
@@ -50,8 +51,8 @@ def needed_phases(view: Knowledge, phase: Phase, earlier: list[Phase]) -> dict[s
 
 
 def replay(source: Path, scratch: Path, settings: dict[str, str]) -> Iterator[tuple[str, bool]]:
-    with Palace(source, palace=scratch / "answers", model="none") as whole:
-        view = whole._fresh()[1]
+    with ServedPalace.at(source, palace=scratch / "answers", model="none") as whole:
+        view = whole.caught_up()
         phases = [phase for phase in view.phases if phase.kind == "phase"]
         answers = [(needed_decisions(view, p), needed_phases(view, p, phases[:at])) for at, p in enumerate(phases)]
         root = Path(whole.project.root)

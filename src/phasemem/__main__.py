@@ -1,5 +1,6 @@
 """The `phasemem` program: `hook` takes the light path, all else goes to the command line."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,8 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Importing makes many objects and no garbage, and the usual threshold spends a fifth of a start on them.
+    gc.set_threshold(50_000)
     arguments = sys.argv[1:]
     if not arguments and "CLAUDE_PLUGIN_ROOT" in os.environ:
         # An older Claude Code drops a hook's arguments, and would take our usage error as the order to drop a prompt.

@@ -9,19 +9,7 @@ from typing import Any, Literal
 Outcome = Literal["filed", "updated", "moved", "unchanged", "refused"]
 OUTCOMES: tuple[Outcome, ...] = ("filed", "updated", "moved", "unchanged", "refused")
 BRIEF_NAME = "MEMORY-RECALL.md"
-DEFAULT_ROOM = "notes"
-#: The room of each kind of artifact.
-ROOMS = {
-    "context": "decisions",
-    "plan": "planning",
-    "summary": "milestones",
-    "uat": "milestones",
-    "verification": "milestones",
-    "debug": "problems",
-    "learnings": "learnings",
-    "document": "documents",
-    "instructions": "instructions",
-}
+
 #: Which phase had which number at some time: pairs of a number and the digest of a name.
 Numbering = frozenset[tuple[str, str]]
 #: Marks a field that is no part of the public JSON.

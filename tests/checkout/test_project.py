@@ -85,8 +85,8 @@ def test_mcp_server_follows_a_later_choice_and_a_named_one(project, point, monke
             assert (await client.call_tool("recall", {"workstream": "../web"})).is_error
             return [each.structured_content["path"].split("/")[2] for each in (first, later, named)]
 
-    with project.palace() as palace:
-        assert asyncio.run(converse(mcp_server.build(lambda: palace._again(60)))) == ["web", "till", "web"]
+    with project.served() as palace:
+        assert asyncio.run(converse(mcp_server.build(lambda: palace.again(60)))) == ["web", "till", "web"]
 
 
 def test_subproject_inherits_top_settings_only_in_a_workstream(project, monkeypatch):

@@ -26,10 +26,8 @@ def shop(project, tmp_path):
 
 
 def ask(project, action, wing, text="otters", **settings):
-    with closing(project.palace(**settings)) as palace:
-        return pi_wing.answer(
-            palace._opening, {"action": action, "wing": wing, "text": text, "agent": "ada", "most": 5}
-        )
+    with closing(project.served(**settings)) as palace:
+        return pi_wing.answer(palace.opening, {"action": action, "wing": wing, "text": text, "agent": "ada", "most": 5})
 
 
 def texts(answer):

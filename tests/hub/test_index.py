@@ -64,8 +64,8 @@ def test_the_index_gives_the_exact_scans_hits_and_search_uses_it(project, model,
     invented.file_with_random_vectors(invented.write_history(project.root, 45))
     index = Chroma(str(tmp_path / "chroma"))
     try:
-        with project.palace() as palace:
-            space = palace._opening.to_write()
+        with project.served() as palace:
+            space = palace.opening.to_write()
             query = " ".join(palace.search("phase").items[0].text.split()[:6])
             exact = palace.search(query)
             shelf = meaning.Meaning(space, meaning.open_embedder(palace.settings.model, 0)).shelf

@@ -66,8 +66,8 @@ def test_a_wing_sees_no_other(shop, tmp_path):
 def test_vectors_come_back_exactly(shop):
     vectors = {"a": [1, 0, 6e-8], "b": [0.6, -0.8, 0.333], "c": [-1, 0, 0]}
     packed = {name: np.array(each, dtype="<f2").tobytes() for name, each in vectors.items()}
-    with shop.palace() as palace:
-        ledger = palace._writable().ledger
+    with shop.served() as palace:
+        ledger = palace.opening.to_write().ledger
         shelf = ledger.vectors.of("tiny", 0)
         for _ in range(2):
             with ledger.transaction():
@@ -81,8 +81,8 @@ def test_meaning_finds_what_shares_no_word(model, shop):
 
 
 def test_a_failed_write_leaves_nothing(shop):
-    with shop.palace() as palace:
-        ledger = palace._writable().ledger
+    with shop.served() as palace:
+        ledger = palace.opening.to_write().ledger
 
         def fail():
             with ledger.transaction():
@@ -155,14 +155,14 @@ def test_a_hook_is_recorded(shop):
 
 def test_read_only_reads_and_writes_nothing(shop):
     shop.phase("03-late", "Parcels are weighed twice.")
-    with shop.palace(read_only=True) as palace:
+    with shop.served(read_only=True) as palace:
         before = list(palace.export())
         assert OLD in palace.recall(topic="invoices").text
         assert palace.save("A note.").outcome == "refused"
         with pytest.raises(Refused):
             palace.claim("a", agent="ada")
         with pytest.raises(PalaceUnavailable):
-            palace._opening.database.run("DELETE FROM facts")
+            palace.opening.database.run("DELETE FROM facts")
         assert list(palace.export()) == before and "Parcels" not in "".join(before)
 
 

@@ -7,7 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
+
 from phasemem import Palace
+from phasemem.palace.served import ServedPalace
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = [sys.executable, "-P", "-m", "phasemem"]
@@ -83,11 +86,20 @@ class Checkout:
     def palace(self, **settings):
         return Palace(self.root, **settings)
 
+    def served(self, **settings):
+        """A palace that lets a test look inside."""
+        return ServedPalace.at(self.root, **settings)
+
     def run(self, *arguments, env=None, cwd=None, **options):
         """Run the program as a process. Its output is bytes."""
+        arguments = list(map(str, arguments))
+        # A hook starts a worker of its own, and a test that sets up the interpreter needs a new one.
+        is_plain = not env and set(options) <= {"input"} and "hook" not in arguments and "PYTHONPATH" not in os.environ
+        if is_plain and forked.IS_POSSIBLE:
+            return forked.run(arguments, cwd or self.root, dict(os.environ), options.get("input", b""))
         if "stdin" not in options:
             options.setdefault("input", b"")
-        command = [*PROGRAM, *map(str, arguments)]
+        command = [*PROGRAM, *arguments]
         environment = {**os.environ, **(env or {})}
         return subprocess.run(
             command, cwd=cwd or self.root, env=environment, capture_output=True, timeout=120, **options

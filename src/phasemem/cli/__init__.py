@@ -13,7 +13,7 @@ from phasemem.errors import PhasememError, UsageError, one_line
 from phasemem.files import discard_output
 
 if TYPE_CHECKING:
-    from phasemem.palace import Palace
+    from phasemem.palace.served import ServedPalace
 
 COMMANDS = {
     "recall": "write MEMORY-RECALL.md for a phase, or print a brief on a topic",
@@ -82,7 +82,7 @@ def _overview() -> str:
     return f"usage: phasemem COMMAND [options]\n\n{listed}\n\nphasemem COMMAND --help says more."
 
 
-def main(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], Palace] | None" = None) -> int:
+def main(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], ServedPalace] | None" = None) -> int:
     """`opener` gives the palace where it is not this process's own flags and folder that name it."""
     try:
         code = _run(arguments, out, err, opener)
@@ -104,7 +104,7 @@ def main(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], P
         return 2 if isinstance(error, UsageError) else 1
 
 
-def _run(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], Palace] | None") -> int:
+def _run(arguments: list[str], out: TextIO, err: TextIO, opener: "Callable[[], ServedPalace] | None") -> int:
     command = arguments[0] if arguments else ""
     if command in ("-h", "--help", "help", "--version"):
         print(f"phasemem {__version__}" if command == "--version" else _overview(), file=out)

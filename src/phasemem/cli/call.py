@@ -18,7 +18,7 @@ from phasemem.text import quoting
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-    from phasemem.palace import Palace
+    from phasemem.palace.served import ServedPalace
 
 _WORTH_A_BAR = 40
 
@@ -29,15 +29,15 @@ def print_json(value: object, out: TextIO) -> None:
 
 class Call:
     def __init__(
-        self, options: argparse.Namespace, out: TextIO, err: TextIO, opener: "Callable[[], Palace] | None"
+        self, options: argparse.Namespace, out: TextIO, err: TextIO, opener: "Callable[[], ServedPalace] | None"
     ) -> None:
         self._options, self._out, self._err, self._opener = options, out, err, opener
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
 
     @cached_property
-    def palace(self) -> "Palace":
-        from phasemem.palace import Palace
+    def palace(self) -> "ServedPalace":
+        from phasemem.palace.served import ServedPalace
 
         if self._opener:
             return self._opener()
@@ -46,7 +46,7 @@ class Call:
         settings.update(map(config.assignment, options.set))
         if taken := {"project", "workstream", "progress", "self"} & set(settings):
             raise UsageError(f"there is no setting {taken.pop()}; see CONFIGURATION.md")
-        return Palace(options.project, workstream=options.ws, progress=self._progress, **settings)
+        return ServedPalace.at(options.project, workstream=options.ws, progress=self._progress, **settings)
 
     def close(self) -> None:
         self._clear()

@@ -15,6 +15,7 @@ from phasemem.checkout.project import find_project
 from phasemem.config import settings
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError, one_line
+from phasemem.kinds import Room
 from phasemem.ledger import Ledger
 from phasemem.ledger.store import READ_ONLY
 from phasemem.ledger.tables.wings import Wings
@@ -27,7 +28,7 @@ from phasemem.memory.wing import identity
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import Workspace
-from phasemem.model import DEFAULT_ROOM, Capture, as_json
+from phasemem.model import Capture, as_json
 
 Call = dict[str, Any]
 
@@ -109,7 +110,7 @@ def _write(home: Workspace, name: str, call: Call) -> dict[str, Any]:
 def _save(space: Workspace, call: Call) -> Capture:
     if call["action"] == "write":
         return filing.save_note(space, call["text"], diary.ROOM, diary.agent_name(call["agent"]))
-    return filing.save_note(space, call["text"], call.get("room") or DEFAULT_ROOM)
+    return filing.save_note(space, call["text"], call.get("room") or Room.NOTES)
 
 
 def main() -> int:

@@ -3,16 +3,15 @@
 The hook path decides from these alone whether memory is on, so this module loads nothing slow.
 """
 
-import json
 import os
 import re
 
 from phasemem import home
 from phasemem.checkout.json_file import read_json
-from phasemem.checkout.project import MAX_FILE_BYTES, Project
+from phasemem.checkout.project import Project
 from phasemem.config import pi_config
 from phasemem.errors import SettingsError, UsageError
-from phasemem.files import child, decode, read_bytes
+from phasemem.files import child
 
 DEFAULT_DEADLINE_S = 10.0
 DEFAULT_HUB_IDLE_S = 900.0

@@ -21,7 +21,7 @@ from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import Workspace
-from phasemem.palace import Palace
+from phasemem.palace.served import ServedPalace
 
 #: A request waits for at most one slice of catching up, and competes with one batch of embedding.
 _SLICE_S, _BATCH = 0.5, 16
@@ -111,7 +111,7 @@ class Backlog:
                 if warm.tended == tended:
                     return True
                 relevance.prepare(fresh.view)
-                rows, epoch = fresh.view.rows, space.ledger.epoch
+                rows, epoch = fresh.view.rows, space.ledger.cache.epoch
         # From here on with a connection and a memory of its own, so that requests need not wait.
         with contextlib.closing(Opening(request.project, request.layers, Deadline(), lambda *_: None, Warm())) as own:
             is_done = self._embed(own.to_read(), rows, epoch)
@@ -148,9 +148,9 @@ class Backlog:
         with (
             desk.seat(Deadline()) as warm,
             contextlib.suppress(PhasememError),
-            Palace._for(request.project, request.layers, warm) as palace,
+            ServedPalace.for_caller(request.project, request.layers, warm) as palace,
         ):
-            if palace._opening.exists:  # A recall would bring back a palace that has just been deleted.
+            if palace.opening.exists:  # A recall would bring back a palace that has just been deleted.
                 palace.recall(request.phase, write=False)
 
     def _embed(self, space: Workspace, rows: list[Row], epoch: int) -> bool | None:
@@ -169,7 +169,7 @@ class Backlog:
                 log.write("warning", "backlog", reason=one_line(error))
             return None
         space.warm.lend(space.ledger)
-        if space.ledger.epoch != epoch:
+        if space.ledger.cache.epoch != epoch:
             return False
         vectors = meaning.Meaning(space, embedder)
         todo = [] if space.settings.read_only else vectors.missing(rows[::-1])

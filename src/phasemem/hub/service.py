@@ -17,7 +17,7 @@ from phasemem.hub.backlog import Backlog
 from phasemem.hub.desks import Desk, Desks
 from phasemem.ipc import hub_control
 from phasemem.ipc.wire import Request, skipped
-from phasemem.palace import Palace
+from phasemem.palace.served import ServedPalace
 from phasemem.worker import points
 
 #: How long past its caller's deadline a request may run before the hub counts as stuck.
@@ -78,7 +78,9 @@ class Service:
     def _command(self, desk: Desk, request: Request) -> dict[str, Any]:
         out, err = io.StringIO(), io.StringIO()
         with desk.seat(Deadline(5)) as warm:
-            code = cli.main(request.arguments, out, err, lambda: Palace._for(request.project, request.layers, warm))
+            code = cli.main(
+                request.arguments, out, err, lambda: ServedPalace.for_caller(request.project, request.layers, warm)
+            )
         return {"code": code, "out": out.getvalue(), "err": err.getvalue()}
 
     def figures(self) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """The ledger is the truth: all the SQL, and nothing else."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar
 
+from phasemem.ledger.cache import Cache
 from phasemem.ledger.store import Store
 from phasemem.ledger.tables.agents import Agents
 from phasemem.ledger.tables.curation import Curation
@@ -12,19 +11,19 @@ from phasemem.ledger.tables.provenance import Provenance
 from phasemem.ledger.tables.readings import Readings
 from phasemem.ledger.tables.runs import Runs
 from phasemem.ledger.tables.sent import Sent
+from phasemem.ledger.tables.table import WingTable
 from phasemem.ledger.tables.vectors import Vectors
 from phasemem.ledger.tables.wings import Wing
 
-T = TypeVar("T")
 
-
-class Ledger:
+class Ledger(WingTable):
     """One wing's part of a palace's database."""
 
     def __init__(self, database: Store, wing: Wing) -> None:
-        self.database, self.wing = database, wing
-        self.epoch = 0
-        self.kept: dict[str, Any] = {}
+        super().__init__(database, wing.id)
+        self.database = database
+        self.wing = wing
+        self.cache = Cache()
         self.keywords = database.keywords(wing.id)
         self.drawers = Drawers(database, wing.id)
         self.readings = Readings(database, wing.id, self.keywords)
@@ -43,16 +42,13 @@ class Ledger:
         epoch, revision = self.database.rows("SELECT epoch, revision FROM wings WHERE id = ?", self.wing.id)[0]
         return epoch, revision
 
-    def changed(self) -> None:
-        self.database.run("UPDATE wings SET revision = revision + 1 WHERE id = ?", self.wing.id)
+    def take_over(self, cache: Cache) -> Cache:
+        """Go on with what an earlier operation kept, as far as that is still true. Returns the cache now in use."""
+        self.cache = cache.following(self.wing.id, *self.state())
+        return self.cache
 
-    def rewritten(self) -> None:
-        """Tell whoever keeps copies of readings or vectors to drop them."""
-        self.database.run("UPDATE wings SET revision = revision + 1, epoch = random() WHERE id = ?", self.wing.id)
-
-    def keep(self, name: str, make: Callable[[], T]) -> T:
-        """Something derived from this wing that stays true for as long as its epoch does."""
-        if name not in self.kept:
-            self.kept[name] = make()
-        value: T = self.kept[name]
-        return value
+    def purge(self) -> None:
+        """Clear the indexes of what has been erased, here and in every cache."""
+        self.vectors.drop_unused()
+        self.keywords.purge()
+        self._rewritten()

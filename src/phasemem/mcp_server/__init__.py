@@ -17,7 +17,7 @@ from mcp.types import CallToolResult, ToolAnnotations
 from phasemem import __version__, guard
 from phasemem.errors import PhasememError, one_line
 from phasemem.mcp_server import results, tools
-from phasemem.palace import Palace
+from phasemem.palace.served import ServedPalace
 
 _INSTRUCTIONS = (
     "This project's memory of its planning history. Recall before planning a phase, and search before "
@@ -27,7 +27,7 @@ _INSTRUCTIONS = (
 _WORKSTREAM = inspect.Parameter("workstream", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=tools.Workstream)
 
 
-def build(opener: Callable[[], Palace], offers_tools: bool = True) -> MCPServer:
+def build(opener: Callable[[], ServedPalace], offers_tools: bool = True) -> MCPServer:
     """`opener` gives a palace for one call. None stays open between calls, so no other writer is ever held up."""
     turn = threading.Lock()
 
@@ -35,7 +35,7 @@ def build(opener: Callable[[], Palace], offers_tools: bool = True) -> MCPServer:
         @functools.wraps(tool)
         def call(workstream: str | None = None, **arguments: Any) -> CallToolResult:
             try:
-                with turn, opener() as opened, opened._in_workstream(workstream) as palace:
+                with turn, opener() as opened, opened.in_workstream(workstream) as palace:
                     return results.result(tool(palace, **arguments))
             except PhasememError as error:
                 raise ToolError(guard.printable(one_line(error))) from None

@@ -13,14 +13,14 @@ from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
 from phasemem.files import sweep_drafts
 from phasemem.ledger.store import READ_ONLY
-from phasemem.memory.capture.survey import Survey, survey
-from phasemem.memory.exchange import mirror, sharing
+from phasemem.memory.capture.survey import Survey
+from phasemem.memory.exchange import followers
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.view import View
 from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
-from phasemem.memory.wing.workspace import Progress, Workspace
+from phasemem.memory.wing.workspace import Progress, Workspace, no_progress
 from phasemem.model import (
     Capture,
     Phase,
@@ -28,6 +28,17 @@ from phasemem.model import (
 from phasemem.planning.choose import choose_phase
 
 Name = TypeVar("Name", bound="str | os.PathLike[str]")
+
+
+def open_project(
+    project: str | os.PathLike[str] | None,
+    workstream: str | None,
+    progress: Progress | None,
+    settings: dict[str, object],
+) -> Opening:
+    found = find_project(os.fspath(project) if project else None, workstream)
+    flags = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in settings.items()}
+    return Opening(found, config.collect(found, flags), Deadline(), progress or no_progress, Warm())
 
 
 class Core:
@@ -39,21 +50,7 @@ class Core:
         progress: Progress | None = None,
         **settings: object,
     ) -> None:
-        self._workstream = workstream
-        found = find_project(os.fspath(project) if project else None, workstream)
-        flags = {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in settings.items()}
-        self._opening = Opening(found, config.collect(found, flags), Deadline(), progress or (lambda *_: None), Warm())
-
-    @classmethod
-    def _of(cls, opening: Opening) -> Self:
-        palace = cls.__new__(cls)
-        palace._opening = opening
-        return palace
-
-    @classmethod
-    def _for(cls, project: Project, layers: list[config.Layer], warm: Warm) -> Self:
-        """For a caller in another process, which has found its project and settings itself."""
-        return cls._of(Opening(project, layers, Deadline(), lambda *_: None, warm))
+        self._opening = open_project(project, workstream, progress, settings)
 
     def __enter__(self) -> Self:
         return self
@@ -93,22 +90,6 @@ class Core:
             raise NotFound(f"there is no file {typed}; check the path")
         return source
 
-    def _again(self, seconds: float, **settings: object) -> Self:
-        """A palace for one more call of a long-lived server: its settings read anew, and its memory still warm."""
-        old = self._opening
-        project = find_project(old.project.root, self._workstream)
-        layers = config.collect(project, old.layers[0].values | settings)
-        return self._of(Opening(project, layers, Deadline(seconds), lambda *_: None, old.warm))
-
-    def _in_workstream(self, workstream: str | None) -> Self:
-        """A palace for a call that names its workstream. It is this one when the call names none."""
-        if not workstream:
-            return self
-        old = self._opening
-        project = find_project(old.project.root, workstream)
-        layers = config.collect(project, old.layers[0].values)
-        return self._of(Opening(project, layers, old.deadline, lambda *_: None, old.warm))
-
     def _drop_index(self) -> bool:
         """Stop the hub and remove its index. True when one was running."""
         from phasemem.ipc import hub_control
@@ -123,18 +104,8 @@ class Core:
             if self.project.holds(folder := self.project.absolute(phase.dir)):
                 sweep_drafts(folder)
 
-    def _pass_on(self, space: Workspace) -> list[str]:
-        """After a write: to the shared files, and to MemPalace for as long as a hook may take."""
-        settings = space.settings
-        mirrors = settings.mempalace_palace and not space.warm.has_helper
-        if settings.read_only or not (settings.share_in_git or mirrors):
-            return []
-        notes = sharing.reconcile(space, survey(space))
-        patience = Deadline(settings.deadline_s) if space.deadline.endless else space.deadline.share(0.85)
-        return [*notes, *(mirror.deliver(space, freshness.as_it_is(space), patience).notes if mirrors else ())]
-
     def _written(self, space: Workspace, result: Capture) -> Capture:
-        return with_notes(result, self._pass_on(space)) if result.id else result
+        return with_notes(result, followers.pass_on(space)) if result.id else result
 
     def _fresh(self) -> tuple[Workspace, Knowledge]:
         space = self._opening.to_write()
@@ -147,7 +118,7 @@ def typed_phase(phase: str | int | None) -> str | None:
 
 def several(given: Name | Iterable[Name]) -> list[Name]:
     """One text where a list was wanted is a list of one, and not of its letters."""
-    return [given] if isinstance(given, str | os.PathLike) else list(given)  # type: ignore[list-item]
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def with_notes(result: Capture, notes: list[str]) -> Capture:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from phasemem.errors import UsageError
 from phasemem.memory.checks import plan_check
 from phasemem.memory.curator import prune, shipping, tunnels
+from phasemem.memory.exchange import followers
 from phasemem.memory.history import facts, graph, lookup, why
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import instant, moment
@@ -62,7 +63,7 @@ class Curating(Core):
         why.rule(
             space, view, *pair, None if undo else "dismissed" if dismiss else "amends" if partial else "supersedes"
         )
-        notes = self._pass_on(space)
+        notes = followers.pass_on(space)
         view = Knowledge(space.ledger, view.survey)
         return replace(why.why(view, view.items[pair[0].id]), notes=tuple(notes))
 
@@ -84,7 +85,7 @@ class Curating(Core):
         is_all_archived = phase is None and all(each.archived for each in fresh.view.survey.layout.phases)
         shipped = None if is_all_archived else self._phase(fresh.view, phase)
         done = shipping.curate(space, fresh.view, shipped, [*self._opening.notes, *fresh.faults])
-        return replace(done, notes=(*done.notes, *self._pass_on(space)))
+        return replace(done, notes=(*done.notes, *followers.pass_on(space)))
 
     def prune(self, *, dry_run: bool = False, undo: bool = False, force: bool = False) -> Pruned:
         """Retire what was deleted from this project, or bring back what the last pruning retired."""
@@ -94,7 +95,7 @@ class Curating(Core):
             self._writable()
         space, view = self._fresh()
         done = prune.undo(space, view, dry_run) if undo else prune.prune(space, view, dry_run, force)
-        return done if dry_run else replace(done, notes=(*done.notes, *self._pass_on(space)))
+        return done if dry_run else replace(done, notes=(*done.notes, *followers.pass_on(space)))
 
     def tunnels(self) -> list[Tunnel]:
         """This project's tunnels. None while `cross_project_tunnels` is off, since their evidence is others' text."""

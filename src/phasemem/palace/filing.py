@@ -6,17 +6,17 @@ from collections.abc import Sequence
 
 from phasemem import guard
 from phasemem.errors import ModelUnavailable, NotFound, PhasememError, UsageError
+from phasemem.kinds import Room
 from phasemem.ledger.store import READ_ONLY
 from phasemem.memory.capture import erase, filing, written_briefs
 from phasemem.memory.capture.survey import survey
 from phasemem.memory.curator import diary
-from phasemem.memory.exchange import mirror, sharing
+from phasemem.memory.exchange import followers, mirror, sharing
 from phasemem.memory.history import lookup
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import meaning
 from phasemem.memory.upkeep import freshness, salvage
 from phasemem.model import (
-    DEFAULT_ROOM,
     Capture,
     DiaryEntry,
     Forgotten,
@@ -69,7 +69,7 @@ class Filing(Recalling):
         if self.settings.read_only:
             return [Capture(None, entry.artifact.source, room or "", "refused", READ_ONLY) for entry in entries]
         results = filing.capture(space, found, entries, space.deadline, room)
-        notes = self._pass_on(space)
+        notes = followers.pass_on(space)
         return [with_notes(result, notes) for result in results]
 
     def sync(self) -> Synced:
@@ -126,7 +126,7 @@ class Filing(Recalling):
         reasons = "".join(f"\n{name}: {' '.join(value.split())}" for name, value in fields if value.strip())
         if reasons and text.strip():
             text = f"{text.rstrip()}\n{reasons}"
-        room = room if room is not None else "decisions" if reasons else DEFAULT_ROOM
+        room = room if room is not None else "decisions" if reasons else Room.NOTES
         space = self._opening.to_write()
         return self._written(space, filing.save_note(space, text, room))
 
@@ -151,7 +151,7 @@ class Filing(Recalling):
             notes.append(f"the verbatim copy of {shelved.source} still holds these words; forget {drawer.id} erases it")
         else:
             left = erase.erase_drawer(space, view.survey, drawer.id, tombstone=True)
-        notes += [*filter(None, [left]), *self._pass_on(space)]
+        notes += [*filter(None, [left]), *followers.pass_on(space)]
         for phase in view.survey.phases:
             if written_briefs.is_withdrawn(self.project, phase):
                 # Where it cannot be written again, the notice in its place says how to.

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 from phasemem import guard
 from phasemem.errors import NotFound, PhasememError, UsageError, one_line
 from phasemem.model import as_json
-from phasemem.palace import Palace
+from phasemem.palace.served import ServedPalace
 from phasemem.viewer import answers
 
 _STATIC = Path(__file__).parent / "static"
@@ -31,7 +31,7 @@ _HEADERS = {
 class Viewer(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, opener: Callable[[], Palace], port: int) -> None:
+    def __init__(self, opener: Callable[[], ServedPalace], port: int) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except (OSError, OverflowError) as error:
@@ -62,7 +62,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(404, "text/plain", b"There is no such page.")
 
-    def _answer(self, answer: Callable[[Palace, dict[str, str]], object], asked: dict[str, str]) -> None:
+    def _answer(self, answer: Callable[[ServedPalace, dict[str, str]], object], asked: dict[str, str]) -> None:
         try:
             with self.server.turn, self.server.opener() as palace:
                 status, value = 200, as_json(answer(palace, asked))

@@ -12,7 +12,7 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.upkeep import coverage, freshness
 from phasemem.model import Fact, Item, Phase
-from phasemem.palace import Palace
+from phasemem.palace.served import ServedPalace
 from phasemem.text import quoting
 
 Asked = dict[str, str]
@@ -21,8 +21,8 @@ _HITS = 40
 _MOST_EDGES = 4
 
 
-def _view(palace: Palace) -> Knowledge:
-    return freshness.caught_up(palace._opening.to_read()).view
+def _view(palace: ServedPalace) -> Knowledge:
+    return freshness.caught_up(palace.opening.to_read()).view
 
 
 def _phase(view: Knowledge, phase: Phase) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def _phase(view: Knowledge, phase: Phase) -> dict[str, Any]:
     return {**about, "label": phase.short_name.removeprefix("phase "), "place": view.position[phase.key]}
 
 
-def overview(palace: Palace, asked: Asked) -> object:
+def overview(palace: ServedPalace, asked: Asked) -> object:
     view = _view(palace)
     return {
         "wing": view.ledger.wing.name,
@@ -41,7 +41,7 @@ def overview(palace: Palace, asked: Asked) -> object:
     }
 
 
-def search(palace: Palace, asked: Asked) -> object:
+def search(palace: ServedPalace, asked: Asked) -> object:
     kind = asked.get("kind")
     options: dict[str, Any] = {"room": asked.get("room"), "as_of": asked.get("as_of"), "history": "history" in asked}
     hits = palace.search(asked.get("q", ""), limit=_HITS * (5 if kind else 1), **options)
@@ -67,7 +67,7 @@ def _decision(view: Knowledge, item: Item) -> dict[str, Any]:
     return {**about, "place": view.place_of(item), "until": ending and ending.place, "amended": bool(item.amended_by)}
 
 
-def timeline(palace: Palace, asked: Asked) -> object:
+def timeline(palace: ServedPalace, asked: Asked) -> object:
     view = _view(palace)
     decided = [
         item
@@ -123,7 +123,7 @@ def _around(view: Knowledge, item: Item) -> list[dict[str, Any]]:
     return around
 
 
-def item(palace: Palace, asked: Asked) -> object:
+def item(palace: ServedPalace, asked: Asked) -> object:
     view = _view(palace)
     shelved, found = lookup.find(palace.project, view, asked.get("id", ""))
     if shelved is None:
@@ -135,7 +135,7 @@ def item(palace: Palace, asked: Asked) -> object:
     return {"drawer": drawer, "why": why.why(view, found), "around": _around(view, found), "end_line": found.end_line}
 
 
-def drawers(palace: Palace, asked: Asked) -> object:
+def drawers(palace: ServedPalace, asked: Asked) -> object:
     view = _view(palace)
     items = Counter(row.item.drawer for row in view.rows)
     groups = [(phase.short_name.capitalize(), phase.title, phase.key) for phase in reversed(view.phases)]
@@ -161,16 +161,16 @@ def drawers(palace: Palace, asked: Asked) -> object:
     ]
 
 
-def brief(palace: Palace, asked: Asked) -> object:
+def brief(palace: ServedPalace, asked: Asked) -> object:
     return palace.recall(asked.get("phase"), write=False)
 
 
-def hooks(palace: Palace, asked: Asked) -> object:
+def hooks(palace: ServedPalace, asked: Asked) -> object:
     view = _view(palace)
     rows = coverage.of_hooks(palace.project, view, POINTS)
     return {"points": POINTS, "rows": [{**_phase(view, phase), "cells": cells} for phase, cells in rows]}
 
 
-ROUTES: dict[str, Callable[[Palace, Asked], object]] = {
+ROUTES: dict[str, Callable[[ServedPalace, Asked], object]] = {
     f"api/{answer.__name__}": answer for answer in (overview, search, timeline, item, drawers, brief, hooks)
 }

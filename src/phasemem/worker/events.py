@@ -23,7 +23,7 @@ from phasemem.memory.recall import search
 from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.opening import Opening
 from phasemem.model import make_id
-from phasemem.palace import Palace
+from phasemem.palace.served import ServedPalace
 from phasemem.text import quoting
 from phasemem.text.render import Renderer
 
@@ -35,7 +35,7 @@ _LOG_BYTES = 5 * 2**20
 class _Event:
     def __init__(self, opening: Opening, host: str, payload: dict[str, Any]) -> None:
         self.opening, self.host, self.payload = opening, host, payload
-        self.palace, self.settings = Palace._of(opening), opening.settings
+        self.palace, self.settings = ServedPalace(opening), opening.settings
         self.agent = f"{host}-{make_id(self.text('session_id'))[:6]}"
 
     def text(self, name: str) -> str:

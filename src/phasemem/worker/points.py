@@ -12,14 +12,16 @@ from phasemem import log
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, one_line
 from phasemem.ipc.wire import EVENTS, Reply, Request, skipped
+from phasemem.kinds import filed_at
 from phasemem.ledger.tables.runs import Run
 from phasemem.memory.capture import filing
 from phasemem.memory.capture.survey import survey
 from phasemem.memory.curator import diary
+from phasemem.memory.exchange import followers
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.model import Capture, as_json
-from phasemem.palace import Palace
+from phasemem.palace.served import ServedPalace
 from phasemem.planning.choose import choose_phase
 from phasemem.text.render import Renderer
 from phasemem.worker import events
@@ -68,10 +70,10 @@ def _recall(switch: str, writes: bool, opening: Opening, phase: str | None) -> R
     if not getattr(opening.settings, switch):
         return skipped(f"{switch} is off")
     half_time = opening.deadline.share(0.5)
-    result = Palace._of(opening).recall(phase, write=writes)
+    result = ServedPalace(opening).recall(phase, write=writes)
     # The brief comes first. Catching up can wait for a later hook, and must while files are still being filed.
     if not half_time.passed and _ship_if_missed(opening):
-        result = Palace._of(opening).recall(phase, write=writes)
+        result = ServedPalace(opening).recall(phase, write=writes)
     notes = "; ".join(result.notes)
     text = result.text
     if result.path:
@@ -104,7 +106,7 @@ def _capture(kinds: tuple[str, ...], opening: Opening, phase: str | None) -> Rep
     if len(results) < len(entries):
         return skipped("time ran out before every file was filed; the next recall goes on")
     reply = _filed(chosen.name, results)
-    return reply | {"reason": "; ".join(filter(None, (reply["reason"], *Palace._of(opening)._pass_on(space)))) or None}
+    return reply | {"reason": "; ".join(filter(None, (reply["reason"], *followers.pass_on(space)))) or None}
 
 
 def _filed(phase: str, results: list[Capture]) -> Reply:
@@ -117,9 +119,9 @@ def _filed(phase: str, results: list[Capture]) -> Reply:
 
 
 def _plan_post(opening: Opening, phase: str | None) -> Reply:
-    reply = _capture(("plan",), opening, phase)
+    reply = _capture(filed_at("plan:post"), opening, phase)
     try:
-        findings = Palace._of(opening).check(phase)
+        findings = ServedPalace(opening).check(phase)
     except PhasememError as error:
         return reply | {"reason": reply["reason"] or f"the plan was not checked: {error}"}
     advice = Renderer(opening.project, "check.md.j2")(findings=findings) if findings else ""
@@ -129,7 +131,7 @@ def _plan_post(opening: Opening, phase: str | None) -> Reply:
 def _ship(opening: Opening, phase: str | None) -> Reply:
     if opening.settings.read_only:
         return skipped("read_only is on")
-    done = Palace._of(opening).curate(phase)
+    done = ServedPalace(opening).curate(phase)
     reason = "; ".join([*(f"{task} failed: {cause}" for task, cause in done.failed.items()), *done.notes])
     reply: Reply = _done(done.phase, f"phasemem: {done.summary}\n", reason or None) | as_json(done)
     lacks_entry = opening.settings.diary_journal and done.phase and not done.diary
@@ -157,11 +159,10 @@ def _ship_if_missed(opening: Opening) -> bool:
 
 _POINTS: dict[str, Callable[[Opening, str | None], Reply]] = {
     "discuss:pre": partial(_recall, "recall_on_discuss", False),
-    "discuss:post": partial(_capture, ("context",)),
+    "discuss:post": partial(_capture, filed_at("discuss:post")),
     "plan:pre": partial(_recall, "recall_on_plan", True),
     "plan:post": _plan_post,
-    # A wave's problems and their fixes are in its SUMMARYs and in debug notes.
-    "execute:wave:post": partial(_capture, ("summary", "debug")),
-    "verify:post": partial(_capture, ("summary", "uat", "verification", "learnings")),
+    "execute:wave:post": partial(_capture, filed_at("execute:wave:post")),
+    "verify:post": partial(_capture, filed_at("verify:post")),
     "ship:post": _ship,
 }

@@ -275,8 +275,8 @@ def test_an_unfinished_catch_up_resumes_newest_first(project):
 
     newest_first = ["10-d", "9-c", "milestones/v1.10-phases/01-b", "milestones/v1.9-phases/05-a"]
     sources = [project.phase(folder, f"A rule of {folder}") for folder in newest_first]
-    with project.palace() as palace:
-        space = palace._opening.to_write()
+    with project.served() as palace:
+        space = palace.opening.to_write()
         for count in range(1, 5):
             filing.catch_up(space, survey(space), OnePhase())
             assert {source for (source,) in sql("SELECT source FROM drawers")} == set(sources[:count])

@@ -244,8 +244,8 @@ def test_a_well_formed_file_still_passes_the_guard(ada, tmp_path):
 def test_when_time_runs_out_the_rest_waits(ada):
     call(ada, "save", NOTE)
     other = ada.clone("cy")
-    with other.palace() as palace:
-        space = palace._writable()
+    with other.served(palace=f"{other.root}.palace") as palace:
+        space = palace.opening.to_write()
         assert "time ran out" in sharing.reconcile(replace(space, deadline=Deadline(0)), survey(space))[0]
     assert NOTE in found(other, "quokka") and other.shared == ada.shared
 

@@ -174,11 +174,11 @@ def test_a_warm_palace_answers_as_a_cold_one_after_any_change(project, seed, req
 def test_an_unchanged_project_is_not_worked_out_again(project):
     project.phase("01-a", "Refunds take a fortnight")
     time.sleep(0.05)
-    with project.palace() as palace:
-        view = palace._fresh()[1]
-        assert palace._fresh()[1] is view
+    with project.served() as palace:
+        view = palace.caught_up()
+        assert palace.caught_up() is view
         call(project, "save", "Quinces are sold by weight")
-        assert palace._fresh()[1] is not view
+        assert palace.caught_up() is not view
 
 
 def test_an_open_palace_follows_one_that_was_deleted(project):

@@ -18,7 +18,7 @@ def run(call: Call, options: argparse.Namespace) -> None:
     if options.port is not None and not options.http:
         raise UsageError("--port needs --http")
     palace, settings = call.palace, call.palace.settings
-    server = mcp_server.build(lambda: palace._again(settings.deadline_s * 2), offers_tools=not settings.disabled)
+    server = mcp_server.build(lambda: palace.again(settings.deadline_s * 2), offers_tools=not settings.disabled)
     if not options.http:
         server.run()
         return

@@ -3,12 +3,12 @@
 import argparse
 
 from phasemem.cli.call import Call, text_argument, words_argument
-from phasemem.model import DEFAULT_ROOM
+from phasemem.kinds import Room
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="+", help="the note, or - to read it from standard input")
-    parser.add_argument("--room", help=f"its room ({DEFAULT_ROOM}, or decisions when it has reasons)")
+    parser.add_argument("--room", help=f"its room ({Room.NOTES}, or decisions when it has reasons)")
     parser.add_argument("--rationale", metavar="TEXT", help="why; this makes it a decision")
     parser.add_argument("--alternative", action="append", default=[], metavar="TEXT", help="what was rejected")
 

@@ -20,11 +20,11 @@ def run(call: Call, options: argparse.Namespace) -> None:
     palace, notes = call.palace, []
     if os.path.isdir(palace.project.planning):
         try:
-            palace._fresh()  # Once, as any command would. From here on nothing is written.
+            palace.caught_up()  # Once, as any command would. From here on nothing is written.
         except PalaceUnavailable as error:
             notes.append(str(error))
     palace.close()
-    with Viewer(lambda: palace._again(palace.settings.deadline_s, read_only=True), options.port) as viewer:
+    with Viewer(lambda: palace.again(palace.settings.deadline_s, read_only=True), options.port) as viewer:
         call.answer({"running": True, "pid": os.getpid(), "url": viewer.url}, [viewer.url], [*notes, "Ctrl-C stops it"])
         # With no screen, the standard library would start a text browser in this terminal.
         has_screen = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)

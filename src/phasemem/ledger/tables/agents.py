@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from phasemem.ledger.store import Store
+from phasemem.ledger.tables.table import WingTable
 
 
 class StoredSession(NamedTuple):
@@ -29,10 +29,7 @@ class StoredHandoff(NamedTuple):
     expires: float
 
 
-class Agents:
-    def __init__(self, database: Store, wing: int) -> None:
-        self._db, self._wing = database, wing
-
+class Agents(WingTable):
     def sweep(self, now: float) -> None:
         for table in ("sessions", "claims"):
             self._db.run(f"DELETE FROM {table} WHERE wing = ? AND expires <= ?", self._wing, now)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from phasemem.ledger.store import Store
+from phasemem.ledger.tables.table import WingTable
 
 
 class Verdict(NamedTuple):
@@ -32,10 +32,7 @@ class StoredTunnel(NamedTuple):
     at: str
 
 
-class Curation:
-    def __init__(self, database: Store, wing: int) -> None:
-        self._db, self._wing = database, wing
-
+class Curation(WingTable):
     def verdicts(self) -> list[Verdict]:
         sql = "SELECT old, new, old_place, new_place, verdict, at FROM verdicts WHERE wing = ? ORDER BY at, old, new"
         return list(map(Verdict._make, self._db.rows(sql, self._wing)))
@@ -47,6 +44,7 @@ class Curation:
     def unrule(self, verdict: Verdict) -> None:
         sql = "DELETE FROM verdicts WHERE wing = ? AND old = ? AND new = ?"
         self._db.run(sql, self._wing, verdict.old, verdict.new)
+        self._changed()
 
     def prunings(self) -> dict[str, Pruning]:
         rows = self._db.rows("SELECT drawer, batch, reason, at, spared FROM prunings WHERE wing = ?", self._wing)
@@ -58,9 +56,11 @@ class Curation:
             " batch = excluded.batch, reason = excluded.reason, at = excluded.at, spared = excluded.spared",
             [(self._wing, *pruning) for pruning in prunings],
         )
+        self._changed()
 
     def drop_prunings(self, drawers: Iterable[str]) -> None:
         self._db.run_many("DELETE FROM prunings WHERE wing = ? AND drawer = ?", [(self._wing, d) for d in drawers])
+        self._changed()
 
     def tunnels(self) -> list[StoredTunnel]:
         rows = self._db.rows(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from phasemem.ledger.store import Store
+from phasemem.ledger.tables.table import WingTable
 from phasemem.model import Phase
 
 
@@ -38,10 +38,7 @@ _DRAWERS = "SELECT id, phase, name, kind, room, source, tombstone FROM drawers W
 _VERSIONS = "SELECT id, drawer, hash, reading, size, captured_at FROM versions WHERE wing = ?"
 
 
-class Drawers:
-    def __init__(self, database: Store, wing: int) -> None:
-        self._db, self._wing = database, wing
-
+class Drawers(WingTable):
     def phases(self) -> list[Phase]:
         rows = self._db.rows(
             "SELECT name, dir, kind, number, workstream, archived, key FROM phases WHERE wing = ? ORDER BY key",
@@ -50,6 +47,11 @@ class Drawers:
         return [Phase(n, d, k, number, stream, bool(old), key=key) for n, d, k, number, stream, old, key in rows]
 
     def put_phase(self, phase: Phase) -> None:
+        sql = "SELECT name, number, workstream, dir, archived FROM phases WHERE wing = ? AND key = ?"
+        held = [tuple(row) for row in self._db.rows(sql, self._wing, phase.key)]
+        if held == [(phase.name, phase.number, phase.workstream, phase.dir, int(phase.archived))]:
+            return
+        self._changed()
         # An older branch still has an archived phase in its live place; that does not undo the archiving.
         self._db.run(
             "INSERT INTO phases VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (wing, key) DO UPDATE SET"
@@ -72,9 +74,11 @@ class Drawers:
             self._wing,
             *drawer,
         )
+        self._changed()
 
     def remove(self, drawer: str) -> None:
         self._db.run("DELETE FROM drawers WHERE wing = ? AND id = ?", self._wing, drawer)
+        self._changed()
 
     def versions(self, drawer: str) -> list[StoredVersion]:
         """Oldest first."""
@@ -91,17 +95,20 @@ class Drawers:
         sql = "INSERT INTO versions (wing, drawer, hash, reading, size, captured_at) VALUES (?, ?, ?, ?, ?, ?)"
         [version] = self._db.insert(sql, "id", [(self._wing, drawer, content_hash, reading, len(content), at)])
         self._db.run("INSERT INTO contents VALUES (?, ?)", version, content)
+        self._changed()
 
     def backdate(self, version: StoredVersion, at: str) -> None:
         """Note that another palace had this version earlier."""
         self._db.run("UPDATE readings SET learned_at = ? WHERE learned_at > ? AND id = ?", at, at, version.reading)
         self._db.run("UPDATE versions SET captured_at = ? WHERE captured_at > ? AND id = ?", at, at, version.id)
+        self._rewritten()
 
     def content(self, version: int) -> bytes:
         return bytes(self._db.value("SELECT content FROM contents WHERE version = ?", version) or b"")
 
     def erase_versions(self, drawer: str) -> None:
         self._db.run("DELETE FROM versions WHERE wing = ? AND drawer = ?", self._wing, drawer)
+        self._changed()
 
     def erase_version(self, drawer: str, content_hash: str) -> None:
         sql = "DELETE FROM versions WHERE wing = ? AND drawer = ? AND hash = ?"

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from phasemem.ledger.store import Store
+from phasemem.ledger.tables.table import WingTable
 from phasemem.text.stems import TOKENIZER, index_terms
 
 CORPORA = ("items", "passages")
 
 
-class Keywords:
-    def __init__(self, database: Store, wing: int) -> None:
-        self._db, self._wing = database, wing
-
+class Keywords(WingTable):
     def _table(self, corpus: str) -> str:
         return f"words_{self._wing}_{corpus}"
 

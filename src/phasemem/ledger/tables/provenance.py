@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from phasemem.ledger.store import Store
+from phasemem.ledger.tables.table import WingTable
 from phasemem.model import Numbering, make_id
 
 #: A drawer's id and the hash of one of its versions.
@@ -23,11 +23,7 @@ class Origin(NamedTuple):
     linked: int
 
 
-class Provenance:
-    def __init__(self, database: Store, wing: int) -> None:
-        self._db = database
-        self._wing = wing
-
+class Provenance(WingTable):
     def origins(self) -> dict[VersionKey, Origin]:
         if self._db.format < _SINCE_FORMAT:
             return {}
@@ -72,6 +68,7 @@ class Provenance:
                 for line, numbering in lines.items()
             ],
         )
+        self._changed()
 
     def erase(self, drawer: str) -> None:
         for table in ("origins", "written_under"):

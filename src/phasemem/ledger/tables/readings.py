@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from phasemem.errors import PalaceDamaged
 from phasemem.ledger.store import KeywordIndex, Store
+from phasemem.ledger.tables.table import WingTable
 from phasemem.model import Change, Excerpt, Outline, Reference
 
 
@@ -47,9 +48,10 @@ class Digest:
     facts: Sequence[Triple] | None
 
 
-class Readings:
+class Readings(WingTable):
     def __init__(self, database: Store, wing: int, keywords: KeywordIndex) -> None:
-        self._db, self._wing, self._keywords = database, wing, keywords
+        super().__init__(database, wing)
+        self._keywords = keywords
 
     def find(self, drawer: str, text_hash: str) -> int | None:
         found: int | None = self._db.value(
@@ -70,6 +72,7 @@ class Readings:
         if self._db.value("SELECT id FROM readings WHERE id = ?", reading):
             self._empty(reading)
             self._fill(reading, digest)
+        self._rewritten()
 
     def stale(self, reader: int, with_facts: bool) -> list[int]:
         """The readings that an older reader made, or that lack the facts which are now wanted."""

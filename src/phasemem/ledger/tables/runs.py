@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass
 
-from phasemem.ledger.store import Store
+from phasemem.ledger.tables.table import WingTable
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,10 +14,7 @@ class Run:
     reason: str | None
 
 
-class Runs:
-    def __init__(self, database: Store, wing: int) -> None:
-        self._db, self._wing = database, wing
-
+class Runs(WingTable):
     def add(self, run: Run) -> None:
         sql = "INSERT INTO runs (wing, at, point, phase, status, reason) VALUES (?, ?, ?, ?, ?, ?)"
         self._db.run(sql, self._wing, *astuple(run))

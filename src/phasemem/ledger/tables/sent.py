@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from phasemem.ledger.store import Store
+from phasemem.ledger.tables.table import WingTable
 
 
 class Mark(NamedTuple):
@@ -10,10 +10,7 @@ class Mark(NamedTuple):
     handle: str
 
 
-class Sent:
-    def __init__(self, database: Store, wing: int) -> None:
-        self._db, self._wing = database, wing
-
+class Sent(WingTable):
     def to(self, target: str) -> dict[str, Mark]:
         rows = self._db.rows("SELECT key, state, handle FROM sent WHERE wing = ? AND target = ?", self._wing, target)
         return {key: Mark(*rest) for key, *rest in rows}

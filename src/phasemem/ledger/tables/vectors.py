@@ -3,14 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from phasemem.ledger.store import Store
+from phasemem.ledger.tables.table import WingTable
 
 _OF_MODEL = "FROM vectors WHERE wing = ? AND model = ?"
 
 
-class Vectors:
-    def __init__(self, database: Store, wing: int) -> None:
-        self._db, self._wing = database, wing
-
+class Vectors(WingTable):
     def of(self, model: str, epoch: int) -> "Shelf":
         return Shelf(self._db, self._wing, model, epoch)
 

@@ -11,6 +11,7 @@ from phasemem.checkout.commits import Commit, blob_ids
 from phasemem.checkout.project import Project
 from phasemem.checkout.repository import GitFailed, Repository
 from phasemem.ledger import Ledger
+from phasemem.ledger.cache import Slot
 from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.ledger.tables.provenance import Origin, VersionKey
 from phasemem.memory.capture.survey import Survey
@@ -34,6 +35,12 @@ class Held:
             last_blob.setdefault(change.path, change.new_blob)
         #: Without those whose file moved on, since a later milestone may use such a path for another.
         self.paths = {path for path, blob in last_blob.items() if last_path[blob] == path}
+
+
+#: By the hash of a version.
+_BLOB_IDS = Slot[dict[str, set[str]]](dict)
+#: One entry, by the commit and the folders that git was asked about.
+_HELD_BY_HEAD = Slot[dict[tuple[str, frozenset[str]], Held]](dict)
 
 
 class Belonging:
@@ -116,7 +123,7 @@ class Belonging:
     def _age(self, version: StoredVersion, held: Held) -> int | None:
         if not held.ages:
             return None
-        known: dict[str, set[str]] = self.ledger.keep("blob ids", dict)
+        known = self.ledger.cache[_BLOB_IDS]
         if version.hash not in known:
             known[version.hash] = blob_ids(self.ledger.drawers.content(version.id), like=next(iter(held.ages)))
         return min((held.ages[blob] for blob in known[version.hash] if blob in held.ages), default=None)
@@ -127,7 +134,7 @@ class Belonging:
 
     @cached_property
     def _behind_head(self) -> Held:
-        kept: dict[tuple[str, frozenset[str]], Held] = self.ledger.keep("held by HEAD", dict)
+        kept = self.ledger.cache[_HELD_BY_HEAD]
         key = (self._checkout.head, self._tops)
         if key not in kept:
             kept.clear()

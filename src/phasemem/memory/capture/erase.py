@@ -59,7 +59,6 @@ def read_again(space: Workspace, drawer: Drawer, version: StoredVersion) -> None
     fresh = digest(drawer, text, space.settings.mirror_kg, ledger.readings.forgotten_items())
     with ledger.transaction():
         ledger.readings.replace(version.reading, fresh)
-        ledger.rewritten()
 
 
 def remove(space: Workspace, drawer: Drawer) -> None:
@@ -68,7 +67,6 @@ def remove(space: Workspace, drawer: Drawer) -> None:
     space.ledger.readings.erase(drawer.id)
     space.ledger.provenance.erase(drawer.id)
     space.ledger.drawers.remove(drawer.id)
-    space.ledger.changed()
 
 
 def _unquote(space: Workspace, drawer: Drawer, items: set[str]) -> None:
@@ -79,9 +77,7 @@ def _unquote(space: Workspace, drawer: Drawer, items: set[str]) -> None:
             texts = (space.ledger.drawers.content(each.id) for each in space.ledger.drawers.versions(entry.id))
             if entry.phase == drawer.phase or any(item.encode() in text for text in texts for item in items):
                 remove(space, entry)
-    space.ledger.vectors.drop_unused()
-    space.ledger.keywords.purge()
-    space.ledger.rewritten()
+    space.ledger.purge()
 
 
 def _quotable(items: Iterable[StoredItem]) -> list[str]:

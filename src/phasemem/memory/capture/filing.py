@@ -11,6 +11,7 @@ from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.deadline import Deadline
 from phasemem.errors import Refused, UsageError
 from phasemem.files import decode, read_bytes
+from phasemem.kinds import room_of
 from phasemem.ledger.tables.drawers import Drawer, Sighting
 from phasemem.ledger.tables.readings import Digest
 from phasemem.memory.capture import erase, writing_time
@@ -18,7 +19,7 @@ from phasemem.memory.capture.belonging import Belonging
 from phasemem.memory.capture.digest import digest
 from phasemem.memory.capture.survey import Entry, Survey, survey
 from phasemem.memory.wing.workspace import Workspace
-from phasemem.model import BRIEF_NAME, DEFAULT_ROOM, ROOMS, Capture, Outcome
+from phasemem.model import BRIEF_NAME, Capture, Outcome
 from phasemem.planning.layout import is_racy
 from phasemem.planning.reader import READER_VERSION
 from phasemem.planning.syntax import lenient_yaml
@@ -139,7 +140,7 @@ def _recency(entry: Entry) -> tuple[object, ...]:
 
 def _drawer(found: Survey, entry: Entry, room: str | None) -> Drawer:
     artifact, known = entry.artifact, found.drawers.get(entry.drawer)
-    room = room or (known.room if known else ROOMS.get(artifact.kind, DEFAULT_ROOM))
+    room = room or (known.room if known else room_of(artifact.kind))
     return Drawer(entry.drawer, entry.phase.key, artifact.name, artifact.kind, room, artifact.source)
 
 
@@ -233,7 +234,6 @@ def store(space: Workspace, drawer: Drawer, text: Text | None, at: str | None = 
     known, versions = ledger.drawers.get(drawer.id), ledger.drawers.versions(drawer.id)
     if known != drawer:
         ledger.drawers.put(drawer)
-        ledger.changed()
     if text is None or any(version.hash == text.hash for version in versions):
         return "unchanged" if known == drawer else "moved"
     # Never before the last version, whatever this machine's clock says: the newest is the one that stands.
@@ -241,7 +241,6 @@ def store(space: Workspace, drawer: Drawer, text: Text | None, at: str | None = 
     reading = ledger.readings.find(drawer.id, text.text_hash)
     reading = reading or ledger.readings.add(drawer.id, text.text_hash, text.digest, now)
     ledger.drawers.add_version(drawer.id, text.hash, text.content, reading, now)
-    ledger.changed()
     return "updated" if versions else "filed"
 
 

@@ -15,6 +15,7 @@ from functools import cache
 from phasemem.checkout.repository import GitFailed, GitTooSlow
 from phasemem.deadline import Deadline
 from phasemem.files import decode
+from phasemem.kinds import ARTIFACTS
 from phasemem.ledger.tables.drawers import StoredVersion
 from phasemem.ledger.tables.provenance import Numberings, VersionKey
 from phasemem.memory.capture import revisions
@@ -30,7 +31,7 @@ from phasemem.text.labels import LABEL
 from phasemem.text.likeness import overlap
 
 #: The kinds of artifact whose phase numbers are followed.
-_KINDS = ("context", "plan", "summary", "learnings")
+_KINDS = frozenset(kind.name for kind in ARTIFACTS if kind.has_links or kind.states_changes)
 #: A passage that keeps its numbers and this much of its words has been reworded, and not written anew.
 _REWORDED = 0.6
 
@@ -66,7 +67,6 @@ def note_files(space: Workspace, found: Survey, checkout: Checkout, deadline: De
         return False  # The next run has more time, and `sync` has all that it needs.
     with space.ledger.transaction():
         space.ledger.provenance.add_numberings(numberings)
-        space.ledger.changed()
     return True
 
 

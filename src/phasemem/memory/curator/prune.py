@@ -24,7 +24,6 @@ def prune(space: Workspace, view: View, dry_run: bool, force: bool = False) -> P
     if not dry_run and (back := earlier.keys() & {entry.drawer for entry in view.survey.entries}):
         with space.ledger.transaction():
             space.ledger.curation.drop_prunings(back)
-            space.ledger.changed()
     missing = [(each, reason) for each, reason in _missing(view) if force or each.drawer.id not in earlier]
     try:
         deleted = _deleted_here(view, [each for each, _ in missing]) if missing else set()
@@ -40,7 +39,6 @@ def prune(space: Workspace, view: View, dry_run: bool, force: bool = False) -> P
         batch, now = max((each.batch for each in earlier.values()), default=0) + 1, log.now()
         with space.ledger.transaction():
             space.ledger.curation.put_prunings(Pruning(each.id, batch, each.reason, now) for each in going)
-            space.ledger.changed()
     return Pruned(len(going), 0, dry_run, going, kept, ())
 
 
@@ -52,7 +50,6 @@ def undo(space: Workspace, view: View, dry_run: bool) -> Pruned:
     if batch and not dry_run:
         with space.ledger.transaction():
             space.ledger.curation.put_prunings(each._replace(spared=1) for each in batch)
-            space.ledger.changed()
     drawers = view.survey.drawers
     back = tuple(
         Retired(each.drawer, drawers[each.drawer].source, each.reason) for each in batch if each.drawer in drawers

@@ -17,6 +17,7 @@ from phasemem import config, home, log
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable
 from phasemem.files import decode, make_private_folder
+from phasemem.kinds import room_of
 from phasemem.ledger.tables.sent import Mark
 from phasemem.memory.curator import tunnels
 from phasemem.memory.history import facts
@@ -25,7 +26,7 @@ from phasemem.memory.history.moments import Moment
 from phasemem.memory.history.view import Shelved
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.mempalace.client import MemPalace, Rejected, name, understood
-from phasemem.model import ROOMS, Fact, make_id
+from phasemem.model import Fact, make_id
 from phasemem.text import quoting
 
 #: Marks what we filed, as its author and at the start of its source.
@@ -284,7 +285,7 @@ class _Mirror:
         by_rooms = {}
         for tunnel in tunnels.listed(self._space, self._view) if self._space.reads_other_wings else ():
             # It keeps one tunnel for each pair of rooms. A problem's drawer is its SUMMARY.
-            ours, theirs = (name(ROOMS.get(item.artifact, item.room)) for item in tunnel.evidence)
+            ours, theirs = (name(room_of(item.artifact, item.room)) for item in tunnel.evidence)
             by_rooms[ours, name(tunnel.wing), theirs] = tunnel.label
         for (ours, wing, theirs), label in by_rooms.items():
             mark = f"({OURS} {make_id(self._wing, ours, wing, theirs)})"

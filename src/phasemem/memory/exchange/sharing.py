@@ -229,7 +229,6 @@ def _apply(space: Workspace, found: Survey, thing: _Thing, ours: _Thing | None) 
             raise Refused("its verdict is unknown")
         with ledger.transaction():
             ledger.curation.rule(Verdict(**about, at=at))
-            ledger.changed()
         return True
     if about.get("agent") == erase.CURATOR and _may_quote_the_forgotten(space, thing.text):
         return False
@@ -265,7 +264,6 @@ def _take_back(space: Workspace, found: Survey, ours: _Thing) -> bool:
     elif ours.kind == "verdict":
         with ledger.transaction():
             ledger.curation.unrule(Verdict(**ours.about, at=""))
-            ledger.changed()
     elif ours.kind == "tombstone":
         with ledger.transaction():
             if (drawer := ledger.drawers.get(ours.path)) and drawer.tombstone is not None:

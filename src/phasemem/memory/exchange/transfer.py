@@ -340,13 +340,11 @@ def _backdate(ledger: Ledger, version: StoredVersion, at: str) -> None:
     if at < version.captured_at:
         with ledger.transaction():
             ledger.drawers.backdate(version, at)
-            ledger.rewritten()
 
 
 def _add(space: Workspace, record: _Any) -> None:
     ledger, values = space.ledger, record.model_dump(exclude={"type"})
     with ledger.transaction():
-        ledger.changed()
         if isinstance(record, _Phase):
             ledger.drawers.put_phase(Phase(**values))
         elif isinstance(record, _Drawer):

@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any, Self, TypeVar
 
 from phasemem.ledger import Ledger
+from phasemem.ledger.cache import Slot
 from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.ledger.tables.readings import StoredItem
 from phasemem.memory.capture.belonging import Belonging
@@ -45,6 +46,12 @@ class Row:
     item: Item
     serial: int
     gist: str
+
+
+#: By reading: its outline, when it was learned, and whether it has facts.
+_OUTLINES = Slot[dict[int, tuple[Outline, str, bool]]](dict)
+#: The last view's rows, by all that went into making them.
+_ROWS = Slot[dict[object, list[Row]]](dict)
 
 
 class View:
@@ -94,7 +101,7 @@ class View:
             elif folder and source and folder.kind in ("phase", "quick"):
                 source = f"{folder.dir}/{drawer.name}"
             chosen.append((drawer, source, *self._standing(drawer, versions, entry)))
-        outlines: dict[int, tuple[Outline, str, bool]] = self.ledger.keep("outlines", dict)
+        outlines = self.ledger.cache[_OUTLINES]
         outlines |= self.ledger.readings.outlines({version.reading for _, _, version, _ in chosen} - outlines.keys())
         chosen.sort(key=lambda each: (each[0].name, each[0].id))
         return {
@@ -202,12 +209,12 @@ class View:
             for key in keys
             for each in self.by_phase.get(key, ())
         }
-        last: dict[object, list[Row]] = self.ledger.kept.get("rows", {})
-        made = {making: last.get(making, []) for making in makings}
+        last = self.ledger.cache[_ROWS]
+        made: dict[object, list[Row]] = {making: last.get(making, []) for making in makings}
         new = {making[0]: making for making in makings if making not in last}
         for stored in self.ledger.readings.items(new):
             made[new[stored.reading]].append(self._row(makings[new[stored.reading]], stored))
-        self.ledger.kept["rows"] = made
+        self.ledger.cache[_ROWS] = made
         return [row for rows in made.values() for row in rows]
 
     def _about(self, shelved: Shelved) -> tuple[str | None, str, bool]:

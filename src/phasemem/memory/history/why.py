@@ -82,4 +82,3 @@ def rule(space: Workspace, view: Knowledge, old: Item, new: Item, verdict: str |
             space.ledger.curation.unrule(each)
         if verdict:
             space.ledger.curation.rule(Verdict(old.id, new.id, place_of(old), place_of(new), verdict, log.now()))
-        space.ledger.changed()

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasemem.ledger import Ledger
+from phasemem.ledger.cache import Slot
 from phasemem.text import words
 from phasemem.text.stems import index_terms
 
@@ -64,6 +65,10 @@ class _Postings:
             self.size += len(serials) + 50
 
 
+#: By corpus.
+_POSTINGS = Slot[dict[str, _Postings]](dict)
+
+
 def _counted(serials: Numbers) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     holders, counts = np.unique(serials, return_counts=True)
     return holders.astype(np.int32), np.minimum(counts, 255).astype(np.uint8)
@@ -99,7 +104,7 @@ def _scored(
     held, whole = np.zeros(len(serials) + 1, dtype=np.float32), 0.0
     if not len(serials):
         return scores[:, :0], held[:0], 0
-    postings = ledger.keep(f"postings of {corpus}", _Postings)
+    postings = ledger.cache[_POSTINGS].setdefault(corpus, _Postings())
     postings.bring_up(ledger, corpus, int(serials.max()))
     column_of = np.full(postings.newest + 1, len(serials), dtype=np.int32)
     column_of[serials] = np.arange(len(serials))

@@ -12,6 +12,7 @@ from phasemem.deadline import Deadline
 from phasemem.embedding import model_files, packages
 from phasemem.embedding.embedder import Embedder, Matrix, unpack
 from phasemem.errors import ModelUnavailable, PalaceUnwritable
+from phasemem.ledger.cache import Slot
 from phasemem.memory.capture.digest import gist, gist_hash
 from phasemem.memory.history.view import Row
 from phasemem.memory.wing.workspace import Workspace
@@ -79,13 +80,17 @@ class _Known:
     unsaved: dict[str, bytes] = field(default_factory=dict)
 
 
+#: By the name of a model's shelf.
+_KNOWN = Slot[dict[str, _Known]](dict)
+
+
 class Meaning:
     """One wing's vectors under one model."""
 
     def __init__(self, space: Workspace, embedder: Embedder) -> None:
         self._space, self._embedder = space, embedder
-        self.shelf = space.ledger.vectors.of(embedder.files.identity, space.ledger.epoch)
-        self._known = space.ledger.keep(self.shelf.name, _Known)
+        self.shelf = space.ledger.vectors.of(embedder.files.identity, space.ledger.cache.epoch)
+        self._known = space.ledger.cache[_KNOWN].setdefault(self.shelf.name, _Known())
         self._unsaved = self._known.unsaved
         self.take_in()
 

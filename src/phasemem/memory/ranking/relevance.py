@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from phasemem.ledger.cache import Slot
 from phasemem.memory.history import relations
 from phasemem.memory.history.citations import LIKELY, Citations
 from phasemem.memory.history.earlier import Before
@@ -25,6 +26,8 @@ from phasemem.text.labels import LABEL
 _BRIEF_KINDS = ("decision", "note", "pattern", "problem", "surprise", "fact")
 #: Most phases have a D-01 and a date, so neither is a sign of a shared subject.
 _NO_SUBJECT = re.compile(rf"{LABEL}|\d{{4}}-\d\d-\d\d")
+#: By serial: an item keeps its id when it moves under a heading that changes its worth.
+_WORTHS = Slot[dict[int, float]](dict)
 _NOWHERE = Phase("", "")
 #: How many items are weighed in full: those of the likeliest phases, and the best matches from anywhere.
 _POOL, _POOL_BY_MATCH = 3000, 600
@@ -87,8 +90,7 @@ def rank(space: Workspace, view: Knowledge, question: Question, before: Before) 
 
     order = [int(at) for at in np.argsort(-nearness[:-1].round(4), kind="stable") if is_earlier[at]]
     vouched = _vouched(view, [at for at in order if view.phases[at].kind == "phase"][:_CITING_PHASES], nearness)
-    # By serial: an item keeps its id when it moves under a heading that changes its worth.
-    worths: dict[int, float] = view.ledger.keep("worths", dict)
+    worths = view.ledger.cache[_WORTHS]
     worths.update((row.serial, worth(row.item)) for row in rows if row.serial not in worths)
     relevance = np.mean(matches, axis=0)
     scores = _RELEVANCE * relevance + _PHASE * nearness[places]

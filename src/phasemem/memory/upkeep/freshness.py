@@ -5,8 +5,10 @@ import time
 from dataclasses import dataclass
 
 from phasemem import guard
+from phasemem.config.settings import Settings
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnwritable
+from phasemem.ledger.cache import Slot
 from phasemem.memory.capture import filing
 from phasemem.memory.capture.survey import Survey, loose_files, survey
 from phasemem.memory.curator import diary
@@ -15,8 +17,6 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture
 from phasemem.planning.layout import Layout, is_racy
-
-_LAST = "the last catch-up"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,10 @@ class Fresh:
     is_cut_short: bool = False
 
 
+#: The last catch-up, with the settings that it ran under.
+_LAST = Slot[tuple[Fresh, Settings] | None](lambda: None)
+
+
 def as_it_is(space: Workspace) -> Knowledge:
     return Knowledge(space.ledger, survey(space))
 
@@ -37,21 +41,22 @@ def caught_up(space: Workspace, scanned: Layout | None = None, slice_s: float | 
     """The last answer again, if neither the files nor the wing have changed. `slice_s` limits the filing."""
     scanned = scanned or space.warm.scans.scan(space.project)
     revision = space.warm.lend(space.ledger)
-    if last := space.ledger.kept.pop(_LAST, None):
-        fresh: Fresh = last[0]
+    if last := space.ledger.cache[_LAST]:
+        fresh = last[0]
         found = fresh.view.survey
         is_same = (found.revision, last[1]) == (revision, space.settings)
         is_same = is_same and (found.layout is scanned or found.layout == scanned)
         is_same = is_same and not (found.checkout and found.checkout.has_moved_on())
         if is_same and found.loose == loose_files(space, found.remembered, found.drawers):
-            fresh.view.ledger, space.ledger.kept[_LAST] = space.ledger, last
+            fresh.view.ledger = space.ledger
             return fresh
+        space.ledger.cache[_LAST] = None
     began_ns = time.time_ns()
     fresh = _catch_up(space, scanned, slice_s)
     stamps = [each.stamp for folder in fresh.view.survey.loose for each in folder.artifacts]
     is_settled = scanned.is_settled and not any(is_racy(s, at) for s in stamps for at in (began_ns, time.time_ns()))
     if is_settled and not (fresh.faults or fresh.is_cut_short or space.deadline.passed):
-        space.ledger.kept[_LAST] = fresh, space.settings
+        space.ledger.cache[_LAST] = fresh, space.settings
     return fresh
 
 

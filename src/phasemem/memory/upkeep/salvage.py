@@ -141,7 +141,7 @@ def _refile(blank: Workspace, wreck: Wreck, sound: Database, result: Salvaged) -
     spaces = {wing.id: replace(blank, settings=settings, ledger=Ledger(sound, wing)) for wing in Wings(sound).all()}
     for each in spaces.values():
         each.ledger.keywords.create()
-        each.ledger.rewritten()
+        each.ledger.purge()
     versions = {row["id"]: row for row in wreck.rows("versions")}
     on_disk, total = {entry.hash for entry in survey(blank).entries}, len(versions)
     # Where there are several wings, a text whose wing is unknown is not guessed into one.

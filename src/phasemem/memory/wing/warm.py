@@ -1,9 +1,10 @@
 """What is kept from one operation to the next, by a hub or an open `Palace`. All of it can be had again."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from phasemem.ledger import Ledger
+from phasemem.ledger.cache import Cache
 from phasemem.planning.layout import Scans
 
 if TYPE_CHECKING:
@@ -18,15 +19,12 @@ class Warm:
     scans: Scans = field(default_factory=Scans)
     #: The view, and the model, for which background work was last finished.
     tended: object = None
-    _wing: tuple[int, int] = (0, 0)
-    _revision: int = 0
-    _kept: dict[str, Any] = field(default_factory=dict)
+    _cache: Cache = field(default_factory=Cache)
 
     def lend(self, ledger: Ledger) -> int:
-        """Give `ledger` what was kept of its wing, unless that may no longer be true. Returns its revision."""
-        epoch, revision = ledger.state()
-        if (ledger.wing.id, epoch) != self._wing or revision < self._revision:
-            self._kept, self.tended = {}, None
-        self._wing, self._revision = (ledger.wing.id, epoch), revision
-        ledger.epoch, ledger.kept = epoch, self._kept
-        return revision
+        """Give `ledger` what was kept of its wing. Returns its revision."""
+        cache = ledger.take_over(self._cache)
+        if cache is not self._cache:
+            self._cache = cache
+            self.tended = None
+        return cache.revision

@@ -13,6 +13,10 @@ from phasemem.memory.wing.warm import Warm
 Progress = Callable[[str, int, int], None]
 
 
+def no_progress(step: str, done: int, total: int) -> None:
+    """For when nobody watches."""
+
+
 @dataclass(frozen=True, slots=True)
 class Workspace:
     project: Project

@@ -6,6 +6,7 @@ A phase's *id* is a number (`3`, `02.1`, `12A`, `2-01`), a bracket id (`CK.02-01
 import re
 from functools import lru_cache
 
+from phasemem.kinds import ARTIFACTS
 from phasemem.model import Phase
 
 Key = tuple[tuple[int, str], ...]
@@ -34,7 +35,7 @@ _FOLDER_PREFIX = (
 _FOLDER = re.compile(rf"{_FOLDER_PREFIX}(?P<number>{NUMBER})(?![a-z\d])(?P<rest>.*)", re.I | re.S)
 _BRACKET_ID = re.compile(rf"\[?(?P<code>{_CODE})\.(?P<milestone>\d+)(?:\] ?(?:phase )?|-)(?P<number>{NUMBER})", re.I)
 _TYPED = re.compile(rf"(?:phase[-_ ]?)?(?:{_CODE}-)?({NUMBER}(?:-\d{{1,3}}[a-z]?(?:\.\d{{1,3}})*){{0,3}})", re.I)
-_KINDS = ("context", "plan", "summary", "uat", "verification", "learnings")
+_KINDS = frozenset(kind.name for kind in ARTIFACTS if kind.is_in_file_name)
 #: In a key, these stand for a dash and for a name. Both are larger than any number.
 _DASH = (10**9, "")
 _NAME = 10**9 + 1
