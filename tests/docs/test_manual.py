@@ -57,7 +57,10 @@ def test_the_tutorial_works_as_written_and_leaves_nothing_behind(model, home, tm
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != TUTORIAL and steps_of(read(page))], ids=name)
-def test_a_pages_examples_work_in_a_new_copy_of_the_example_project(page, model, tmp_path):
+def test_a_pages_examples_work_in_a_new_copy_of_the_example_project(page, model, tmp_path, request):
+    if "$ phasemem hub start" in read(page):
+        # This stops the hub even when the page's own `hub stop` is never reached.
+        request.getfixturevalue("hub")
     project = example(tmp_path / "bike-share")
     follow(page, terminal_in(project.root, tmp_path).type_quickly)
 
