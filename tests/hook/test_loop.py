@@ -13,7 +13,7 @@ from palace_kit import call
 
 from phasemem import cli
 from phasemem.checkout.project import find_project
-from phasemem.hosts.changes import PROGRAM, prompts
+from phasemem.hosts.bundles import PROGRAM, prompts
 from phasemem.hosts.gsd import gsd_tools, runtimes
 
 

@@ -12,7 +12,7 @@ from gsd_kit import example, in_new_shell, launcher, path_of, script, shell, sho
 from kit import REPOSITORY
 
 from phasemem import cli
-from phasemem.hosts.changes import PROGRAM, prompts
+from phasemem.hosts.bundles import PROGRAM, prompts
 
 SKILLS = sorted(REPOSITORY.glob("skills/*/SKILL.md"))
 PROMPTS = [*SKILLS, *sorted(REPOSITORY.glob("agents/*.md")), *sorted(REPOSITORY.glob("capability/fragments/*.md"))]
@@ -116,7 +116,7 @@ def test_a_prompt_has_its_commands_in_blocks_and_says_what_to_do_on_a_failure(pa
 
 def test_a_windows_path_is_written_for_git_bash(monkeypatch):
     with monkeypatch.context() as windows:
-        windows.setattr("phasemem.hosts.changes.os", SimpleNamespace(sep="\\"))
+        windows.setattr("phasemem.hosts.bundles.os", SimpleNamespace(sep="\\"))
         installed = prompts("skills", program=["C:\\Program Files\\Python\\python.exe", "-m", "phasemem"])
     assert shown_commands(installed["skills/phasemem-status/SKILL.md"]) == [
         "'C:/Program Files/Python/python.exe' -m phasemem status"

@@ -13,7 +13,8 @@ from kit import REPOSITORY, Checkout, tree
 
 from phasemem.checkout.project import find_project
 from phasemem.hosts import gsd as gsd_host
-from phasemem.hosts.changes import GSD_LEDGER, PROGRAM, Changes, asset_files
+from phasemem.hosts.bundles import PROGRAM, asset_files
+from phasemem.hosts.changes import GSD_LEDGER, Changes
 from phasemem.hosts.switch import switch_on
 
 pytestmark = pytest.mark.real

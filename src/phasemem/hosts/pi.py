@@ -1,59 +1,112 @@
 """Pi: a package, which is one line in its settings."""
 
-import contextlib
 import json
 import os
+import re
 from pathlib import Path
-from typing import Any
 
 from phasemem.checkout.json_file import read_json
+from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError, SettingsError
-from phasemem.hosts.changes import PROGRAM, Changes, asset_files, prompts
-
-
-def agent_folder() -> Path:
-    return Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent").expanduser()
-
-
-def session_folders(root: str) -> list[Path]:
-    """The folders that a variable or a setting tells Pi to keep conversations in. Other projects may share them."""
-    named = [os.environ.get("PI_CODING_AGENT_SESSION_DIR")]
-    for folder in (Path(root, ".pi"), agent_folder()):
-        path = str(folder / "settings.json")
-        # Pi, too, goes on without a file that it cannot read.
-        with contextlib.suppress(SettingsError):
-            if isinstance(value := read_json(path, path).get("sessionDir"), str):
-                named.append(value)
-    return [Path(root, os.path.expanduser(name)) for name in named if name and "\0" not in name]
-
-
-def _settings(changes: Changes) -> Path:
-    return (agent_folder() if changes.is_global else Path(changes.project.root, ".pi")) / "settings.json"
-
-
-def _packages(settings: dict[str, Any]) -> list[object]:
-    if isinstance(packages := settings.get("packages", []), list):
-        return packages
-    raise PhasememError("packages in Pi's settings.json is not a list; mend it")
+from phasemem.hosts.bundles import PROGRAM, Bundle, asset_files, prompts, without_prefix
+from phasemem.hosts.changes import Changes, Document
+from phasemem.hosts.gsd.runtimes import PI
+from phasemem.hosts.interface import START_A_CONVERSATION, InstructionFiles
+from phasemem.hosts.transcripts import LONGEST_LINE_BYTES
 
 
 def install(changes: Changes) -> None:
-    def add(settings: dict[str, Any]) -> None:
-        if str(changes.bundle) not in _packages(settings):
-            settings["packages"] = [*_packages(settings), str(changes.bundle)]
+    package = str(changes.bundle_folder)
 
-    changes.edit(_settings(changes), add)
-    bundle = {name.removeprefix("integrations/pi/"): text for name, text in asset_files("integrations/pi").items()}
-    if changes.stage(bundle | prompts("skills") | {"program.json": json.dumps(PROGRAM)}):
-        changes.changed.append(str(changes.bundle))
+    def add_package(settings: Document) -> None:
+        if package not in _packages(settings):
+            settings["packages"] = [*_packages(settings), package]
+
+    changes.edit(_settings_file(changes), add_package)
+    if changes.stage(_package_files()):
+        changes.changed.append(package)
     if not changes.is_global:
         changes.notes.append("Pi loads a project's packages once you trust the project")
 
 
 def uninstall(changes: Changes) -> None:
-    def remove(settings: dict[str, Any]) -> None:
-        if str(changes.bundle) in _packages(settings):
-            settings["packages"].remove(str(changes.bundle))
+    package = str(changes.bundle_folder)
 
-    changes.edit(_settings(changes), remove)
+    def remove_package(settings: Document) -> None:
+        if package in _packages(settings):
+            settings["packages"].remove(package)
+
+    changes.edit(_settings_file(changes), remove_package)
     changes.take_back({})
+
+
+def next_steps(project: Project) -> list[str]:
+    return [START_A_CONVERSATION]
+
+
+def transcript_files(project: Project) -> list[Path]:
+    # /home/ada/shop has its conversations in --home-ada-shop--.
+    flat_root = re.sub(r"[/\\:]", "-", project.root.lstrip("/\\"))
+    files = list((PI.home() / "sessions" / f"--{flat_root}--").glob("*.jsonl"))
+    for folder in _chosen_session_folders(project):
+        files += [path for path in folder.glob("*.jsonl") if _was_held_in(project, path)]
+    return files
+
+
+def instruction_files(project: Project) -> InstructionFiles:
+    projects_folder = Path(project.root, PI.local)
+    users_folder = PI.home()
+    return InstructionFiles(
+        project=[projects_folder / "APPEND_SYSTEM.md"],
+        user=[users_folder / "AGENTS.md", users_folder / "APPEND_SYSTEM.md"],
+        project_system=[projects_folder / "SYSTEM.md"],
+        user_system=[users_folder / "SYSTEM.md"],
+    )
+
+
+def _package_files() -> Bundle:
+    package = without_prefix(asset_files("integrations/pi"), "integrations/pi/")
+    return package | prompts("skills") | {"program.json": json.dumps(PROGRAM)}
+
+
+def _settings_file(changes: Changes) -> Path:
+    if changes.is_global:
+        return PI.home() / "settings.json"
+    return Path(changes.project.root, PI.local, "settings.json")
+
+
+def _packages(settings: Document) -> list[object]:
+    packages = settings.get("packages", [])
+    if not isinstance(packages, list):
+        raise PhasememError("packages in Pi's settings.json is not a list; mend it")
+    return packages
+
+
+def _chosen_session_folders(project: Project) -> list[Path]:
+    """The folders that a variable or a setting tells Pi to keep conversations in. Other projects may share them."""
+    choices = [
+        os.environ.get("PI_CODING_AGENT_SESSION_DIR", ""),
+        _session_folder_in(Path(project.root, PI.local, "settings.json")),
+        _session_folder_in(PI.home() / "settings.json"),
+    ]
+    return [Path(project.root, os.path.expanduser(folder)) for folder in choices if folder and "\0" not in folder]
+
+
+def _session_folder_in(settings_file: Path) -> str:
+    try:
+        folder = read_json(str(settings_file), str(settings_file)).get("sessionDir")
+    except SettingsError:
+        return ""  # Pi, too, goes on without a file that it cannot read.
+    return folder if isinstance(folder, str) else ""
+
+
+def _was_held_in(project: Project, transcript: Path) -> bool:
+    """The first line of a conversation names its working folder."""
+    if not transcript.is_file():
+        return False
+    try:
+        with transcript.open("rb") as file:
+            folder = json.loads(file.readline(LONGEST_LINE_BYTES))["cwd"]
+        return os.path.isabs(folder) and os.path.samefile(folder, project.root)
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return False

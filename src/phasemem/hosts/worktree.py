@@ -9,20 +9,22 @@ from phasemem.errors import SettingsError
 
 def with_main_switch(project: Project, layers: list[config.Layer]) -> list[config.Layer]:
     """`layers`, switched on where they say nothing and the main checkout has memory on, as before a commit."""
-    if any("enabled" in layer.values for layer in layers) or not _is_linked(project.root):
+    has_own_switch = any("enabled" in layer.values for layer in layers)
+    if has_own_switch or not _is_linked(project):
         return layers
     from phasemem.checkout.repository import Repository
 
     main = Project(Repository(project).path, project.subproject, project.workstream)
-    its_files = [layer for layer in config.collect(main, {}) if not layer.trusted]
+    mains_own_files = [layer for layer in config.collect(main, {}) if not layer.trusted]
     try:
-        is_on = config.is_on(its_files)
+        is_on = config.is_on(mains_own_files)
     except SettingsError:
         return layers
-    return [*layers, config.Layer(main.root, {"enabled": is_on}, False)]
+    return [*layers, config.Layer(main.root, {"enabled": is_on}, trusted=False)]
 
 
-def _is_linked(folder: str) -> bool:
+def _is_linked(project: Project) -> bool:
+    folder = project.root
     while not os.path.lexists(os.path.join(folder, ".git")) and os.path.dirname(folder) != folder:
         folder = os.path.dirname(folder)
     return os.path.isfile(os.path.join(folder, ".git"))

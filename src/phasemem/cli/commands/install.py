@@ -1,31 +1,42 @@
 """`phasemem install`."""
 
 import argparse
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands.sync import report
+from phasemem.hosts import table
 
 if TYPE_CHECKING:
     from phasemem.palace.installing import Installed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("host", choices=("gsd", "claude", "pi"))
+    parser.add_argument("host", choices=tuple(table.BY_NAME))
     parser.add_argument("--global", dest="everywhere", action="store_true", help="for all of your projects")
     parser.add_argument("--dry-run", action="store_true", help="only list what would change")
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    done = call.palace.install(options.host, everywhere=options.everywhere, dry_run=options.dry_run)
-    found = [f"Found {done.phases} phases:", *report(done.synced)] if done.synced else []
-    call.answer(done, [*changes(done), *found], [*done.notes, *(done.synced.notes if done.synced else ())])
+    installed = call.palace.install(options.host, everywhere=options.everywhere, dry_run=options.dry_run)
+    lines = change_lines(installed)
+    notes = list(installed.notes)
+    if installed.synced:
+        lines += [f"Found {installed.phases} phases:", *report(installed.synced)]
+        notes += installed.synced.notes
+    call.answer(installed, lines, notes)
     if not options.json:
         # After the notes, so that it is the last thing on the screen.
-        call.answer(done, ["Next:", *(f"  {step}" for step in done.next_steps)])
+        call.answer(installed, _list("Next:", installed.next_steps))
 
 
-def changes(done: "Installed") -> Iterator[str]:
-    yield ("Would change:" if done.dry_run else "Changed:") if done.changed else "Nothing to change."
-    yield from (f"  {each}" for each in dict.fromkeys(done.changed))
+def change_lines(installed: "Installed") -> list[str]:
+    if not installed.changed:
+        return ["Nothing to change."]
+    if installed.dry_run:
+        return _list("Would change:", installed.changed)
+    return _list("Changed:", installed.changed)
+
+
+def _list(heading: str, entries: list[str]) -> list[str]:
+    return [heading, *(f"  {entry}" for entry in entries)]

@@ -9,5 +9,5 @@ configure = install.configure
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    done = call.palace.uninstall(options.host, everywhere=options.everywhere, dry_run=options.dry_run)
-    call.answer(done, install.changes(done), done.notes)
+    removed = call.palace.uninstall(options.host, everywhere=options.everywhere, dry_run=options.dry_run)
+    call.answer(removed, install.change_lines(removed), removed.notes)

@@ -10,8 +10,9 @@ import shutil
 from pathlib import Path
 
 from phasemem.errors import NotFound
-from phasemem.hosts.changes import GSD_LEDGER, Changes, prompts
-from phasemem.hosts.gsd import gsd_tools
+from phasemem.hosts.bundles import Bundle, prompts, without_prefix
+from phasemem.hosts.changes import GSD_LEDGER, Changes
+from phasemem.hosts.gsd import tools
 
 _PROGRAM_FILE = "program.json"
 
@@ -25,54 +26,65 @@ def folder(base: Path) -> Path:
     return base / ".gsd" / "capabilities" / "phasemem"
 
 
-def _bundle(program: list[str]) -> dict[str, str]:
-    files = {name.removeprefix("capability/"): text for name, text in prompts("capability", program=program).items()}
-    return files | {_PROGRAM_FILE: json.dumps(program)}
-
-
 def is_current(base: Path, program: list[str]) -> bool:
     """Whether the installed files are this version's, and call `program`."""
-    wanted = {folder(base) / name: text.encode() for name, text in _bundle(program).items()}
-    return all(path.is_file() and path.read_bytes() == content for path, content in wanted.items())
+    for name, text in _bundle(program).items():
+        path = folder(base) / name
+        if not path.is_file() or path.read_bytes() != text.encode():
+            return False
+    return True
 
 
 def program_of(base: Path) -> list[str]:
     """What the installed capability calls. Empty when it does not say."""
     try:
-        return [str(word) for word in json.loads((folder(base) / _PROGRAM_FILE).read_bytes())]
+        words = json.loads((folder(base) / _PROGRAM_FILE).read_bytes())
+        return [str(word) for word in words]
     except (OSError, ValueError, TypeError):
         return []
 
 
-def _is_recorded(changes: Changes, base: Path) -> bool:
-    entries = changes.read(base / GSD_LEDGER).get("entries")
-    return isinstance(entries, dict) and "phasemem" in entries
-
-
-def install(changes: Changes, tools: list[str], program: list[str]) -> None:
+def install(changes: Changes, gsd: list[str], program: list[str]) -> None:
+    """`gsd` is the command that runs GSD, and `program` is the phasemem that the capability is to call."""
     base = users_base()
     changes.watch(base / GSD_LEDGER)
     changes.will_create(folder(base))
     changes.stage(_bundle(program))
-    if not (is_current(base, program) and _is_recorded(changes, base)):
-        command = [*tools, "capability", "install", str(changes.bundle), "--scope", "global", "--yes"]
-        changes.run(command, changes.shown(folder(base)))
+    if is_current(base, program) and _is_in_gsds_ledger(changes, base):
+        return
+    command = [*gsd, "capability", "install", str(changes.bundle_folder), "--scope", "global", "--yes"]
+    changes.run(command, changes.shown(folder(base)))
 
 
 def remove(changes: Changes, trusts_project: bool) -> None:
     """From the user's home or from the project, as `changes` says."""
     base = users_base() if changes.is_global else Path(changes.project.root)
-    place = changes.checked(folder(base))
-    if _is_recorded(changes, base):
-        try:
-            tools = gsd_tools.command(changes.project, trusts_project)
-        except NotFound:
-            # GSD was removed first, which must not strand what we put there.
-            changes.edit(base / GSD_LEDGER, lambda document: document["entries"].pop("phasemem"))
-        else:
-            scope = "global" if changes.is_global else "project"
-            changes.run([*tools, "capability", "remove", "phasemem", "--scope", scope], changes.shown(place))
-    if place.exists():
-        changes.changed.append(changes.shown(place))
+    installed = folder(base)
+    changes.check_stays_in_project(installed)
+    if _is_in_gsds_ledger(changes, base):
+        _remove_from_gsds_ledger(changes, base, trusts_project)
+    if installed.exists():
+        changes.changed.append(changes.shown(installed))
         if not changes.dry_run:
-            shutil.rmtree(place)
+            shutil.rmtree(installed)
+
+
+def _bundle(program: list[str]) -> Bundle:
+    files = without_prefix(prompts("capability", program=program), "capability/")
+    return files | {_PROGRAM_FILE: json.dumps(program)}
+
+
+def _is_in_gsds_ledger(changes: Changes, base: Path) -> bool:
+    entries = changes.read(base / GSD_LEDGER).get("entries")
+    return isinstance(entries, dict) and "phasemem" in entries
+
+
+def _remove_from_gsds_ledger(changes: Changes, base: Path, trusts_project: bool) -> None:
+    try:
+        gsd = tools.command(changes.project, trusts_project)
+    except NotFound:
+        # GSD was removed first, which must not strand what we put there.
+        changes.edit(base / GSD_LEDGER, lambda document: document["entries"].pop("phasemem"))
+        return
+    scope = "global" if changes.is_global else "project"
+    changes.run([*gsd, "capability", "remove", "phasemem", "--scope", scope], changes.shown(folder(base)))

@@ -2,17 +2,19 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from phasemem.checkout.project import Project
 from phasemem.checkout.repository import Repository
 from phasemem.errors import NotFound, PhasememError
-from phasemem.hosts import gsd
-from phasemem.hosts.changes import Changes, prompts
-from phasemem.hosts.gsd import capability, gsd_tools
+from phasemem.hosts.bundles import prompts
+from phasemem.hosts.changes import Changes
+from phasemem.hosts.gsd import capability, tools
+from phasemem.hosts.gsd.runtimes import Runtime
 
-_AGAIN = "run phasemem install gsd"
+_REMEDY = "run phasemem install gsd"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,58 +29,82 @@ class Health:
 
 
 def examine(project: Project, is_enabled: bool) -> Health:
-    # GSD takes the user's capability before a project's.
-    bases = [base for base in (capability.users_base(), Path(project.root)) if capability.folder(base).exists()]
-    if not bases:
-        return Health(f"hooks are not installed, so GSD runs none; {_AGAIN}", is_installed=False)
+    base = _base_in_use(project)
+    if base is None:
+        return Health(f"hooks are not installed, so GSD runs none; {_REMEDY}", is_installed=False)
     is_trusted = _was_installed_in(project)
-    if bases[0] != capability.users_base() and not is_trusted:
-        return Health(f"hooks are not installed: GSD ignores the capability of a new clone or a moved folder; {_AGAIN}")
-    own_copies = gsd_tools.projects_own(project)
-    if own_copies and all(map(gsd_tools.is_too_old, own_copies)):
+    if base != capability.users_base() and not is_trusted:
+        return Health(
+            f"hooks are not installed: GSD ignores the capability of a new clone or a moved folder; {_REMEDY}"
+        )
+    own_scripts = tools.projects_scripts(project)
+    if own_scripts and all(map(tools.is_too_old, own_scripts)):
         return Health("this project's own GSD is too old to run hooks; upgrade it to 1.14 or later")
     try:
-        tools = gsd_tools.command(project, is_trusted)
-        faults = _faults(project, bases[0])
-        clashes = gsd.clash(tools, project)
-        if is_enabled and not gsd.lists_hooks(tools, project, "phasemem"):
-            return Health(
-                f"GSD lists none of our hooks: phasemem.enabled is not true in its settings, or it has deactivated "
-                f"the capability; {_AGAIN}",
-                faults,
-                clashes,
-            )
+        return _examine_with(tools.command(project, is_trusted), project, base, is_enabled)
     except PhasememError as error:
-        if isinstance(error, NotFound) and own_copies and shutil.which("node"):
-            return Health(f"not examined, since the only GSD here is the repository's own; if you trust it, {_AGAIN}")
+        if isinstance(error, NotFound) and own_scripts and shutil.which("node"):
+            return Health(f"not examined, since the only GSD here is the repository's own; if you trust it, {_REMEDY}")
         return Health(str(error))
-    program = capability.program_of(bases[0])
+
+
+def _examine_with(gsd: list[str], project: Project, base: Path, is_enabled: bool) -> Health:
+    """The part that runs GSD."""
+    faults = _faults(project, base)
+    clashes = tools.clashes(gsd, project)
+    if is_enabled and not tools.lists_hooks(gsd, project, "phasemem"):
+        obstacle = (
+            "GSD lists none of our hooks: phasemem.enabled is not true in its settings, or it has deactivated "
+            f"the capability; {_REMEDY}"
+        )
+        return Health(obstacle, faults=faults, clashes=clashes)
+    program = capability.program_of(base)
     if program and not os.path.exists(program[0]):
-        return Health(f"hooks call {program[0]}, which is gone; {_AGAIN}")
-    return Health("", faults, clashes)
+        return Health(f"hooks call {program[0]}, which is gone; {_REMEDY}")
+    return Health(faults=faults, clashes=clashes)
+
+
+def _base_in_use(project: Project) -> Path | None:
+    """GSD takes the user's capability before a project's."""
+    for base in (capability.users_base(), Path(project.root)):
+        if capability.folder(base).exists():
+            return base
+    return None
 
 
 def _was_installed_in(project: Project) -> bool:
     """A GSD inside the project is the repository's code, so it runs only where the user has installed."""
     for root in (project.root, Repository(project).path):
-        if any(root in Changes("gsd", Project(root), is_global, True).switches for is_global in (False, True)):
-            return True
+        for is_global in (False, True):
+            if root in Changes("gsd", Project(root), is_global, dry_run=True).receipt.switches:
+                return True
     return False
 
 
 def _faults(project: Project, base: Path) -> list[str]:
     if not capability.is_current(base, capability.program_of(base)):
-        return [f"the capability is from another version of phasemem, or has been edited; {_AGAIN}"]
+        return [f"the capability is from another version of phasemem, or has been edited; {_REMEDY}"]
+    faults = []
+    for runtime in tools.runtimes_of(project):
+        if missing := _missing_parts(runtime, project):
+            faults.append(f"{runtime.name} lacks our {' and '.join(missing)} in this checkout; {_REMEDY}")
+    return faults
+
+
+def _missing_parts(runtime: Runtime, project: Project) -> list[str]:
+    # None stands for the user's own folder.
+    roots = [Path(project.root), None]
+    if runtime.reads_main_checkout:
+        roots.append(Path(Repository(project).path))
     skills = prompts("skills")
     agents = prompts("agents")
-    lacking = []
-    for runtime in gsd.runtimes_of(project):
-        places = [Path(project.root), None]
-        if runtime.reads_main_checkout:
-            places.append(Path(Repository(project).path))
-        has_skills = any(all(map(Path.is_file, runtime.skill_files(skills, place))) for place in places)
-        has_agents = any(all(map(Path.is_file, runtime.agent_files(agents, place))) for place in places)
-        missing = [name for name, is_there in (("skills", has_skills), ("curator", has_agents)) if not is_there]
-        if missing:
-            lacking.append(f"{runtime.name} lacks our {' and '.join(missing)} in this checkout; {_AGAIN}")
-    return lacking
+    missing = []
+    if not any(_all_exist(runtime.skill_files(skills, root)) for root in roots):
+        missing.append("skills")
+    if not any(_all_exist(runtime.agent_files(agents, root)) for root in roots):
+        missing.append("curator")
+    return missing
+
+
+def _all_exist(files: Iterable[Path]) -> bool:
+    return all(path.is_file() for path in files)
