@@ -45,6 +45,8 @@ class ItemKind(StrEnum):
     PREFERENCE = "preference"
     NOTE = "note"
     FACT = "fact"
+    #: A piece of a document from outside the planning folder.
+    DOCUMENT = "document"
     #: A stretch of a drawer that lies outside all its items.
     PASSAGE = "passage"
 

@@ -338,6 +338,23 @@ class RelatedPhase:
 
 
 @dataclass(frozen=True, slots=True)
+class BriefEntry:
+    #: As the brief has it, without its last citation.
+    text: str
+    item: Item
+    #: The other items that it quotes, such as what replaced `item`.
+    also: tuple[Item, ...]
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class BriefSection:
+    name: str
+    title: str
+    entries: tuple[BriefEntry, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Recall:
     status: Literal["ok", "degraded", "unavailable"]
     #: The file that was written, from the project's root. None for a topic or a phase with no folder.
@@ -352,6 +369,8 @@ class Recall:
     phase: str | None = None
     #: Why each item was chosen, by its id.
     reasons: Mapping[str, str] = field(default_factory=dict)
+    #: What `text` was rendered from.
+    sections: tuple[BriefSection, ...] = field(default=(), metadata=_INNER)
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,7 +85,7 @@ def _search(space: Workspace, call: Call, with_diary: bool) -> dict[str, Any]:
     hits, notes = search.search(space, Moment(remembered(space.ledger)), call["text"], call["most"], False, None)
     items = [item for _, item in hits if not guard.credential(item.text)]
     # As through a tunnel, a project's diary stays its own.
-    items = [item for item in items if with_diary or item.room != diary.ROOM]
+    items = [item for item in items if with_diary or item.room != Room.DIARY]
     return {"wing": space.ledger.wing.name, "items": items, "notes": notes}
 
 
@@ -109,7 +109,7 @@ def _write(home: Workspace, name: str, call: Call) -> dict[str, Any]:
 
 def _save(space: Workspace, call: Call) -> Capture:
     if call["action"] == "write":
-        return filing.save_note(space, call["text"], diary.ROOM, diary.agent_name(call["agent"]))
+        return filing.save_note(space, call["text"], Room.DIARY, diary.agent_name(call["agent"]))
     return filing.save_note(space, call["text"], call.get("room") or Room.NOTES)
 
 

@@ -11,7 +11,6 @@ from phasemem.checkout.project import Project, find_project
 from phasemem.config.settings import Settings
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
-from phasemem.files import sweep_drafts
 from phasemem.ledger.store import READ_ONLY
 from phasemem.memory.capture.survey import Survey
 from phasemem.memory.exchange import followers
@@ -21,10 +20,7 @@ from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import Progress, Workspace, no_progress
-from phasemem.model import (
-    Capture,
-    Phase,
-)
+from phasemem.model import Capture, Phase
 from phasemem.planning.choose import choose_phase
 
 Name = TypeVar("Name", bound="str | os.PathLike[str]")
@@ -98,18 +94,15 @@ class Core:
         hub_control.drop_index(self.settings.palace or "")
         return was_running
 
-    def _tidy(self, found: Survey) -> None:
-        """A finished phase gets no new brief, whose writing would clear away the draft of a killed hook."""
-        for phase in found.phases:
-            if self.project.holds(folder := self.project.absolute(phase.dir)):
-                sweep_drafts(folder)
-
-    def _written(self, space: Workspace, result: Capture) -> Capture:
-        return with_notes(result, followers.pass_on(space)) if result.id else result
+    def _written(self, space: Workspace, result: Capture, found: Survey | None = None) -> Capture:
+        return with_notes(result, followers.pass_on(space, found)) if result.id else result
 
     def _fresh(self) -> tuple[Workspace, Knowledge]:
         space = self._opening.to_write()
         return space, freshness.caught_up(space).view
+
+    def _view(self) -> Knowledge:
+        return freshness.caught_up(self._opening.to_write()).view
 
 
 def typed_phase(phase: str | int | None) -> str | None:

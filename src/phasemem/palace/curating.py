@@ -3,23 +3,16 @@
 from dataclasses import replace
 
 from phasemem.errors import UsageError
+from phasemem.memory.capture import written_briefs
 from phasemem.memory.checks import plan_check
 from phasemem.memory.curator import prune, shipping, tunnels
 from phasemem.memory.exchange import followers
-from phasemem.memory.history import facts, graph, lookup, why
+from phasemem.memory.history import facts, graph, lookup, ruling, why
 from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.links.ruled import Ruling
 from phasemem.memory.history.moments import instant, moment
 from phasemem.memory.upkeep import freshness
-from phasemem.model import (
-    Curated,
-    Fact,
-    Finding,
-    Item,
-    Pruned,
-    Replacement,
-    Tunnel,
-    Why,
-)
+from phasemem.model import Curated, Fact, Finding, Pruned, Replacement, Tunnel, Why
 from phasemem.palace.core import Core, typed_phase
 
 
@@ -33,9 +26,9 @@ class Curating(Core):
         known_at: str | None = None,
     ) -> list[Fact]:
         """The facts that hold now, or held at a phase or a date; with `known_at`, as far as the palace knew then."""
-        space, view = self._fresh()
+        view = self._view()
         if known_at is not None:
-            view = Knowledge(space.ledger, view.survey, instant(known_at.strip()))
+            view = Knowledge(view.ledger, view.survey, instant(known_at.strip()))
         return facts.facts(moment(self.project, view, typed_phase(as_of)), (topic or "").strip() or None, history)
 
     def graph(
@@ -46,46 +39,48 @@ class Curating(Core):
             raise UsageError(f"the format is one of {', '.join(graph.FORMATS)}")
         space, view = self._fresh()
         found = facts.facts(moment(self.project, view, typed_phase(as_of)), topic, history)
-        ends = [(each.wing, each.label) for each in self.tunnels()] if space.reads_other_wings and not topic else []
-        return graph.export(graph.temporal_graph(facts.with_wings(view, found, ends)), format)
+        to_other_wings = tunnels.listed(space, view) if space.reads_other_wings and not topic else []
+        return graph.export(graph.temporal_graph(facts.with_wings(view, found, to_other_wings)), format)
 
     def why(self, name: str) -> Why:
         """A decision's source, what it replaced, what replaced it, and who cited it."""
-        view = self._fresh()[1]
-        return why.why(view, self._item(view, name))
+        view = self._view()
+        return why.why(view, lookup.find_item(self.project, view, name))
 
     def supersede(self, old: str, new: str, *, partial: bool = False, dismiss: bool = False, undo: bool = False) -> Why:
         """Rule that `new` replaces `old`, or a part of it, or does not; or take that back. Tells of `old`."""
         if partial + dismiss + undo > 1:
             raise UsageError("give at most one of partial, dismiss and undo")
-        space, view = self._writable(), self._fresh()[1]
-        pair = self._item(view, old), self._item(view, new)
-        why.rule(
-            space, view, *pair, None if undo else "dismissed" if dismiss else "amends" if partial else "supersedes"
-        )
-        notes = followers.pass_on(space)
+        space = self._writable()
+        view = self._view()
+        old_item = lookup.find_item(self.project, view, old)
+        new_item = lookup.find_item(self.project, view, new)
+        ruling.rule(space, view, old_item, new_item, None if undo else _ruling(partial, dismiss))
+        notes = followers.pass_on(space, view.survey)
         view = Knowledge(space.ledger, view.survey)
-        return replace(why.why(view, view.items[pair[0].id]), notes=tuple(notes))
+        return replace(why.why(view, view.items[old_item.id]), notes=tuple(notes))
 
     def candidates(self) -> list[Replacement]:
         """The possible reversals that wait to be confirmed or dismissed."""
-        view = self._fresh()[1]
+        view = self._view()
         return [why.replacement(view, link) for link in view.candidates]
 
     def check(self, phase: str | int | None = None) -> list[Finding]:
         """What memory has to say against a phase's plans."""
-        view = self._fresh()[1]
+        view = self._view()
         return plan_check.check(self.project, view, self._phase(view, phase))
 
     def curate(self, phase: str | int | None = None) -> Curated:
         """Do what is due when a phase ships: pruning, its diary entry, its learnings, and tunnels."""
         space = self._writable()
         fresh = freshness.caught_up(space)
-        self._tidy(fresh.view.survey)
-        is_all_archived = phase is None and all(each.archived for each in fresh.view.survey.layout.phases)
-        shipped = None if is_all_archived else self._phase(fresh.view, phase)
+        found = fresh.view.survey
+        written_briefs.sweep(self.project, found.phases)
+        shipped = None
+        if phase is not None or not all(each.archived for each in found.layout.phases):
+            shipped = self._phase(fresh.view, phase)
         done = shipping.curate(space, fresh.view, shipped, [*self._opening.notes, *fresh.faults])
-        return replace(done, notes=(*done.notes, *followers.pass_on(space)))
+        return replace(done, notes=(*done.notes, *followers.pass_on(space, found)))
 
     def prune(self, *, dry_run: bool = False, undo: bool = False, force: bool = False) -> Pruned:
         """Retire what was deleted from this project, or bring back what the last pruning retired."""
@@ -95,17 +90,17 @@ class Curating(Core):
             self._writable()
         space, view = self._fresh()
         done = prune.undo(space, view, dry_run) if undo else prune.prune(space, view, dry_run, force)
-        return done if dry_run else replace(done, notes=(*done.notes, *followers.pass_on(space)))
+        if dry_run:
+            return done
+        return replace(done, notes=(*done.notes, *followers.pass_on(space, view.survey)))
 
     def tunnels(self) -> list[Tunnel]:
         """This project's tunnels. None while `cross_project_tunnels` is off, since their evidence is others' text."""
         space, view = self._fresh()
         return tunnels.listed(space, view) if space.reads_other_wings else []
 
-    def _item(self, view: Knowledge, name: str) -> Item:
-        shelved, item = lookup.find(self.project, view, name)
-        if shelved is None or item is None:
-            raise UsageError(
-                "that is not an item of the palace; give a decision's id, or a phase and a label such as '3 D-02'"
-            )
-        return item
+
+def _ruling(partial: bool, dismiss: bool) -> Ruling:
+    if dismiss:
+        return Ruling.DISMISSED
+    return Ruling.AMENDS if partial else Ruling.SUPERSEDES

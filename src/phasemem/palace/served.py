@@ -7,7 +7,6 @@ from phasemem import config
 from phasemem.checkout.project import Project, find_project
 from phasemem.deadline import Deadline
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import Progress, no_progress
@@ -44,7 +43,7 @@ class ServedPalace(Palace):
         return self._opening
 
     def caught_up(self) -> Knowledge:
-        return freshness.caught_up(self._opening.to_write()).view
+        return self._view()
 
     def again(self, seconds: float, **settings: object) -> Self:
         """A palace for one more call of a long-lived server: its settings read anew, and its memory still warm."""

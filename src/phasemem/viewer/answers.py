@@ -11,7 +11,7 @@ from phasemem.memory.history import facts, lookup, why
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.upkeep import coverage, freshness
-from phasemem.model import Fact, Item, Phase
+from phasemem.model import Fact, Item, Phase, as_json
 from phasemem.palace.served import ServedPalace
 from phasemem.text import quoting
 
@@ -162,7 +162,8 @@ def drawers(palace: ServedPalace, asked: Asked) -> object:
 
 
 def brief(palace: ServedPalace, asked: Asked) -> object:
-    return palace.recall(asked.get("phase"), write=False)
+    recall = palace.recall(asked.get("phase"), write=False)
+    return {**as_json(recall), "sections": recall.sections}
 
 
 def hooks(palace: ServedPalace, asked: Asked) -> object:

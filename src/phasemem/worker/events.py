@@ -13,12 +13,12 @@ from phasemem.config.settings import Settings
 from phasemem.errors import PalaceUnwritable, Refused, UsageError, one_line
 from phasemem.hosts import transcripts
 from phasemem.ipc.wire import Reply, skipped
+from phasemem.kinds import Room
 from phasemem.memory.capture import filing
-from phasemem.memory.curator import diary
 from phasemem.memory.exchange import mining
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.ranking import packing
-from phasemem.memory.ranking.packing import entry_for
+from phasemem.memory.ranking.packing import Turn, entry_for
 from phasemem.memory.recall import search
 from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.opening import Opening
@@ -95,7 +95,9 @@ def _prompt(event: _Event) -> Reply:
     hits, _ = search.search(space, Moment(view), prompt, _RECALL_HITS, False, None, is_strict=True)
     renderer = Renderer(space.project, "turn.md.j2")
     entries = {"entries": [entry_for(item) for _, item in hits]}
-    chosen, text = packing.fill(entries, [("entries", 1.0)], _RECALL_CHARS - 100, lambda found: renderer(**found))
+    chosen, text = packing.fill(
+        entries, [Turn("entries", share=1)], _RECALL_CHARS - 100, lambda found: renderer(**found)
+    )
     return event.with_context("UserPromptSubmit", "recall", text if chosen["entries"] else "")
 
 
@@ -126,7 +128,7 @@ def _compact(event: _Event) -> Reply:
     # First, since it is the one thing that cannot be caught up later.
     written = None
     if settings.handoff and not settings.read_only:
-        written = filing.save_note(event.opening.to_write(), _handoff(event), diary.ROOM, event.host)
+        written = filing.save_note(event.opening.to_write(), _handoff(event), Room.DIARY, event.host)
     is_wanted = settings.catch_up_before_compaction and (settings.auto_capture_hooks or event.host == "pi")
     faults = _catch_up(event) if is_wanted else []
     if written and written.outcome == "refused":

@@ -106,7 +106,7 @@ def _capture(kinds: tuple[str, ...], opening: Opening, phase: str | None) -> Rep
     if len(results) < len(entries):
         return skipped("time ran out before every file was filed; the next recall goes on")
     reply = _filed(chosen.name, results)
-    return reply | {"reason": "; ".join(filter(None, (reply["reason"], *followers.pass_on(space)))) or None}
+    return reply | {"reason": "; ".join(filter(None, (reply["reason"], *followers.pass_on(space, found)))) or None}
 
 
 def _filed(phase: str, results: list[Capture]) -> Reply:

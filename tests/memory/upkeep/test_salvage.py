@@ -179,7 +179,8 @@ def test_with_no_room_the_ledger_stays_as_it_was(shop):
 #: It forks, so that the libraries are imported only once.
 KILLED = """
 import os, sys
-from phasemem import Palace, hub_control
+from phasemem import Palace
+from phasemem.ipc import hub_control
 def watch(event, arguments):
     global left
     if event in ("os.rename", "os.remove", "shutil.rmtree") and "/palace/" in str(arguments[0]):

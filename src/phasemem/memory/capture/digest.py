@@ -7,126 +7,210 @@ from dataclasses import replace
 from functools import lru_cache
 
 from phasemem import model
+from phasemem.kinds import DrawerKind, ItemKind, Room
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.readings import Digest, Passage, Triple
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import reader
 from phasemem.text import quoting, words
 
-PASSAGE_CHARS = 800
 #: The predicate for each group of a LEARNINGS file.
 LEARNED = {"decision": "decided", "lesson": "learned", "pattern": "established", "surprise": "surprised_by"}
-_GIST_CHARS = 480
+_PREDICATES: dict[str, str] = {ItemKind.DECISION: "decided", ItemKind.DELIVERY: "delivered"}
+
+GIST_CHARS = 480
+_GIST_HEADING_CHARS = 80
+#: Of each of a problem's title, issue and fix.
+_GIST_TROUBLE_CHARS = 200
+_GIST_HASH_CHARS = 20
+_GIST_MARKUP = re.compile(r"[*`~#|]+")
+
+PASSAGE_CHARS = 800
+#: From this length on, a passage ends where the next block starts.
+_LONG_ENOUGH_CHARS = PASSAGE_CHARS * 0.7
+#: A blank line, a closing tag such as `</decisions>`, or a rule.
 _ONLY_MARKUP = re.compile(r"\s*+(?:</\w+>|-{3,})?\s*")
+#: A heading, a tag, a list's item, or a blank line.
 _BLOCK_START = re.compile(r"#|<\w|[-*] |\d+\. |$")
+#: A line with a word in it, which is no heading, no lone tag such as `<tasks>`, and no bare key such as `key-files:`.
+_LINE_OF_PROSE = re.compile(r"(?m)^(?!#|</?\w+>$|[\w-]+:$)\W*+\w")
+
+#: An item that holds this share of its lines' letters quotes them all.
+_WHOLE_SHARE = 0.8
+#: Any other quotes the lines whose endings are in its opening.
+_LINE_ENDING_CHARS = 30
+_ITEM_OPENING_CHARS = 20_000
 
 
 def digest(drawer: Drawer, text: str, with_facts: bool, forgotten: Collection[str]) -> Digest:
+    """The items whose ids are in `forgotten` are left out."""
     reading = _read(drawer, text)
-    named = [(item_id(drawer, found), found) for found in reading.excerpts]
-    kept = [(name, found) for name, found in named if name not in forgotten]
-    items = [
-        (name, gist_hash(gist(found)), words.for_index(f"{found.heading}\n{found.text}"), found) for name, found in kept
-    ]
-    stretches = () if drawer.kind == "graph" else _passages(text, reading)
-    passages = [(each, words.for_index(text[each.start : each.stop])) for each in stretches]
-    facts = [fact for name, found in kept for fact in _facts(drawer, name, found)] if with_facts else None
-    # A forgotten decision's words must not live on in the outline, nor go on closing another.
-    lost = [found for name, found in named if name in forgotten]
-    changes = [c for c in reading.outline.changes if not any(f.line <= c.line <= f.end_line for f in lost)]
-    return Digest(reader.READER_VERSION, replace(reading.outline, changes=tuple(changes)), items, passages, facts)
+    items = []
+    facts: list[Triple] = []
+    erased = []
+    for excerpt in reading.excerpts:
+        excerpt_id = item_id(drawer, excerpt)
+        if excerpt_id in forgotten:
+            erased.append(excerpt)
+            continue
+        keywords = words.for_index(f"{excerpt.heading}\n{excerpt.text}")
+        items.append((excerpt_id, gist_hash(gist(excerpt)), keywords, excerpt))
+        if with_facts:
+            facts += _facts(drawer, excerpt_id, excerpt)
+
+    passages = []
+    if drawer.kind != DrawerKind.GRAPH:
+        for passage in _passages(text, reading):
+            passages.append((passage, words.for_index(text[passage.start : passage.stop])))
+
+    return Digest(
+        reader=reader.READER_VERSION,
+        outline=_without_changes_in(erased, reading.outline),
+        items=items,
+        passages=passages,
+        facts=facts if with_facts else None,
+    )
 
 
-def _read(drawer: Drawer, text: str) -> Reading:
-    if drawer.kind == "diary":
-        # It only repeats the phase's own items, so it adds none.
-        return Reading(Outline())
-    if drawer.kind == "note":
-        return reader.read_note(text)
-    if drawer.kind == "graph":
-        edges = enumerate(map(json.loads, text.rstrip("\n").split("\n")), 1)
-        return Reading(Outline(), tuple(Excerpt("fact", edge.pop("text"), n, n, detail=edge) for n, edge in edges))
-    return reader.read(drawer.kind, text)
-
-
-def item_id(drawer: Drawer, found: Excerpt) -> str:
+def item_id(drawer: Drawer, excerpt: Excerpt) -> str:
     """A note is its own item. Any other item keeps its id for as long as its words stay the same."""
-    return drawer.id if drawer.kind == "note" else model.make_id(drawer.id, found.kind, " ".join(found.text.split()))
+    if drawer.kind == DrawerKind.NOTE:
+        return drawer.id
+    return model.make_id(drawer.id, excerpt.kind, " ".join(excerpt.text.split()))
 
 
-def gist(found: Excerpt | model.Item) -> str:
+def gist(item: Excerpt | model.Item) -> str:
     """The text that is embedded for an item: its subject and its opening, without markup or bookkeeping."""
-    text = quoting.trouble(found.detail, 200) if found.detail.get("issue") else found.text
-    if found.kind == "decision" and found.heading:
-        text = f"{found.heading[:80]}: {text.replace(found.label, '', 1)}"
-    return " ".join(re.sub(r"[*`~#|]+", " ", text[: _GIST_CHARS * 2]).split())[:_GIST_CHARS]
+    text = item.text
+    if item.detail.get("issue"):
+        text = quoting.trouble(item.detail, _GIST_TROUBLE_CHARS)
+    if item.kind == ItemKind.DECISION and item.heading:
+        without_label = text.replace(item.label, "", 1)
+        text = f"{item.heading[:_GIST_HEADING_CHARS]}: {without_label}"
+    plain = _GIST_MARKUP.sub(" ", text[: GIST_CHARS * 2])
+    return " ".join(plain.split())[:GIST_CHARS]
 
 
 def gist_hash(text: str) -> str:
-    return model.digest(text)[:20]
+    return model.digest(text)[:_GIST_HASH_CHARS]
 
 
-def _facts(drawer: Drawer, name: str, found: Excerpt) -> Iterator[Triple]:
-    predicate = {"decision": "decided", "delivery": "delivered"}.get(found.kind)
-    predicate = LEARNED.get(found.detail.get("learned", ""), predicate)
-    if found.kind == "note" and drawer.room == "decisions":
-        predicate = "decided"
-    for field, reason in found.detail.get("reasons", ()):
-        yield Triple(
-            name, f"item:{name}", "because" if field == "Rationale" else "rejected", f"text:{reason}", found.line
-        )
-    if found.kind == "fact":
-        edge = found.detail
-        yield Triple(name, f"entity:{edge['subject']}", edge["predicate"], f"entity:{edge['object']}", found.line)
-    elif predicate:
-        yield Triple(name, f"phase:{drawer.phase}", predicate, f"item:{name}", found.line)
-    elif found.kind == "problem":
-        yield Triple(name, f"item:{name}", "fixed_by", f"text:{found.detail['fix']}", found.line)
+def _read(drawer: Drawer, text: str) -> Reading:
+    if drawer.kind == DrawerKind.DIARY:
+        # It only repeats the phase's own items, so it adds none.
+        return Reading(Outline())
+    if drawer.kind == DrawerKind.NOTE:
+        return reader.read_note(text)
+    if drawer.kind == DrawerKind.GRAPH:
+        return Reading(Outline(), tuple(_edges(text)))
+    return reader.read(drawer.kind, text)
+
+
+def _edges(json_lines: str) -> Iterator[Excerpt]:
+    for number, line in enumerate(json_lines.rstrip("\n").split("\n"), 1):
+        edge = json.loads(line)
+        text = edge.pop("text")
+        yield Excerpt(ItemKind.FACT, text, line=number, end_line=number, detail=edge)
+
+
+def _without_changes_in(erased: list[Excerpt], outline: Outline) -> Outline:
+    """A forgotten decision's words must not live on in the outline, nor go on closing another."""
+
+    def is_erased(line: int) -> bool:
+        return any(excerpt.line <= line <= excerpt.end_line for excerpt in erased)
+
+    return replace(outline, changes=tuple(change for change in outline.changes if not is_erased(change.line)))
+
+
+def _facts(drawer: Drawer, excerpt_id: str, excerpt: Excerpt) -> Iterator[Triple]:
+    def fact(subject: str, predicate: str, target: str) -> Triple:
+        return Triple(item=excerpt_id, subject=subject, predicate=predicate, object=target, line=excerpt.line)
+
+    node = f"item:{excerpt_id}"
+    detail = excerpt.detail
+    for field, reason in detail.get("reasons", ()):
+        yield fact(node, "because" if field == "Rationale" else "rejected", f"text:{reason}")
+    if excerpt.kind == ItemKind.FACT:
+        yield fact(f"entity:{detail['subject']}", detail["predicate"], f"entity:{detail['object']}")
+    elif predicate := _predicate(drawer, excerpt):
+        yield fact(f"phase:{drawer.phase}", predicate, node)
+    elif excerpt.kind == ItemKind.PROBLEM:
+        yield fact(node, "fixed_by", f"text:{detail['fix']}")
+
+
+def _predicate(drawer: Drawer, excerpt: Excerpt) -> str | None:
+    """What its phase did with an item."""
+    if excerpt.kind == ItemKind.NOTE and drawer.room == Room.DECISIONS:
+        return "decided"
+    return LEARNED.get(excerpt.detail.get("learned", "")) or _PREDICATES.get(excerpt.kind)
 
 
 def _passages(text: str, reading: Reading) -> Iterator[Passage]:
     """The text outside every item, in stretches that start at a block where they can."""
     lines = text.split("\n")
-    covered = _covered(lines, reading)
-    first = start = at = 0
-    for number, line in enumerate([*lines, ""], 1):
-        size = at - start
-        is_break = number in covered or number > len(lines)
-        if first and (
-            is_break or size + len(line) > PASSAGE_CHARS or (size > PASSAGE_CHARS * 0.7 and _BLOCK_START.match(line))
-        ):
-            yield from _pieces(text, Passage(first, number - 1, start, at - 1))
-            first = 0
-        if not first and not is_break and not _ONLY_MARKUP.fullmatch(line):
-            first, start = number, at
-        at += len(line) + 1
+    quoted_lines = _quoted_lines(lines, reading)
+    # Where the open stretch begins. Line 0 means that none is open.
+    first_line = 0
+    start = 0
+    offset = 0
+    for number, line in enumerate(lines, 1):
+        is_quoted = number in quoted_lines
+        if first_line and (is_quoted or _is_full(offset - start, line)):
+            yield from _pieces(text, Passage(line=first_line, end_line=number - 1, start=start, stop=offset - 1))
+            first_line = 0
+        if not first_line and not is_quoted and not _ONLY_MARKUP.fullmatch(line):
+            first_line = number
+            start = offset
+        offset += len(line) + 1
+    if first_line:
+        yield from _pieces(text, Passage(line=first_line, end_line=len(lines), start=start, stop=len(text)))
+
+
+def _is_full(chars: int, next_line: str) -> bool:
+    if chars + len(next_line) > PASSAGE_CHARS:
+        return True
+    return chars > _LONG_ENOUGH_CHARS and _BLOCK_START.match(next_line) is not None
 
 
 def _pieces(text: str, passage: Passage) -> Iterator[Passage]:
     """A passage, unless it is only markup; in several pieces when it is one very long line."""
-    start, stop = passage.start, passage.stop
-    while start < stop:
-        end = stop
-        if stop - start > PASSAGE_CHARS:
-            space = text.rfind(" ", start + PASSAGE_CHARS // 2, start + PASSAGE_CHARS)
-            end = space if space > 0 else start + PASSAGE_CHARS
-        if re.search(r"(?m)^(?!#|</?\w+>$|[\w-]+:$)\W*+\w", text[start:end]):
-            yield passage._replace(start=start, stop=end)
-        start = end
+    start = passage.start
+    while start < passage.stop:
+        stop = _end_of_piece(text, start, passage.stop)
+        if _LINE_OF_PROSE.search(text[start:stop]):
+            yield passage._replace(start=start, stop=stop)
+        start = stop
 
 
-def _covered(lines: list[str], reading: Reading) -> set[int]:
-    """The lines that an item quotes. A code example inside an item's range is not among them."""
-    covered: set[int] = set()
+def _end_of_piece(text: str, start: int, stop: int) -> int:
+    limit = start + PASSAGE_CHARS
+    if stop <= limit:
+        return stop
+    last_space = text.rfind(" ", start + PASSAGE_CHARS // 2, limit)
+    return last_space if last_space > 0 else limit
+
+
+def _quoted_lines(lines: list[str], reading: Reading) -> set[int]:
+    """The numbers of the lines that an item quotes. A code example inside an item's range is not among them."""
+
     # Once for each line: one line of front matter may hold a whole list of items.
-    squashed = lru_cache(lambda number: _squashed(lines[number - 1]))
-    for found in reading.excerpts:
-        quoted = _squashed(found.text)
-        span = range(found.line, min(found.end_line, len(lines)) + 1)
-        is_whole = len(quoted) >= 0.8 * sum(len(squashed(n)) for n in span)
-        covered.update(span if is_whole else (n for n in span if squashed(n)[-30:] in quoted[:20000]))
-    return covered
+    @lru_cache
+    def letters_of(number: int) -> str:
+        return _squashed(lines[number - 1])
+
+    quoted: set[int] = set()
+    for excerpt in reading.excerpts:
+        letters = _squashed(excerpt.text)
+        span = range(excerpt.line, min(excerpt.end_line, len(lines)) + 1)
+        letters_in_span = sum(len(letters_of(number)) for number in span)
+        if len(letters) >= _WHOLE_SHARE * letters_in_span:
+            quoted.update(span)
+        else:
+            opening = letters[:_ITEM_OPENING_CHARS]
+            quoted.update(number for number in span if letters_of(number)[-_LINE_ENDING_CHARS:] in opening)
+    return quoted
 
 
 def _squashed(text: str) -> str:
+    """Its letters and digits alone."""
     return re.sub(r"[\W_]+", "", text)

@@ -1,13 +1,16 @@
 """Take things out of the palace for good: from every table, every index and every brief."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from phasemem.files import decode
+from phasemem.kinds import DrawerKind, ItemKind
+from phasemem.ledger import Ledger
 from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.ledger.tables.readings import StoredItem
 from phasemem.memory.capture import written_briefs
 from phasemem.memory.capture.digest import digest
 from phasemem.memory.capture.survey import Survey
+from phasemem.memory.capture.written_briefs import Quotations
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import make_id
 
@@ -16,40 +19,64 @@ CURATOR = "phasemem-curator"
 
 def curators_entry(phase_key: str) -> str:
     """The id of the one drawer that is made from a phase's other drawers."""
-    return make_id("diary", CURATOR, phase_key)
+    return make_id(DrawerKind.DIARY, CURATOR, phase_key)
 
 
-def erase_drawer(space: Workspace, found: Survey, name: str, tombstone: bool) -> str | None:
-    """Erase every version. A tombstone keeps catch-up from filing it again. See `_sweep` for the result."""
+def erase_drawer(space: Workspace, found: Survey, drawer_id: str, tombstone: bool) -> str | None:
+    """Erase every version. A tombstone keeps catch-up from filing it again.
+
+    Returns why some of the text is left in the store's files, if any is.
+    """
     ledger = space.ledger
     with ledger.transaction():
-        drawer, versions = ledger.drawers.get(name), ledger.drawers.versions(name)
+        drawer = ledger.drawers.get(drawer_id)
         if drawer is None:
             return None
-        readings = {version.reading for version in versions}
-        items = list(ledger.readings.items(readings))
-        # A brief names a phase by its CONTEXT's title.
-        outlines = ledger.readings.outlines(readings).values() if drawer.kind == "context" else ()
-        titles = [outline.title for outline, _, _ in outlines]
+        versions = ledger.drawers.versions(drawer_id)
+        items = _items_of(ledger, versions)
+        titles = _phase_titles(ledger, drawer, versions)
+
         remove(space, drawer)
-        if tombstone and drawer.kind != "note":
-            ledger.drawers.put(drawer._replace(tombstone=" ".join(version.hash for version in versions)))
-        ids = {item.id for item in items}
-        _unquote(space, drawer, ids)
-    return _sweep(space, found, ids | {name}, [*titles, *_quotable(items)])
+        if tombstone and drawer.kind != DrawerKind.NOTE:
+            hashes = " ".join(version.hash for version in versions)
+            ledger.drawers.put(drawer._replace(tombstone=hashes))
+        _remove_curators_entries(space, drawer, {item.id for item in items}, items)
+        ledger.purge()
+
+    ids = [drawer_id, *(item.id for item in items)]
+    written_briefs.withdraw(space.project, found.phases, Quotations(ids, [*titles, *_quotable_texts(items)]))
+    return ledger.database.scrub()
 
 
-def erase_item(space: Workspace, found: Survey, drawer: Drawer, item: str) -> str | None:
-    """Erase one item of an artifact from search, recall and the graph. The verbatim drawer stays whole."""
-    with space.ledger.transaction():
-        versions = space.ledger.drawers.versions(drawer.id)
-        stored = space.ledger.readings.items({version.reading for version in versions})
-        texts = _quotable(each for each in stored if each.id == item)
-        space.ledger.readings.forget_item(item)
+def erase_item(space: Workspace, found: Survey, drawer: Drawer, item_id: str) -> str | None:
+    """Erase one item of an artifact from search, recall and the graph. The verbatim drawer stays whole.
+
+    Returns what `erase_drawer` does.
+    """
+    ledger = space.ledger
+    with ledger.transaction():
+        versions = ledger.drawers.versions(drawer.id)
+        wordings = [item for item in _items_of(ledger, versions) if item.id == item_id]
+
+        ledger.readings.forget_item(item_id)
         for version in versions:
             read_again(space, drawer, version)
-        _unquote(space, drawer, {item})
-    return _sweep(space, found, {item}, texts)
+        _remove_curators_entries(space, drawer, {item_id}, wordings)
+        ledger.purge()
+
+    written_briefs.withdraw(space.project, found.phases, Quotations([item_id], _quotable_texts(wordings)))
+    return ledger.database.scrub()
+
+
+def erase_item_by_id(space: Workspace, found: Survey, item_id: str) -> None:
+    """For an item that was forgotten in another palace. If this one lacks it, it is kept out from now on."""
+    ledger = space.ledger
+    drawer = ledger.drawers.get(ledger.readings.drawer_of(item_id) or "")
+    if drawer:
+        erase_item(space, found, drawer, item_id)
+        return
+    with ledger.transaction():
+        ledger.readings.forget_item(item_id)
 
 
 def read_again(space: Workspace, drawer: Drawer, version: StoredVersion) -> None:
@@ -69,26 +96,36 @@ def remove(space: Workspace, drawer: Drawer) -> None:
     space.ledger.drawers.remove(drawer.id)
 
 
-def _unquote(space: Workspace, drawer: Drawer, items: set[str]) -> None:
-    """Drop what was derived from a drawer. The curator's diary entry is written again without it."""
-    for entry in space.ledger.drawers.all().values() if drawer.kind != "diary" else ():
-        if entry.id == curators_entry(entry.phase) and entry.tombstone is None:
-            # Another phase's entry quotes the decisions that it reversed.
-            texts = (space.ledger.drawers.content(each.id) for each in space.ledger.drawers.versions(entry.id))
-            if entry.phase == drawer.phase or any(item.encode() in text for text in texts for item in items):
-                remove(space, entry)
-    space.ledger.purge()
+def _items_of(ledger: Ledger, versions: list[StoredVersion]) -> list[StoredItem]:
+    return list(ledger.readings.items({version.reading for version in versions}))
 
 
-def _quotable(items: Iterable[StoredItem]) -> list[str]:
-    texts = []
+def _phase_titles(ledger: Ledger, drawer: Drawer, versions: list[StoredVersion]) -> list[str]:
+    """A brief names a phase by its CONTEXT's title."""
+    if drawer.kind != DrawerKind.CONTEXT:
+        return []
+    outlines = ledger.readings.outlines({version.reading for version in versions})
+    return [outline.title for outline, _, _ in outlines.values()]
+
+
+def _quotable_texts(items: Iterable[StoredItem]) -> Iterator[str]:
     for item in items:
-        texts.append(item.excerpt.text)
-        texts += [item.excerpt.detail.get(part, "") for part in ("title", "issue", "fix")]
-    return texts
+        yield item.excerpt.text
+        for part in ("title", "issue", "fix"):
+            yield item.excerpt.detail.get(part, "")
 
 
-def _sweep(space: Workspace, found: Survey, ids: set[str], texts: list[str]) -> str | None:
-    """Clear the briefs and the write-ahead log. Returns why some of the text is left, if any is."""
-    written_briefs.withdraw(space.project, found.phases, ids, texts)
-    return space.ledger.database.scrub()
+def _remove_curators_entries(space: Workspace, erased_from: Drawer, ids: set[str], items: list[StoredItem]) -> None:
+    """Remove those that may quote erased items. Catch-up writes them again from what is left."""
+    if erased_from.kind == DrawerKind.DIARY:
+        return
+    # Another phase's entry quotes the decisions that it reversed, and a project's template may leave out their ids.
+    decisions = [item.excerpt.text for item in items if item.excerpt.kind == ItemKind.DECISION]
+    erased = Quotations(ids, decisions)
+    drawers = space.ledger.drawers
+    for entry in drawers.all().values():
+        if entry.id != curators_entry(entry.phase) or entry.tombstone is not None:
+            continue
+        texts = (decode(drawers.content(version.id)) for version in drawers.versions(entry.id))
+        if entry.phase == erased_from.phase or any(erased.are_in(text) for text in texts):
+            remove(space, entry)

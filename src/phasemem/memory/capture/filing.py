@@ -2,297 +2,271 @@
 
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from phasemem import guard, log, model
-from phasemem.checkout.project import MAX_FILE_BYTES
+from phasemem import guard, model
 from phasemem.deadline import Deadline
 from phasemem.errors import Refused, UsageError
-from phasemem.files import decode, read_bytes
-from phasemem.kinds import room_of
+from phasemem.files import decode
+from phasemem.kinds import DrawerKind, PhaseKind
 from phasemem.ledger.tables.drawers import Drawer, Sighting
-from phasemem.ledger.tables.readings import Digest
-from phasemem.memory.capture import erase, writing_time
+from phasemem.ledger.tables.provenance import Origin
+from phasemem.memory.capture import admission, erase, storing, writing_time
+from phasemem.memory.capture.admission import OptedOut
 from phasemem.memory.capture.belonging import Belonging
-from phasemem.memory.capture.digest import digest
 from phasemem.memory.capture.survey import Entry, Survey, survey
 from phasemem.memory.wing.workspace import Workspace
-from phasemem.model import BRIEF_NAME, Capture, Outcome
+from phasemem.model import Capture, Outcome
 from phasemem.planning.layout import is_racy
 from phasemem.planning.reader import READER_VERSION
-from phasemem.planning.syntax import lenient_yaml
 from phasemem.planning.syntax.names import number_key
 
-_BRIEF_OPENING = re.compile(r"\s*# Memory recall: .*\n\nWing: ")
-
-
-class _OptedOut(Refused):
-    pass
+_ROOM_NAME = re.compile(r"\w[\w .-]{0,63}")
+#: A milestone's numbers are padded to this, so that v1.10 sorts after v1.9.
+_PADDED_DIGITS = 9
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
-    """Content that has passed the guard, ready to be written in one short transaction."""
+class _Ready:
+    """A file that has been read and may be stored."""
 
-    content: bytes
-    hash: str
-    text_hash: str
-    digest: Digest
+    entry: Entry
+    drawer: Drawer
+    #: None when the ledger has this content already.
+    text: storing.Text | None
+    stamp: str
 
 
 def capture(
     space: Workspace, found: Survey, entries: Iterable[Entry], deadline: Deadline, room: str | None = None
 ) -> list[Capture]:
     """File `entries`, newest phases first, until the deadline. Then `found` is brought up to date."""
-    results, pending = [], []
+    results = []
+    pending = []
     for entry in entries:
-        drawer = _drawer(found, entry, room)
+        drawer = admission.drawer_for(found, entry, room)
         if found.is_current(entry) and drawer.room == found.drawers[drawer.id].room:
-            results.append(Capture(drawer.id, drawer.source, drawer.room, "unchanged"))
+            results.append(_result(drawer, "unchanged"))
         else:
             pending.append(entry)
-    pending.sort(key=_recency, reverse=True)
-    forgotten = space.ledger.readings.forgotten_items() if pending else set()
-    done = 0
-    try:
-        for _, group in groupby(pending, key=lambda entry: entry.phase.key):
-            if deadline.passed:
-                break
-            batch = list(group)
-            results += _file_phase(space, found, batch, room, forgotten, deadline)
-            done += len(batch)
-            space.progress("Filing", done, len(pending))
-    finally:
-        if done:
-            space.warm.lend(space.ledger)
-            found.refresh(space)
-    if found.checkout and writing_time.note_files(space, found, found.checkout, deadline):
+    if pending:
+        results += _file_by_phase(space, found, pending, deadline, room)
+    if writing_time.note_files(space, found, deadline):
         found.refresh(space)
     return sorted(results, key=lambda result: result.source or "")
 
 
 def catch_up(space: Workspace, found: Survey, deadline: Deadline) -> list[Capture]:
     """File all that the checkout has and the ledger lacks, whichever hooks did or did not run."""
-    results = capture(space, found, [e for e in found.entries if not found.is_forgotten(e)], deadline)
-    _unsight(space, found)
-    stale = space.ledger.readings.stale(READER_VERSION, space.settings.mirror_kg)
-    owners = {v.reading: v for versions in found.versions.values() for v in versions} if stale else {}
-    for done, reading in enumerate(stale, 1):
-        if deadline.passed:
-            break
-        if version := owners.get(reading):
-            erase.read_again(space, found.drawers[version.drawer], version)
-        space.progress("Reading again", done, len(stale))
-    if stale:
-        space.warm.lend(space.ledger)
-    return [*results, *barred_folders(found)]
-
-
-def _unsight(space: Workspace, found: Survey) -> None:
-    """Forget the paths that this checkout has no claim to any more."""
-    if not (found.entries and found.checkout):
-        return
-    if sources := [*found.gone, *Belonging(space.ledger, found, found.checkout).disowned()]:
-        with space.ledger.transaction():
-            space.ledger.drawers.unsight(space.checkout, sources)
-
-
-def barred_folders(found: Survey) -> list[Capture]:
-    return [Capture(None, source, "", "refused", reason) for source, reason in found.layout.barred]
-
-
-def refusals(space: Workspace, found: Survey, deadline: Deadline) -> list[Capture]:
-    """What capture would refuse, found without writing."""
-    refused = barred_folders(found)
-    for entry in found.unfiled():
-        if deadline.passed:
-            break
-        drawer = _drawer(found, entry, None)
-        try:
-            lenient_yaml.split(_admitted(drawer, _content(space, entry)))
-        except Refused as refusal:
-            refused.append(_refused(drawer, refusal))
-    return refused
-
-
-def hide_withdrawn(space: Workspace, found: Survey) -> None:
-    """Leave out of `found` the earlier versions of files that now opt out, when capture could not erase them."""
-    for entry in found.unfiled():
-        if entry.drawer not in found.versions:
-            continue
-        drawer = _drawer(found, entry, None)
-        try:
-            _admitted(drawer, _content(space, entry))
-        except _OptedOut:
-            for name in (drawer.id, erase.curators_entry(drawer.phase)):
-                found.versions.pop(name, None)
-        except Refused:
-            continue
-
-
-def _recency(entry: Entry) -> tuple[object, ...]:
-    phase = entry.phase
-    place = [part.zfill(9) for part in re.findall(r"\d+", phase.dir.rpartition("/")[0])] if phase.archived else []
-    return phase.kind == "phase", not phase.archived, place, number_key(phase.number), phase.key
-
-
-def _drawer(found: Survey, entry: Entry, room: str | None) -> Drawer:
-    artifact, known = entry.artifact, found.drawers.get(entry.drawer)
-    room = room or (known.room if known else room_of(artifact.kind))
-    return Drawer(entry.drawer, entry.phase.key, artifact.name, artifact.kind, room, artifact.source)
-
-
-def _content(space: Workspace, entry: Entry) -> bytes:
-    if entry.artifact.barred:
-        raise Refused(entry.artifact.barred)
-    try:
-        return read_bytes(space.project.absolute(entry.artifact.source), MAX_FILE_BYTES)
-    except OSError as error:
-        raise Refused(f"it cannot be read: {error.strerror}" if error.errno else error.strerror) from None
-
-
-def _admitted(drawer: Drawer, content: bytes) -> str:
-    """The text of `content`, if it may be stored."""
-    if len(content) > MAX_FILE_BYTES:
-        raise Refused(f"it is over {MAX_FILE_BYTES // 2**20} MB")
-    text = decode(content)
-    if drawer.name.upper() == BRIEF_NAME.upper() or _BRIEF_OPENING.match(text):
-        raise Refused("it is a brief, and memory never feeds on its own output")
-    if refusal := guard.check(text):
-        raise (_OptedOut if refusal.opted_out else Refused)(refusal.reason)
-    if refusal := guard.credential(f"{drawer.source} {drawer.name} {drawer.room}"):
-        raise Refused(f"its name holds a credential ({refusal.kind}); rename it")
-    return text
-
-
-def prepare(space: Workspace, drawer: Drawer, content: bytes, forgotten: Collection[str] = ()) -> Text:
-    text = _admitted(drawer, content)
-    return Text(
-        content,
-        model.digest(content),
-        model.digest(text),
-        digest(drawer, text, space.settings.mirror_kg, forgotten),
-    )
-
-
-def _refused(drawer: Drawer, refusal: Refused) -> Capture:
-    source = drawer.source and guard.printable(drawer.source)
-    return Capture(None, source, guard.printable(drawer.room), "refused", str(refusal))
-
-
-def _file_phase(
-    space: Workspace,
-    found: Survey,
-    entries: list[Entry],
-    room: str | None,
-    forgotten: set[str],
-    deadline: Deadline,
-) -> list[Capture]:
-    results: list[Capture] = []
-    ready: list[tuple[Entry, Drawer, Text | None, str]] = []
-    for entry in entries:
-        if deadline.passed:
-            break
-        drawer, stamp = _drawer(found, entry, room), _trusted(entry.artifact.stamp)
-        try:
-            text = None if found.is_stored(entry) else prepare(space, drawer, _content(space, entry), forgotten)
-        except Refused as refusal:
-            if isinstance(refusal, _OptedOut) and found.versions.get(drawer.id):
-                erase.erase_drawer(space, found, drawer.id, tombstone=False)
-            results.append(_refused(drawer, refusal))
-        else:
-            ready.append((entry, drawer, text, stamp))
-    if not ready:
-        return results
-    origin = found.checkout.origin if found.checkout else None
-    with space.ledger.transaction():
-        space.ledger.drawers.put_phase(entries[0].phase)
-        for entry, drawer, text, stamp in ready:
-            known = space.ledger.drawers.get(drawer.id)
-            if known and known.tombstone is not None and not found.is_forgotten(entry):
-                continue  # Forgotten by another process since the survey.
-            held = text.hash if text else entry.hash
-            outcome = store(space, drawer, text)
-            if text and origin:
-                space.ledger.provenance.add_origin((drawer.id, text.hash), origin)
-            if entry.sighting and entry.sighting.drawer == drawer.id and outcome != "filed":
-                outcome = "unchanged" if entry.sighting.hash == held and outcome != "updated" else "updated"
-            space.ledger.drawers.sight(space.checkout, Sighting(entry.artifact.source, stamp, drawer.id, held))
-            results.append(Capture(drawer.id, drawer.source, drawer.room, outcome))
-    return results
-
-
-def _trusted(stamp: str) -> str:
-    return f"{stamp}?" if is_racy(stamp, time.time_ns()) else stamp
-
-
-def store(space: Workspace, drawer: Drawer, text: Text | None, at: str | None = None) -> Outcome:
-    """Write one drawer inside the caller's transaction. With no `text`, only its place is noted."""
-    ledger = space.ledger
-    known, versions = ledger.drawers.get(drawer.id), ledger.drawers.versions(drawer.id)
-    if known != drawer:
-        ledger.drawers.put(drawer)
-    if text is None or any(version.hash == text.hash for version in versions):
-        return "unchanged" if known == drawer else "moved"
-    # Never before the last version, whatever this machine's clock says: the newest is the one that stands.
-    now = at or max([log.now(), *(version.captured_at for version in versions)])
-    reading = ledger.readings.find(drawer.id, text.text_hash)
-    reading = reading or ledger.readings.add(drawer.id, text.text_hash, text.digest, now)
-    ledger.drawers.add_version(drawer.id, text.hash, text.content, reading, now)
-    return "updated" if versions else "filed"
+    entries = [entry for entry in found.entries if not found.is_forgotten(entry)]
+    results = capture(space, found, entries, deadline)
+    _drop_sightings(space, found)
+    _read_stale_again(space, found, deadline)
+    return [*results, *admission.barred_folders(found)]
 
 
 def file_unfollowed(space: Workspace, source: str, kind: str, room: str, content: bytes) -> Capture:
     """File a text whose source is no file of the checkout. Its newest version stands, even one that it had before."""
     ledger = space.ledger
-    drawer = Drawer(model.make_id(kind, source), "", source.rpartition("/")[2], kind, room, source)
-    if (known := ledger.drawers.get(drawer.id)) and known.tombstone is not None:
-        return Capture(drawer.id, source, room, "unchanged", "it was forgotten")
-    if [version.hash for version in ledger.drawers.versions(drawer.id)[-1:]] == [model.digest(content)]:
-        return Capture(drawer.id, source, room, "unchanged")
+    name = source.rpartition("/")[2]
+    drawer = Drawer(id=model.make_id(kind, source), phase="", name=name, kind=kind, room=room, source=source)
+    known = ledger.drawers.get(drawer.id)
+    if known and known.tombstone is not None:
+        return _result(drawer, "unchanged", "it was forgotten")
+    versions = ledger.drawers.versions(drawer.id)
+    if versions and versions[-1].hash == model.digest(content):
+        return _result(drawer, "unchanged")
     try:
-        ready = prepare(space, drawer, content, ledger.readings.forgotten_items())
+        text = storing.prepare(space, drawer, content, ledger.readings.forgotten_items())
     except Refused as refusal:
-        if isinstance(refusal, _OptedOut) and known:
+        if isinstance(refusal, OptedOut) and known:
             erase.erase_drawer(space, survey(space), drawer.id, tombstone=False)
-        return _refused(drawer, refusal)
-    with ledger.transaction():
-        ledger.drawers.erase_version(drawer.id, ready.hash)
-        return Capture(drawer.id, source, room, store(space, drawer, ready))
-
-
-def room_refusal(room: str) -> Capture | None:
-    """Judged as typed: `room_name` changes the letter case, by which some credentials are known."""
-    found = guard.credential(room)
-    return Capture(None, None, "", "refused", f"its room's name holds a credential ({found.kind})") if found else None
-
-
-def room_name(room: str) -> str:
-    name = room.strip().lower()
-    if not re.fullmatch(r"\w[\w .-]{0,63}", name):
-        raise UsageError("a room's name is up to 64 letters, digits, spaces and . _ -")
-    return name
+        return admission.refused_drawer(drawer, refusal)
+    return _result(drawer, storing.store_as_newest(space, drawer, text))
 
 
 def save_note(space: Workspace, text: str, room: str, author: str = "", at: str | None = None) -> Capture:
-    """File a note. The same words in the same room are the same note."""
+    """File a note. The same words in the same room are the same note. One with `at` was written by someone else."""
     if not text.strip():
         raise UsageError("there is no text to save")
     if refused := room_refusal(room):
         return refused
-    content, room = text.encode("utf-8", "replace"), room_name(room)
-    drawer = Drawer(model.make_id("note", room, author, decode(content).strip()), "", author, "note", room, None)
+    room = room_name(room)
+    content = text.encode("utf-8", "replace")
+    note_id = model.make_id(DrawerKind.NOTE, room, author, decode(content).strip())
+    drawer = Drawer(id=note_id, phase="", name=author, kind=DrawerKind.NOTE, room=room, source=None)
     try:
-        ready = prepare(space, drawer, content)
-        # Only a note that tells of a change has numbers that matter. One with a time was written by someone else.
-        is_dated_now = at is None and bool(ready.digest.outline.changes)
-        numberings = {(drawer.id, ready.hash): {0: writing_time.present_numbering(space)}} if is_dated_now else {}
-        with space.ledger.transaction():
-            if space.ledger.drawers.versions(drawer.id):
-                return Capture(drawer.id, None, room, "unchanged")
-            space.ledger.provenance.add_numberings(numberings)
-            return Capture(drawer.id, None, room, store(space, drawer, ready, at))
+        return _result(drawer, _store_note(space, drawer, content, at))
     except Refused as refusal:
-        return _refused(drawer, refusal)
+        return admission.refused_drawer(drawer, refusal)
+
+
+def reason_lines(rationale: str | None, alternatives: Sequence[str]) -> list[str]:
+    """The lines under a note that make it a decision. Raises `Refused` if one may not be stored."""
+    fields = [("Rationale", rationale or "")]
+    fields += [("Alternative", alternative) for alternative in alternatives]
+    lines = []
+    for name, value in fields:
+        # Judged as typed, before it is put on one line.
+        if refusal := guard.check(value):
+            raise Refused(refusal.reason)
+        if value.strip():
+            lines.append(f"{name}: {' '.join(value.split())}")
+    return lines
+
+
+def room_refusal(room: str) -> Capture | None:
+    """Judged as typed: `room_name` changes the letter case, by which some credentials are known."""
+    if credential := guard.credential(room):
+        return admission.refused(f"its room's name holds a credential ({credential.kind})")
+    return None
+
+
+def room_name(room: str) -> str:
+    name = room.strip().lower()
+    if not _ROOM_NAME.fullmatch(name):
+        raise UsageError("a room's name is up to 64 letters, digits, spaces and . _ -")
+    return name
+
+
+def _result(drawer: Drawer, outcome: Outcome, reason: str | None = None) -> Capture:
+    return Capture(id=drawer.id, source=drawer.source, room=drawer.room, outcome=outcome, reason=reason)
+
+
+def _store_note(space: Workspace, drawer: Drawer, content: bytes, at: str | None) -> Outcome:
+    text = storing.prepare(space, drawer, content)
+    numberings = {}
+    # Only a note that tells of a change has numbers that matter.
+    if at is None and text.digest.outline.changes:
+        numberings[drawer.id, text.hash] = {0: writing_time.present_numbering(space)}
+    with space.ledger.transaction():
+        if space.ledger.drawers.versions(drawer.id):
+            return "unchanged"
+        space.ledger.provenance.add_numberings(numberings)
+        return storing.store(space, drawer, text, at)
+
+
+def _file_by_phase(
+    space: Workspace, found: Survey, entries: list[Entry], deadline: Deadline, room: str | None
+) -> list[Capture]:
+    """Each phase is one transaction."""
+    forgotten = space.ledger.readings.forgotten_items()
+    newest_first = sorted(entries, key=_recency, reverse=True)
+    results = []
+    done = 0
+    try:
+        for _, group in groupby(newest_first, key=lambda entry: entry.phase.key):
+            if deadline.passed:
+                break
+            of_phase = list(group)
+            ready, refused = _read_files(space, found, of_phase, deadline, room, forgotten)
+            results += refused
+            results += _store_files(space, found, ready)
+            done += len(of_phase)
+            space.progress("Filing", done, len(entries))
+    finally:
+        if done:
+            found.refresh(space)
+    return results
+
+
+def _recency(entry: Entry) -> tuple[object, ...]:
+    phase = entry.phase
+    milestone = []
+    if phase.archived:
+        archive = phase.dir.rpartition("/")[0]
+        milestone = [digits.zfill(_PADDED_DIGITS) for digits in re.findall(r"\d+", archive)]
+    return phase.kind == PhaseKind.PHASE, not phase.archived, milestone, number_key(phase.number), phase.key
+
+
+def _read_files(
+    space: Workspace, found: Survey, entries: list[Entry], deadline: Deadline, room: str | None, forgotten: set[str]
+) -> tuple[list[_Ready], list[Capture]]:
+    """The files that may be stored, and the refusals. One that has come to opt out is erased at once."""
+    ready = []
+    refused = []
+    for entry in entries:
+        if deadline.passed:
+            break
+        drawer = admission.drawer_for(found, entry, room)
+        stamp = _stamp_to_keep(entry.artifact.stamp)
+        text = None
+        try:
+            if not found.is_stored(entry):
+                text = storing.prepare(space, drawer, admission.content_of(space, entry), forgotten)
+        except Refused as refusal:
+            if isinstance(refusal, OptedOut) and found.versions.get(drawer.id):
+                erase.erase_drawer(space, found, drawer.id, tombstone=False)
+            refused.append(admission.refused_drawer(drawer, refusal))
+        else:
+            ready.append(_Ready(entry, drawer, text, stamp))
+    return ready, refused
+
+
+def _stamp_to_keep(stamp: str) -> str:
+    """A file that was written this instant gets a stamp that matches none, so that it is hashed again next time."""
+    if is_racy(stamp, time.time_ns()):
+        return f"{stamp}?"
+    return stamp
+
+
+def _store_files(space: Workspace, found: Survey, files: list[_Ready]) -> list[Capture]:
+    if not files:
+        return []
+    # Before the lock is taken, since it may ask git.
+    origin = found.checkout.origin if found.checkout else None
+    results = []
+    with space.ledger.transaction():
+        space.ledger.drawers.put_phase(files[0].entry.phase)
+        for file in files:
+            if not _was_forgotten_meanwhile(space, found, file.entry):
+                results.append(_result(file.drawer, _store_file(space, file, origin)))
+    return results
+
+
+def _was_forgotten_meanwhile(space: Workspace, found: Survey, entry: Entry) -> bool:
+    """By another process, since the survey."""
+    drawer = space.ledger.drawers.get(entry.drawer)
+    return drawer is not None and drawer.tombstone is not None and not found.is_forgotten(entry)
+
+
+def _store_file(space: Workspace, file: _Ready, origin: Origin | None) -> Outcome:
+    entry = file.entry
+    content_hash = file.text.hash if file.text else entry.hash
+    outcome = storing.store(space, file.drawer, file.text)
+    if file.text and origin:
+        space.ledger.provenance.add_origin((entry.drawer, content_hash), origin)
+    space.ledger.drawers.sight(space.checkout, Sighting(entry.artifact.source, file.stamp, entry.drawer, content_hash))
+
+    last_seen = entry.sighting
+    if outcome in ("filed", "updated") or last_seen is None or last_seen.drawer != entry.drawer:
+        return outcome
+    # The ledger had this content. What counts is whether this checkout's file has changed, as by a revert.
+    return "unchanged" if last_seen.hash == content_hash else "updated"
+
+
+def _drop_sightings(space: Workspace, found: Survey) -> None:
+    """Forget the paths that this checkout has no claim to any more."""
+    if not found.entries or not found.checkout:
+        return
+    sources = [*found.gone, *Belonging(space.ledger, found, found.checkout).disowned()]
+    if sources:
+        with space.ledger.transaction():
+            space.ledger.drawers.unsight(space.checkout, sources)
+
+
+def _read_stale_again(space: Workspace, found: Survey, deadline: Deadline) -> None:
+    """For texts that an older reader read, or that lack the facts which are now wanted."""
+    stale = space.ledger.readings.stale(READER_VERSION, space.settings.mirror_kg)
+    if not stale:
+        return
+    by_reading = {version.reading: version for versions in found.versions.values() for version in versions}
+    for done, reading in enumerate(stale, 1):
+        if deadline.passed:
+            break
+        if version := by_reading.get(reading):
+            erase.read_again(space, found.drawers[version.drawer], version)
+        space.progress("Reading again", done, len(stale))
+    space.warm.lend(space.ledger)

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from phasemem.checkout.commits import Commit, Commits, FileChange
 from phasemem.checkout.project import Project
 from phasemem.files import decode
-from phasemem.memory.capture.survey import without_number
+from phasemem.memory.capture.matching import without_number
 from phasemem.memory.wing.checkout import tops
 from phasemem.model import Numbering
 from phasemem.planning import numbering
@@ -24,20 +25,32 @@ class Revision:
     blob: str
 
 
+class _Trace(NamedTuple):
+    #: Oldest first.
+    revisions: list[Revision]
+    #: Whether they reach back to the file's first.
+    is_whole: bool
+
+
+class _DatedChange(NamedTuple):
+    #: How many commits ago it was made.
+    age: int
+    change: FileChange
+
+
 def revisions_of(commits: Commits, sources: Collection[str], on_disk: Collection[str]) -> dict[str, list[Revision]]:
     """Oldest first, through renumbering and archiving. A file that was never committed is left out."""
     places = tops(sources)
-    tracked = set(map(_lasting_name, commits.tracked(places)))
+    tracked = {_lasting_name(path) for path in commits.tracked(places)}
     wanted = [source for source in sources if _lasting_name(source) in tracked]
     if not wanted:
         return {}
     recent = commits.behind_head(places, _RECENT_COMMITS)
-    log = _Log(recent, on_disk)
-    traces = {source: log.trace(source) for source in wanted}
-    if len(recent) == _RECENT_COMMITS and not all(is_whole for _, is_whole in traces.values()):
-        log = _Log(commits.behind_head(places), on_disk)
-        traces = {source: log.trace(source) for source in wanted}
-    return {source: found[::-1] for source, (found, _) in traces.items()}
+    traces = _Log(recent, on_disk).traces(wanted)
+    may_be_older = len(recent) == _RECENT_COMMITS
+    if may_be_older and not all(trace.is_whole for trace in traces.values()):
+        traces = _Log(commits.behind_head(places), on_disk).traces(wanted)
+    return {source: trace.revisions for source, trace in traces.items()}
 
 
 def numberings_at(commits: Commits, project: Project, workstream: str, ids: Iterable[str]) -> dict[str, Numbering]:
@@ -45,46 +58,72 @@ def numberings_at(commits: Commits, project: Project, workstream: str, ids: Iter
     wanted = sorted(set(ids))
     if not wanted:
         return {}
-    folder = project.relative(project.folder_of(workstream))
-    folders = commits.subfolders(wanted, f"{folder}/phases")
-    roadmaps = commits.contents(wanted, f"{folder}/ROADMAP.md")
-    planned = cache(lambda content: numbering.of_roadmap(decode(content)))
-    return {each: numbering.of_folders(folders.get(each, ())) | planned(roadmaps.get(each, b"")) for each in wanted}
+    planning = project.relative(project.folder_of(workstream))
+    folders = commits.subfolders(wanted, f"{planning}/phases")
+    roadmaps = commits.contents(wanted, f"{planning}/ROADMAP.md")
+
+    # Most commits leave the roadmap as it was.
+    @cache
+    def planned(roadmap: bytes) -> Numbering:
+        return numbering.of_roadmap(decode(roadmap))
+
+    numberings = {}
+    for commit in wanted:
+        begun = numbering.of_folders(folders.get(commit, ()))
+        numberings[commit] = begun | planned(roadmaps.get(commit, b""))
+    return numberings
 
 
 class _Log:
     def __init__(self, commits: Sequence[Commit], on_disk: Collection[str]) -> None:
-        #: For each path its changes, newest first, each with its commit's age.
-        self._changes: dict[str, list[tuple[int, FileChange]]] = defaultdict(list)
-        #: For a commit's age and a lasting name, the paths that it deleted.
-        self._deleted: dict[tuple[int, str], str] = {}
+        """`commits` come newest first."""
         self._commits = commits
+        #: For each path, newest first.
+        self._changes: dict[str, list[_DatedChange]] = defaultdict(list)
+        #: For a commit's age and a lasting name, the path that it deleted.
+        self._deleted: dict[tuple[int, str], str] = {}
         for age, commit in enumerate(commits):
             for change in commit.changes:
-                self._changes[change.path].append((age, change))
+                self._changes[change.path].append(_DatedChange(age, change))
                 if not change.new_blob:
                     self._deleted[age, _lasting_name(change.path)] = change.path
-        #: Where HEAD has the files that have been renamed since.
-        self._left = {_lasting_name(path): path for path in self._changes if self._has(path) and path not in on_disk}
+        #: By lasting name, where HEAD has the files that have been renamed since.
+        self._renamed_from = {
+            _lasting_name(path): path for path in self._changes if self._is_in_head(path) and path not in on_disk
+        }
 
-    def _has(self, path: str) -> bool:
-        return path in self._changes and bool(self._changes[path][0][1].new_blob)
+    def traces(self, sources: Iterable[str]) -> dict[str, _Trace]:
+        return {source: self._trace(source) for source in sources}
 
-    def trace(self, source: str) -> tuple[list[Revision], bool]:
-        """A file's revisions, newest first, and whether they reach back to its first."""
+    def _is_in_head(self, path: str) -> bool:
+        changes = self._changes.get(path)
+        if not changes:
+            return False
+        return bool(changes[0].change.new_blob)
+
+    def _trace(self, source: str) -> _Trace:
         name = _lasting_name(source)
-        path = source if self._has(source) else self._left.get(name, "")
-        found = []
-        newest_age = 0
-        while changes := [each for each in self._changes.get(path, ()) if each[0] >= newest_age and each[1].new_blob]:
-            age, change = changes[0]
-            found.append(Revision(self._commits[age].id, change.new_blob))
-            newest_age = age + 1
-            if not change.old_blob:
-                path = self._deleted.get((age, name), "")
-                if not path:
-                    return found, True
-        return found, False
+        path = source
+        if not self._is_in_head(source):
+            path = self._renamed_from.get(name, "")
+        revisions: list[Revision] = []
+        least_age = 0
+        while write := self._last_write(path, least_age):
+            revisions.insert(0, Revision(self._commits[write.age].id, write.change.new_blob))
+            least_age = write.age + 1
+            if write.change.old_blob:
+                continue
+            # The path is new here. If the same commit deleted a namesake, it was a move.
+            path = self._deleted.get((write.age, name), "")
+            if not path:
+                return _Trace(revisions, is_whole=True)
+        return _Trace(revisions, is_whole=False)
+
+    def _last_write(self, path: str, least_age: int) -> _DatedChange | None:
+        for dated in self._changes.get(path, ()):
+            if dated.age >= least_age and dated.change.new_blob:
+                return dated
+        return None
 
 
 def _lasting_name(path: str) -> str:

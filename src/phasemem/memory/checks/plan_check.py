@@ -14,7 +14,7 @@ from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking.worth import is_chore
 from phasemem.model import Finding, Item, Phase
-from phasemem.planning import reader
+from phasemem.planning.extraction import outlines
 from phasemem.planning.syntax import references
 from phasemem.text import quoting
 from phasemem.text.likeness import Kin, spelled, terms
@@ -74,7 +74,7 @@ def _plans(project: Project, view: Knowledge, phase: Phase) -> Iterator[_Plan]:
     for entry in view.survey.entries:
         if entry.phase.key == phase.key and entry.artifact.kind == "plan":
             text = project.text(project.absolute(entry.artifact.source))
-            yield _Plan(entry.artifact.source, text, reader.files_of(text), view.numbers_in(entry.drawer))
+            yield _Plan(entry.artifact.source, text, outlines.files_of(text), view.numbers_in(entry.drawer))
 
 
 def _cited(item: Item, length: int = 160) -> str:

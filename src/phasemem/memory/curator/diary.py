@@ -1,29 +1,36 @@
 """The diary: one entry a shipped phase, kept by the curator, and whatever agents write themselves."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from phasemem.deadline import Deadline
 from phasemem.errors import Refused, UsageError
 from phasemem.files import decode
+from phasemem.kinds import DrawerKind, ItemKind, PhaseKind, Room
 from phasemem.ledger.tables.drawers import Drawer
-from phasemem.memory.capture import erase, filing
+from phasemem.memory.capture import admission, erase, storing
 from phasemem.memory.capture.erase import CURATOR
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.links import Link
 from phasemem.memory.history.moments import Moment
+from phasemem.memory.history.view import Shelved
+from phasemem.memory.history.view.shelves import day_part
 from phasemem.memory.ranking.packing import Entry, entry_for
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Item, Phase, make_id
-from phasemem.planning import native
+from phasemem.planning import roadmap
 from phasemem.planning.order import in_order
 from phasemem.planning.syntax.names import id_of
 from phasemem.text import quoting
 from phasemem.text.render import Renderer
 from phasemem.text.repeats import Said
 
-ROOM = "diary"
-_MOST_ENTRIES = 6
+#: Under each heading of the curator's entry.
+_MOST_LINES = 6
+_MOST_WEIGHED = 40
+_LINE_CHARS = 160
 
 
 def agent_name(agent: str) -> str:
@@ -32,65 +39,85 @@ def agent_name(agent: str) -> str:
     return agent.strip()
 
 
-def _drawer(phase: Phase, agent: str) -> Drawer:
-    return Drawer(make_id("diary", agent, phase.key), phase.key, agent, "diary", ROOM, None)
-
-
 def write_for_phase(space: Workspace, phase: Phase, agent: str, text: str, at: str | None = None) -> Capture:
     """Set an agent's one entry for a phase, in place of any earlier one."""
-    drawer = _drawer(phase, agent)
+    drawer = Drawer(
+        id=make_id(DrawerKind.DIARY, agent, phase.key),
+        phase=phase.key,
+        name=agent,
+        kind=DrawerKind.DIARY,
+        room=Room.DIARY,
+        source=None,
+    )
     try:
-        ready = filing.prepare(space, drawer, text.encode("utf-8", "replace"))
-        with space.ledger.transaction():
-            held = [version.hash for version in space.ledger.drawers.versions(drawer.id)]
-            if held == [ready.hash]:
-                return Capture(drawer.id, None, ROOM, "unchanged")
-            erase.remove(space, drawer)
-            space.ledger.drawers.put_phase(phase)
-            filing.store(space, drawer, ready, at)
+        ready = storing.prepare(space, drawer, text.encode("utf-8", "replace"))
     except Refused as refusal:
-        return Capture(None, None, ROOM, "refused", str(refusal))
-    return Capture(drawer.id, None, ROOM, "updated" if held else "filed")
+        return admission.refused_drawer(drawer, refusal)
+    with space.ledger.transaction():
+        earlier = [version.hash for version in space.ledger.drawers.versions(drawer.id)]
+        if earlier == [ready.hash]:
+            return Capture(drawer.id, None, drawer.room, "unchanged")
+        erase.remove(space, drawer)
+        space.ledger.drawers.put_phase(phase)
+        storing.store(space, drawer, ready, at)
+    return Capture(drawer.id, None, drawer.room, "updated" if earlier else "filed")
 
 
 def record(space: Workspace, view: Knowledge, phase: Phase) -> Capture:
     """Write the curator's entry for a phase from that phase's own items."""
-    at = Moment(view, view.position[phase.key])
-    items = [item for item in view.items_of(phase) if not at.has_ended(item)]
-    reversed_here = [
-        replace(entry := entry_for(link.old, 160), text=f"{entry.text}{_by(link)}")
-        for link in view.links
-        if link.relation != "candidate" and link.old.kind != "deferred"
-        if (link.new or link.old).phase_key == phase.key
-    ]
+    at_its_end = Moment(view, view.position[phase.key])
+    items = [item for item in view.items_of(phase) if not at_its_end.has_ended(item)]
+    return write_for_phase(space, phase, CURATOR, _composed(space, phase, items, _reversals_in(view, phase)))
 
-    def best(*kinds: str) -> list[Entry]:
-        found = [item for item in items if item.kind in kinds]
-        found.sort(key=_weight)
-        said = Said()
-        return [entry_for(item, 160) for item in found[:40] if said.is_new(item)][:_MOST_ENTRIES]
 
-    text = Renderer(space.project, "diary.md.j2")(
-        title=quoting.excerpt(f"{phase.short_name.replace('phase', 'Phase', 1)}: {phase.title}", 120),
-        delivered=best("delivery"),
-        decided=best("decision"),
-        reversed=reversed_here[:_MOST_ENTRIES],
-        went_wrong=best("problem", "surprise"),
-        deferred=best("deferred"),
+def without_closed(space: Workspace, view: Knowledge, entry: Shelved) -> str | None:
+    """The curator's entry as it would read without what has been replaced. None when it needs no other wording."""
+    phase = view.phase(entry.drawer.phase)
+    if phase is None or entry.drawer.name != CURATOR:
+        return None
+    items = view.items_of(phase)
+    reversals = _reversals_in(view, phase)
+    if not any(item.valid_to for item in items) and not any(link.old.id in view.endings for link in reversals):
+        return None
+    standing = [item for item in items if not item.valid_to]
+    return _composed(space, phase, standing, [link for link in reversals if link.old.id not in view.endings])
+
+
+def _reversals_in(view: Knowledge, phase: Phase) -> list[Link]:
+    settled = [link for link in view.links if not link.is_candidate and link.old.kind != ItemKind.DEFERRED]
+    return [link for link in settled if (link.new or link.old).phase_key == phase.key]
+
+
+def _composed(space: Workspace, phase: Phase, items: list[Item], reversals: list[Link]) -> str:
+    def best(*kinds: ItemKind) -> list[Entry]:
+        of_kinds = sorted((item for item in items if item.kind in kinds), key=_precedence)
+        distinct = filter(Said().is_new, of_kinds[:_MOST_WEIGHED])
+        return [entry_for(item, _LINE_CHARS) for item in islice(distinct, _MOST_LINES)]
+
+    name = phase.short_name.replace("phase", "Phase", 1)
+    return Renderer(space.project, "diary.md.j2")(
+        title=quoting.excerpt(f"{name}: {phase.title}", length=120),
+        delivered=best(ItemKind.DELIVERY),
+        decided=best(ItemKind.DECISION),
+        reversed=list(map(_reversal_line, reversals[:_MOST_LINES])),
+        went_wrong=best(ItemKind.PROBLEM, ItemKind.SURPRISE),
+        deferred=best(ItemKind.DEFERRED),
     )
-    return write_for_phase(space, phase, CURATOR, text)
 
 
-def _by(link: Link) -> str:
-    verb = "amended" if link.relation == "amends" else "replaced"
-    return f" ({verb} by {link.new.label or link.new.id})" if link.new else " (withdrawn)"
+def _reversal_line(link: Link) -> Entry:
+    entry = entry_for(link.old, _LINE_CHARS)
+    if link.new is None:
+        return replace(entry, text=f"{entry.text} (withdrawn)")
+    verb = "replaced" if link.closes else "amended"
+    return replace(entry, text=f"{entry.text} ({verb} by {link.new.label or link.new.id})")
 
 
-def _weight(item: Item) -> tuple[bool, ...]:
+def _precedence(item: Item) -> tuple[bool, ...]:
     detail = item.detail
     return (
         not detail.get("headline"),
-        item.artifact != "context",
+        item.artifact != DrawerKind.CONTEXT,
         bool(detail.get("carried")),
         not detail.get("issue"),
     )
@@ -100,21 +127,27 @@ def catch_up(space: Workspace, view: Knowledge, deadline: Deadline) -> list[Capt
     """Write the entries of shipped phases whose hook never fired."""
     if not space.settings.diary_journal:
         return []
-    waiting = {entry.phase.key for entry in view.survey.unfiled() if entry.hash and not view.by_phase[entry.phase.key]}
     written = []
-    for phase in reversed(view.phases):
-        is_due = phase.kind == "phase" and phase.finished and phase.key not in waiting
-        is_missing = is_due and erase.curators_entry(phase.key) not in view.survey.drawers
-        if is_missing and not deadline.passed and _is_shipped(space, phase) and view.items_of(phase):
+    for phase in _lacking_an_entry(view):
+        if not deadline.passed and _is_shipped(space, phase) and view.items_of(phase):
             written.append(record(space, view, phase))
     return written
+
+
+def _lacking_an_entry(view: Knowledge) -> Iterator[Phase]:
+    """Finished phases, newest first."""
+    unfiled = {entry.phase.key for entry in view.survey.unfiled() if entry.hash and not view.by_phase[entry.phase.key]}
+    for phase in reversed(view.phases):
+        is_due = phase.kind == PhaseKind.PHASE and phase.finished and phase.key not in unfiled
+        if is_due and erase.curators_entry(phase.key) not in view.survey.drawers:
+            yield phase
 
 
 def _is_shipped(space: Workspace, phase: Phase) -> bool:
     """Archived, or ticked off in ROADMAP.md: a milestone's phases stay live until the last one ships."""
     if phase.archived or not phase.present:
         return phase.archived
-    planned = native.roadmap_entry(space.project, phase.workstream, id_of(phase))
+    planned = roadmap.roadmap_entry(space.project, phase.workstream, id_of(phase))
     return bool(planned and planned.done)
 
 
@@ -125,31 +158,27 @@ def last_shipped(space: Workspace, phases: list[Phase]) -> Phase | None:
     return next((phase for phase in reversed(ordered) if _is_shipped(space, phase)), None)
 
 
-def still_standing(view: Knowledge, text: str) -> str:
-    """An entry without its lines on decisions that have since been replaced."""
-    lines = [line for line in text.split("\n") if view.endings.keys().isdisjoint(re.findall(r", (\w{10})[,\]]", line))]
-    kept = "\n".join(lines)
-    return text if kept == text else re.sub(r"\n[\w ]+:(?:\n(?!- )|\Z)", "", kept)
-
-
 def read(view: Knowledge, agent: str | None, phase: Phase | None, last: int) -> list[DiaryEntry]:
     """Newest first."""
-    found = [
-        each
-        for each in view.shelves.values()
-        if each.drawer.room == ROOM
-        and agent in (None, each.drawer.name)
-        and (not phase or each.drawer.phase == phase.key)
-    ]
-    found.sort(
-        key=lambda each: (view.position.get(each.drawer.phase, len(view.phases)), each.version.id),
-        reverse=True,
+    shelves = [shelved for shelved in newest_first(view) if agent in (None, shelved.drawer.name)]
+    if phase:
+        shelves = [shelved for shelved in shelves if shelved.drawer.phase == phase.key]
+    return [entry_in(view, shelved) for shelved in shelves[:last]]
+
+
+def newest_first(view: Knowledge) -> list[Shelved]:
+    shelves = [shelved for shelved in view.shelves.values() if shelved.drawer.room == Room.DIARY]
+    return sorted(shelves, key=lambda each: (view.place_or_end(each.drawer.phase), each.version.id), reverse=True)
+
+
+def entry_in(view: Knowledge, shelved: Shelved) -> DiaryEntry:
+    drawer = shelved.drawer
+    phase = view.phase(drawer.phase)
+    dates = [other.outline.date for other in view.by_phase[drawer.phase] if other.outline.date]
+    return DiaryEntry(
+        id=drawer.id,
+        agent=drawer.name,
+        phase=phase.name if phase else None,
+        date=max(dates, default=day_part(shelved.learned_at)),
+        text=decode(view.ledger.drawers.content(shelved.version.id)),
     )
-    entries = []
-    for each in found[:last]:
-        about = view.phase(each.drawer.phase)
-        dates = [other.outline.date for other in view.by_phase[each.drawer.phase] if other.outline.date]
-        text = decode(view.ledger.drawers.content(each.version.id))
-        date = max(dates, default=each.learned_at[:10])
-        entries.append(DiaryEntry(each.drawer.id, each.drawer.name, about.name if about else None, date, text))
-    return entries

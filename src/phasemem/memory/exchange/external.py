@@ -22,6 +22,9 @@ from phasemem.mempalace.client import MemPalace, Rejected, name, understood
 from phasemem.model import Capture, Item, make_id
 from phasemem.text.likeness import terms
 
+#: How long MemPalace may take to answer.
+_DEADLINES_IN_A_COMMAND = 3
+_SHARE_OF_A_HOOK = 0.85
 #: A longer query is cut down to its last sentence.
 _QUERY_CHARS = 200
 #: Most hits are our own mirrored slices, so many are asked for.
@@ -49,6 +52,20 @@ class Found:
     wake_up: tuple[Item, ...] = ()
     transport: str = ""
     fault: str | None = None
+
+
+def start_consulting(space: Workspace, query: str, with_wake_up: bool) -> Callable[[], Found]:
+    """Start asking the official MemPalace, if there is one. Calling the result waits for its answer."""
+    if not space.settings.mempalace_palace:
+        return Found
+    if space.deadline.endless:
+        patience = Deadline(space.settings.deadline_s * _DEADLINES_IN_A_COMMAND)
+    else:
+        patience = space.deadline.share(_SHARE_OF_A_HOOK)
+    pool = ThreadPoolExecutor(1)
+    asking = pool.submit(consult, space, query, patience, with_wake_up)
+    pool.shutdown(wait=False)
+    return asking.result
 
 
 def consult(space: Workspace, query: str, deadline: Deadline, with_wake_up: bool) -> Found:

@@ -7,7 +7,7 @@ from phasemem import guard
 from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.errors import NotFound, Refused
 from phasemem.ledger.tables.drawers import Drawer
-from phasemem.memory.capture import filing
+from phasemem.memory.capture import storing
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Imported, make_id
 from phasemem.planning import native
@@ -29,14 +29,11 @@ def import_graph(space: Workspace, apply: bool) -> Imported:
     if len(content) > MAX_FILE_BYTES:
         raise Refused(f"the edges of {edges[0].source} come to over {MAX_FILE_BYTES // 2**20} MB; keep it native")
     drawer = Drawer(make_id("graph"), "", "graph", "graph", ROOM, edges[0].source)
-    ready = filing.prepare(space, drawer, content, space.ledger.readings.forgotten_items())
+    ready = storing.prepare(space, drawer, content, space.ledger.readings.forgotten_items())
     versions = space.ledger.drawers.versions(drawer.id)
     held = {item.id for item in space.ledger.readings.items([versions[-1].reading])} if versions else set()
     wanted = {name for name, *_ in ready.digest.items}
     result = Imported(False, len(wanted - held), len(wanted & held), len(held - wanted))
     if apply and wanted != held:
-        with space.ledger.transaction():
-            # The newest version stands, so going back to an earlier graph files that one anew.
-            space.ledger.drawers.erase_version(drawer.id, ready.hash)
-            filing.store(space, drawer, ready)
+        storing.store_as_newest(space, drawer, ready)
     return replace(result, applied=apply)

@@ -8,7 +8,6 @@ import contextlib
 import datetime
 import json
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -21,7 +20,6 @@ from phasemem.ledger.tables.sent import Mark
 from phasemem.memory.capture import erase, filing
 from phasemem.memory.capture.survey import Survey
 from phasemem.memory.curator import diary
-from phasemem.memory.exchange import transfer
 from phasemem.memory.history.aliases import Aliases
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Phase, make_id
@@ -221,8 +219,11 @@ def _apply(space: Workspace, found: Survey, thing: _Thing, ours: _Thing | None) 
         return ours is None or _take_back(space, found, ours)
     if thing.kind == "tombstone" and not ledger.drawers.get(about["drawer"]):
         return False
-    if thing.kind in ("tombstone", "forgotten"):
-        transfer.forget(space, found, about.get("item") or about.get("drawer", ""), is_item="item" in about)
+    if thing.kind == "tombstone":
+        erase.erase_drawer(space, found, about["drawer"], tombstone=True)
+        return True
+    if thing.kind == "forgotten":
+        erase.erase_item_by_id(space, found, about["item"])
         return True
     if thing.kind == "verdict":
         if about["verdict"] not in ("supersedes", "amends", "dismissed"):
@@ -230,7 +231,8 @@ def _apply(space: Workspace, found: Survey, thing: _Thing, ours: _Thing | None) 
         with ledger.transaction():
             ledger.curation.rule(Verdict(**about, at=at))
         return True
-    if about.get("agent") == erase.CURATOR and _may_quote_the_forgotten(space, thing.text):
+    if about.get("agent") == erase.CURATOR and _has_forgotten_anything(space):
+        # It may come from a clone that had not yet heard of that. Catch-up writes the entry from what is left.
         return False
     try:
         if thing.kind == "note":
@@ -248,12 +250,10 @@ def _apply(space: Workspace, found: Survey, thing: _Thing, ours: _Thing | None) 
     return True
 
 
-def _may_quote_the_forgotten(space: Workspace, entry: str) -> bool:
-    """As the curator's entry does when it comes from a clone that had not yet heard of the forgetting."""
-    ledger = space.ledger
-    if not ledger.readings.forgotten_items() and all(d.tombstone is None for d in ledger.drawers.all().values()):
-        return False
-    return not all(map(ledger.readings.drawer_of, re.findall(r", ([a-z2-7]{10})[,\]]", entry)))
+def _has_forgotten_anything(space: Workspace) -> bool:
+    if space.ledger.readings.forgotten_items():
+        return True
+    return any(drawer.tombstone is not None for drawer in space.ledger.drawers.all().values())
 
 
 def _take_back(space: Workspace, found: Survey, ours: _Thing) -> bool:

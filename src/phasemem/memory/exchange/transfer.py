@@ -17,8 +17,8 @@ from phasemem.ledger.tables.agents import StoredHandoff
 from phasemem.ledger.tables.curation import Pruning, Verdict
 from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.ledger.tables.provenance import Origin
-from phasemem.memory.capture import erase, filing
-from phasemem.memory.capture.survey import Survey, survey
+from phasemem.memory.capture import erase, storing
+from phasemem.memory.capture.survey import survey
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, Phase
 
@@ -273,8 +273,10 @@ def take_in(space: Workspace, lines: Iterable[str], apply: bool) -> Transferred:
         added["tombstone"] = len(buried)
     if apply and (buried or dropped):
         found = survey(space)
-        for name in (*buried, *dropped):
-            forget(space, found, name, is_item=name in forgotten)
+        for drawer_id in buried:
+            erase.erase_drawer(space, found, drawer_id, tombstone=True)
+        for item_id in dropped:
+            erase.erase_item_by_id(space, found, item_id)
         # Forgetting also takes away the curator's entries that quoted it.
         drawers = ledger.drawers.all()
         held = {key: version for key, version in held.items() if version.drawer in drawers}
@@ -302,18 +304,6 @@ def take_in(space: Workspace, lines: Iterable[str], apply: bool) -> Transferred:
     return Transferred(apply, dict(added), dict(unchanged), tuple(refusals))
 
 
-def forget(space: Workspace, found: Survey, name: str, is_item: bool) -> None:
-    """Forget here a drawer or an item that was forgotten in another palace."""
-    ledger = space.ledger
-    if not is_item:
-        erase.erase_drawer(space, found, name, tombstone=True)
-    elif drawer := ledger.drawers.get(ledger.readings.drawer_of(name) or ""):
-        erase.erase_item(space, found, drawer, name)
-    else:
-        with ledger.transaction():
-            ledger.readings.forget_item(name)
-
-
 def _drawer_id(record: _Drawer | _Version) -> str:
     return record.id if isinstance(record, _Drawer) else record.drawer
 
@@ -325,10 +315,10 @@ def _identity(record: _Any) -> object:
 
 
 def _add_version(space: Workspace, drawer: Drawer, record: _Version, forgotten: set[str], apply: bool) -> None:
-    ready = filing.prepare(space, drawer, _bytes(record), forgotten)
+    ready = storing.prepare(space, drawer, _bytes(record), forgotten)
     if apply:
         with space.ledger.transaction():
-            filing.store(space, drawer, ready, record.captured_at)
+            storing.store(space, drawer, ready, record.captured_at)
             key = (record.drawer, record.hash)
             if record.origin:
                 space.ledger.provenance.add_origin(key, record.origin)

@@ -2,72 +2,144 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
+from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.history.view import View
 from phasemem.model import Item, Phase, Reference
 from phasemem.planning.syntax.references import label_key, mentioned_phases
 
-#: How sure a resolution is. From `SURE` up, the text names that decision and no other.
-SURE, LIKELY, GUESS = 1.0, 0.6, 0.3
+#: How sure a resolution is. At `SURE`, the text names that decision and no other.
+SURE = 1.0
+LIKELY = 0.6
+GUESS = 0.3
+#: A decision that is carried forward says whose it is in its heading, or within this much of its text.
+_ORIGIN_CHARS = 80
+
+
+class Resolution(NamedTuple):
+    decision: Item
+    sureness: float
+
+
+def is_carried(item: Item) -> bool:
+    """Whether a CONTEXT only repeats this decision from an earlier phase."""
+    return bool(item.detail.get("carried"))
 
 
 class Citations:
+    """Get it with `view.derived(Citations)`."""
+
     def __init__(self, view: View) -> None:
         self._view = view
-        self._labelled: dict[str, dict[str, Item]] = defaultdict(dict)
+        #: The CONTEXTs' decisions by their label's key, then by their phase's key.
+        self._by_label: dict[str, dict[str, Item]] = defaultdict(dict)
         for row in view.written:
             item = row.item
-            if item.kind == "decision" and item.label and item.artifact == "context":
-                known = self._labelled[label_key(item.label)].get(item.phase_key)
-                if known is None or (known.detail.get("carried") and not item.detail.get("carried")):
-                    self._labelled[label_key(item.label)][item.phase_key] = item
+            if item.label and item.kind == ItemKind.DECISION and item.artifact == DrawerKind.CONTEXT:
+                self._add(item)
+
+    def _add(self, decision: Item) -> None:
+        by_phase = self._by_label[label_key(decision.label)]
+        namesake = by_phase.get(decision.phase_key)
+        if namesake is None or (is_carried(namesake) and not is_carried(decision)):
+            by_phase[decision.phase_key] = decision
 
     def defined(self, phase: Phase, label: str) -> Item | None:
-        return self._labelled.get(label_key(label), {}).get(phase.key)
+        """One phase's decision of that label."""
+        return self._by_label.get(label_key(label), {}).get(phase.key)
 
-    def holders(self, label: str) -> list[Item]:
-        """Every phase's decision of that id, oldest first."""
-        return list(self._labelled.get(label_key(label), {}).values())
+    def labelled(self, label: str) -> list[Item]:
+        """Every phase's decision of that label, oldest first."""
+        return list(self._by_label.get(label_key(label), {}).values())
+
+    def earlier(self, label: str, speaker: Phase) -> list[Item]:
+        """Those of `labelled` that came before `speaker`."""
+        here = self._view.place_or_end(speaker.key)
+        position = self._view.position
+        return [decision for decision in self.labelled(label) if position[decision.phase_key] < here]
 
     def restatements(self, decision: Item) -> list[Item]:
-        """Where later CONTEXTs carry a decision forward under its own id, and say whose it is."""
-        found = []
-        for item in self.holders(decision.label) if decision.label else ():
-            if item.detail.get("carried") and item.id != decision.id and (speaker := self._view.phase(item.phase_key)):
-                number = next(iter(mentioned_phases(f"{item.text[:80]} {item.heading}")), "")
-                reference = Reference(item.label, number, item.line, "tight" if number else "loose")
-                meant = self.resolve(self._view.numbers_in(item.drawer).reference(reference), speaker)
-                found += [item] if meant and meant[0].id == decision.id and meant[1] >= LIKELY else []
-        return found
+        """Where later CONTEXTs carry a decision forward under its own label, and say whose it is."""
+        if not decision.label:
+            return []
+        carried = [item for item in self.labelled(decision.label) if is_carried(item) and item.id != decision.id]
+        return [item for item in carried if self._id_of_original(item) == decision.id]
 
-    def resolve(self, reference: Reference, speaker: Phase, own: Collection[str] = ()) -> tuple[Item, float] | None:
-        """The decision meant, and how sure that is. `own` are ids that `speaker` defines but has not filed."""
-        view, key = self._view, label_key(reference.label)
-        holders = self._labelled.get(key, {})
-        local = holders.get(speaker.key)
-        is_own = key in own or (local is not None and not local.detail.get("carried"))
-        named = view.meant(reference.phase, speaker) if reference.phase else None
-        here = view.position.get(speaker.key, len(view.phases))
-        earlier = [item for phase, item in holders.items() if view.position[phase] < here]
-        earlier = [item for item in earlier if not item.detail.get("carried")] or earlier
-        # `D-16-12` names its own phase, whatever else the sentence mentions.
-        is_compound = key.count("-") > 1 and key.split("-")[2].isdigit()
-        found: tuple[Item, float] | None = None
-        if named and named.key in holders and (reference.bond != "loose" or not is_own):
-            found = holders[named.key], SURE if reference.bond != "loose" or len(earlier) == 1 else LIKELY
-        elif reference.phase and reference.bond == "tight" and not is_compound:
-            found = None
-        elif is_own:
-            found = (local, SURE) if local else None
-        elif earlier:
-            found = earlier[-1], SURE if is_compound else LIKELY if len(earlier) == 1 else GUESS
-        return (found[0], min(found[1], GUESS)) if found and reference.bond == "range" else found
+    def _id_of_original(self, carried: Item) -> str | None:
+        speaker = self._view.phase(carried.phase_key)
+        if speaker is None:
+            return None
+        numbers = mentioned_phases(f"{carried.text[:_ORIGIN_CHARS]} {carried.heading}")
+        number = next(iter(numbers), "")
+        reference = Reference(carried.label, number, carried.line, bond="tight" if number else "loose")
+        resolution = self.resolve(self._view.numbers_in(carried.drawer).reference(reference), speaker)
+        if resolution is None or resolution.sureness < LIKELY:
+            return None
+        return resolution.decision.id
 
-    def cited(self, references: Iterable[Reference], speaker: Phase, own: Collection[str] = ()) -> dict[str, float]:
+    def resolve(self, reference: Reference, speaker: Phase, own_labels: Collection[str] = ()) -> Resolution | None:
+        """The decision meant. `own_labels` are the keys of labels that `speaker` defines but has not filed."""
+        resolution = self._resolve(reference, speaker, own_labels)
+        if resolution and reference.bond == "range":
+            return Resolution(resolution.decision, GUESS)
+        return resolution
+
+    def _resolve(self, reference: Reference, speaker: Phase, own_labels: Collection[str]) -> Resolution | None:
+        label = reference.label
+        own = self.defined(speaker, label)
+        is_own = label_key(label) in own_labels or (own is not None and not is_carried(own))
+        if named := self._in_named_phase(reference, speaker):
+            if reference.bond != "loose":
+                return Resolution(named, SURE)
+            if not is_own:
+                is_only_one = len(self._originals(label, speaker)) == 1
+                return Resolution(named, SURE if is_only_one else LIKELY)
+        if reference.phase and reference.bond == "tight" and not _names_its_phase(label):
+            return None
+        if not is_own:
+            return self._nearest_earlier(label, speaker)
+        if own is None:
+            return None
+        return Resolution(own, SURE)
+
+    def _in_named_phase(self, reference: Reference, speaker: Phase) -> Item | None:
+        if not reference.phase:
+            return None
+        phase = self._view.meant(reference.phase, speaker)
+        if phase is None:
+            return None
+        return self.defined(phase, reference.label)
+
+    def _nearest_earlier(self, label: str, speaker: Phase) -> Resolution | None:
+        originals = self._originals(label, speaker)
+        if not originals:
+            return None
+        if _names_its_phase(label):
+            return Resolution(originals[-1], SURE)
+        if len(originals) == 1:
+            return Resolution(originals[-1], LIKELY)
+        return Resolution(originals[-1], GUESS)
+
+    def _originals(self, label: str, speaker: Phase) -> list[Item]:
+        """The earlier decisions of a label. Those that were carried forward count only when there are no others."""
+        earlier = self.earlier(label, speaker)
+        return [decision for decision in earlier if not is_carried(decision)] or earlier
+
+    def cited(
+        self, references: Iterable[Reference], speaker: Phase, own_labels: Collection[str] = ()
+    ) -> dict[str, float]:
         """The ids of other phases' decisions that `speaker` cites, each with how sure that is."""
-        cited: dict[str, float] = {}
+        sureness: dict[str, float] = {}
         for reference in references:
-            found = self.resolve(reference, speaker, own)
-            if found and found[0].phase_key != speaker.key:
-                cited[found[0].id] = max(found[1], cited.get(found[0].id, 0))
-        return cited
+            resolution = self.resolve(reference, speaker, own_labels)
+            if resolution and resolution.decision.phase_key != speaker.key:
+                decision_id = resolution.decision.id
+                sureness[decision_id] = max(resolution.sureness, sureness.get(decision_id, 0))
+        return sureness
+
+
+def _names_its_phase(label: str) -> bool:
+    """`D-16-12` is phase 16's, whatever else the sentence mentions."""
+    parts = label_key(label).split("-")
+    return len(parts) > 2 and parts[2].isdigit()

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from phasemem.kinds import PhaseKind
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.view import Row
 from phasemem.model import Item, Phase
@@ -11,25 +12,28 @@ class Before:
     """With no phase, as for a topic, everything came before."""
 
     def __init__(self, view: Knowledge, phase: Phase | None) -> None:
-        self._view, self._phase = view, phase
-        self._is_open = not (phase and (phase.finished or phase.archived))
+        self._view = view
+        self._phase = phase
+        self._is_in_hand = not (phase and (phase.finished or phase.archived))
         here = view.place_for(phase) if phase else len(view.phases)
-        # Work in hand may also draw on every quick task and note.
-        self.phase_keys = {
-            each.key
-            for at, each in enumerate(view.phases)
-            if each.kind != "file" and not (phase and each.key == phase.key)
-            if at < here or (self._is_open and each.kind != "phase")
-        }
+        self.phase_keys: set[str] = set()
+        for place, other in enumerate(view.phases):
+            if other.kind == PhaseKind.FILE or (phase and other.key == phase.key):
+                continue
+            # Work in hand may also draw on every quick task and debug note.
+            if place < here or (self._is_in_hand and other.kind != PhaseKind.PHASE):
+                self.phase_keys.add(other.key)
 
     def holds(self, item: Item) -> bool:
+        """Whether an item came before. One that belongs to no phase goes by its date."""
         if item.phase_key in self.phase_keys:
             return True
         source = self._view.phase(item.phase_key)
-        if source is None or source.kind == "file":
-            date = self._phase.date if self._phase else None
-            return self._is_open or bool(date and (item.valid_from or "") < date)
-        return False
+        if source and source.kind != PhaseKind.FILE:
+            return False
+        if self._is_in_hand:
+            return True
+        return bool(self._phase and self._phase.date and (item.valid_from or "") < self._phase.date)
 
     def is_own(self, item: Item) -> bool:
         return bool(self._phase and self._phase.key and item.phase_key == self._phase.key)

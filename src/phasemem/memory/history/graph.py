@@ -1,12 +1,12 @@
-"""The temporal graph in networkx: chains of decisions, what is near a phase, and export.
+"""The temporal graph in networkx, and its export.
 
 networkx is imported where it is used: it is slow to load, and capture and most searches need none of it.
 """
 
 import json
 import re
-from collections.abc import Container, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from phasemem.model import Fact
 
@@ -18,59 +18,9 @@ if TYPE_CHECKING:
 FORMATS = ("json", "graphml", "mermaid")
 #: Their facts name an item without quoting it.
 _BY_NAME = ("cites", "supersedes", "amends")
+_EDGE_FIELDS = ("predicate", "valid_from", "valid_to", "learned_at", "source", "line", "item", "provenance")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-class Chains:
-    """Which decision gave way to which. It never holds a circle."""
-
-    def __init__(self) -> None:
-        self._graph: nx.DiGraph[str] | None = None
-
-    def join(self, old: str, new: str) -> bool:
-        """False, and no change, when `new` has itself given way to `old`."""
-        import networkx as nx
-
-        if old == new or old in self.later(new):
-            return False
-        self._graph = self._graph or nx.DiGraph()
-        self._graph.add_edge(old, new)
-        return True
-
-    def later(self, item: str) -> set[str]:
-        if self._graph is None or item not in self._graph:
-            return set()
-        import networkx as nx
-
-        return set(nx.descendants(self._graph, item))
-
-    def through(self, item: str) -> list[str]:
-        """All that `item` replaced, then itself, then all that replaced it."""
-        if self._graph is None or item not in self._graph:
-            return [item]
-        import networkx as nx
-
-        chain = self._graph.subgraph({item, *nx.ancestors(self._graph, item), *self.later(item)})
-        return list(nx.lexicographical_topological_sort(chain))
-
-
-class Neighbourhood:
-    """Phases, joined to the files and requirements that they touch and to the needs of other phases."""
-
-    def __init__(self, edges: Iterable[tuple[str, str]]) -> None:
-        import networkx as nx
-
-        self._graph: nx.Graph[str] = nx.Graph()
-        self._graph.add_edges_from(edges)
-
-    def near(self, seeds: Mapping[str, float], among: Container[str]) -> dict[str, float]:
-        """Each seed's weight, shared among its neighbours: a file that every phase touches leads nowhere special."""
-        reached: dict[str, float] = {}
-        for seed in sorted(seed for seed in seeds if seed in self._graph):
-            neighbours = [node for node in self._graph.neighbors(seed) if node in among]
-            for node in neighbours:
-                reached[node] = reached.get(node, 0) + seeds[seed] / len(neighbours)
-        return reached
+_MERMAID_LABEL_CHARS = 80
 
 
 def temporal_graph(facts: Iterable[Fact]) -> "Graph":
@@ -78,20 +28,14 @@ def temporal_graph(facts: Iterable[Fact]) -> "Graph":
     import networkx as nx
 
     graph: Graph = nx.MultiDiGraph()
-    for fact in facts:
+    for number, fact in enumerate(facts):
         for node, label in ((fact.subject_id, fact.subject), (fact.object_id, fact.object)):
             # An item's node is labelled by its words, where any fact gives them.
             if node not in graph or fact.predicate not in _BY_NAME:
-                graph.add_node(node, kind=node.partition(":")[0], label=_NOT_XML.sub(" ", label))
-        names = ("predicate", "valid_from", "valid_to", "learned_at", "source", "line", "item", "provenance")
-        values = {name: getattr(fact, name) for name in names if getattr(fact, name)}
-        graph.add_edge(
-            fact.subject_id,
-            fact.object_id,
-            key=f"e{graph.graph.setdefault('facts', 0)}",
-            **{name: _NOT_XML.sub(" ", value) if isinstance(value, str) else value for name, value in values.items()},
-        )
-        graph.graph["facts"] += 1
+                graph.add_node(node, kind=node.partition(":")[0], label=_for_xml(label))
+        values = {name: _for_xml(getattr(fact, name)) for name in _EDGE_FIELDS if getattr(fact, name)}
+        graph.add_edge(fact.subject_id, fact.object_id, key=f"e{number}", **values)
+        graph.graph["facts"] = number + 1
     return graph
 
 
@@ -101,19 +45,28 @@ def export(graph: "Graph", form: str) -> str:
     if form == "graphml":
         return "\n".join(nx.generate_graphml(graph, named_key_ids=True)) + "\n"
     if form == "json":
-        data: dict[str, Any] = nx.node_link_data(graph, edges="edges")
-        return json.dumps(data, ensure_ascii=False, indent=1) + "\n"
-    names = {node: f"n{at}" for at, node in enumerate(graph)}
-    nodes = [f'    {names[node]}["{_mermaid(label)}"]' for node, label in graph.nodes(data="label", default="")]
-    edges = [
-        f'    {names[a]} {"-.->" if "valid_to" in data else "-->"}|"{_mermaid(data["predicate"])}"| {names[b]}'
-        for a, b, data in graph.edges(data=True)
-    ]
-    return "\n".join(["flowchart LR", *nodes, *edges]) + "\n"
+        return json.dumps(nx.node_link_data(graph, edges="edges"), ensure_ascii=False, indent=1) + "\n"
+    return _as_mermaid(graph)
 
 
-def _mermaid(label: str) -> str:
+def _for_xml(value: str | int) -> str | int:
+    return _NOT_XML.sub(" ", value) if isinstance(value, str) else value
+
+
+def _as_mermaid(graph: "Graph") -> str:
+    names = {node: f"n{number}" for number, node in enumerate(graph)}
+    lines = ["flowchart LR"]
+    for node, label in graph.nodes(data="label", default=""):
+        lines.append(f'    {names[node]}["{_mermaid_label(label)}"]')
+    for subject, target, fact in graph.edges(data=True):
+        arrow = "-.->" if "valid_to" in fact else "-->"
+        lines.append(f'    {names[subject]} {arrow}|"{_mermaid_label(fact["predicate"])}"| {names[target]}')
+    return "\n".join(lines) + "\n"
+
+
+def _mermaid_label(label: str) -> str:
     """Short, and with every character that Mermaid could take for syntax written as an entity."""
     words = " ".join(label.replace("**", "").split())
-    words = words if len(words) <= 80 else f"{words[:79]}…"
+    if len(words) > _MERMAID_LABEL_CHARS:
+        words = f"{words[: _MERMAID_LABEL_CHARS - 1]}…"
     return re.sub(r"[^\w .,:/'()…-]", lambda match: f"#{ord(match[0])};", words)

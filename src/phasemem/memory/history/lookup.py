@@ -1,61 +1,107 @@
 """Find the one thing that a person names: an id, a path, a citation, or a phase and a decision."""
 
+import contextlib
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 from phasemem import guard
 from phasemem.checkout.project import Project
-from phasemem.errors import NotFound, PhasememError
+from phasemem.errors import NotFound, PhasememError, UsageError
 from phasemem.files import decode
+from phasemem.ledger.tables.drawers import StoredVersion
 from phasemem.memory.history.citations import Citations
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.view import Shelved
-from phasemem.model import Excerpt, Item, Shown, Version
+from phasemem.model import Item, Phase, Shown, Version
 from phasemem.planning import native
 from phasemem.planning.syntax import names
 from phasemem.text.labels import LABEL
 
 _ID = re.compile(r"(?<![\w./-])([a-z2-7]{10})(?::(\d+))?(?![\w./-])")
+_LINE = re.compile(r":(\d{1,9})\Z")
 _DECISION = re.compile(rf"\[?(?:(?P<phase>.+?)[ ,:/#]+)?(?P<label>(?i:{LABEL}))(?:, [\d-]{{10}})?\]?")
+_MOST_CHOICES = 8
 
 
-def find(project: Project, view: Knowledge, typed: str) -> tuple[Shelved | None, Item | None]:
-    """A drawer, an item with its drawer, or a native entry (which has no drawer)."""
+class Named(NamedTuple):
+    #: None for an entry of GSD's own files.
+    shelved: Shelved | None
+    #: None when a whole drawer is named.
+    item: Item | None
+
+
+def find(project: Project, view: Knowledge, typed: str) -> Named:
     typed = typed.strip()
+    if named := _by_id(view, typed):
+        return named
+    line = _LINE.search(typed)
+    source = project.source_of(_LINE.sub("", typed) or ".")
+    if shelved := _by_source(view, source):
+        return _drawer_or_line(view, shelved, line[1] if line else "")
+    if item := _by_label(view, typed):
+        return Named(view.shelf(item.drawer), view.now(item))
+    if item := _native(project, typed):
+        return Named(None, item)
+    raise _not_found(view, source, typed)
+
+
+def find_item(project: Project, view: Knowledge, typed: str) -> Item:
+    shelved, item = find(project, view, typed)
+    if shelved is None or item is None:
+        raise UsageError(
+            "that is not an item of the palace; give a decision's id, or a phase and a label such as '3 D-02'"
+        )
+    return item
+
+
+def show(project: Project, view: Knowledge, typed: str, version: str | None) -> Shown:
+    shelved, item = find(project, view, typed)
+    if shelved is None:
+        assert item
+        return _shown_without_drawer(item)
+    whole = _shown_drawer(view, shelved, version)
+    if item:
+        return replace(whole, id=item.id, kind=item.kind, text=item.text, room=item.room, item=item)
+    rows = view.foreign_rows if shelved.elsewhere else view.rows
+    return replace(whole, items=tuple(row.item for row in rows if row.item.drawer == shelved.drawer.id))
+
+
+def _by_id(view: Knowledge, typed: str) -> Named | None:
     for name, line in _ID.findall(typed.lower()):
         if item := view.items.get(name):
-            return view.shelves[item.drawer or ""], item
+            return Named(view.shelf_of(item), item)
         if shelved := view.shelf(name):
-            return shelved, _at_line(view, shelved, int(line)) if line else None
-        if item := next((row.item for row in (*view.former_rows, *view.foreign_rows) if row.item.id == name), None):
-            return view.shelf(item.drawer), item
-    path, line = re.fullmatch(r"(.*?)(?::(\d{1,9}))?", typed, re.S).groups()  # type: ignore[union-attr]
-    source = project.source_of(path or ".")
-    if shelved := _by_source(view, source):
-        return shelved, _at_line(view, shelved, int(line)) if line else None
-    if item := _by_label(view, typed):
-        return view.shelf(item.drawer), view.now(item)
-    if item := _native(project, typed):
-        return None, item
-    if entry := next((entry for entry in view.survey.entries if entry.artifact.source == source), None):
-        remedy = "it was forgotten" if view.survey.is_forgotten(entry) else "phasemem capture files it or says why not"
-        raise NotFound(f"{source} is not in the palace; {remedy}")
-    raise NotFound(
-        f"nothing in this wing is called {guard.printable(typed)[:80]}; give an id from a brief or a search, or a path"
-    )
+            return _drawer_or_line(view, shelved, line)
+        for row in (*view.former_rows, *view.foreign_rows):
+            if row.item.id == name:
+                return Named(view.shelf(row.item.drawer), row.item)
+    return None
 
 
 def _by_source(view: Knowledge, source: str) -> Shelved | None:
-    shelves = sorted(view.shelves.values(), key=lambda each: not ((p := view.phase(each.drawer.phase)) and p.present))
-    shelves += [shelved for shelved, _ in view.retired.values()]
-    exact = (each for each in (*shelves, *view.elsewhere.values()) if source == each.source)
+    def is_absent(shelved: Shelved) -> bool:
+        phase = view.phase(shelved.drawer.phase)
+        return phase is None or not phase.present
+
+    own = sorted(view.shelves.values(), key=is_absent)
+    own += [pruned.shelved for pruned in view.retired.values()]
+    for shelved in (*own, *view.elsewhere.values()):
+        if shelved.source == source:
+            return shelved
+    if any(entry.artifact.source == source for entry in view.survey.entries):
+        return None
     # Plans cite paths that an archive has since moved.
-    moved = [each for each in shelves if (each.source or "").lower().split("/")[-2:] == source.lower().split("/")[-2:]]
-    return next(exact, None) or (moved[0] if len(moved) == 1 and not _is_unfiled(view, source) else None)
+    moved = [shelved for shelved in own if _folder_and_name(shelved.source or "") == _folder_and_name(source)]
+    return moved[0] if len(moved) == 1 else None
 
 
-def _is_unfiled(view: Knowledge, source: str) -> bool:
-    return any(entry.artifact.source == source for entry in view.survey.entries)
+def _folder_and_name(source: str) -> list[str]:
+    return source.lower().split("/")[-2:]
+
+
+def _drawer_or_line(view: Knowledge, shelved: Shelved, line: str) -> Named:
+    return Named(shelved, _at_line(view, shelved, int(line)) if line else None)
 
 
 def _at_line(view: Knowledge, shelved: Shelved, line: int) -> Item:
@@ -65,74 +111,92 @@ def _at_line(view: Knowledge, shelved: Shelved, line: int) -> Item:
     readings = view.ledger.readings
     serials = [serial for serial, _ in readings.passage_owners([shelved.version.reading])]
     passages = [passage for _, passage in readings.passages(serials).values()]
-    if not (held := [passage for passage in passages if passage.line <= line <= passage.end_line]):
+    pieces = [passage for passage in passages if passage.line <= line <= passage.end_line]
+    if not pieces:
         raise NotFound(f"{shelved.source or shelved.drawer.id} has no text at line {line}")
-    text = decode(view.ledger.drawers.content(shelved.version.id))[held[0].start : held[-1].stop].strip()
-    return view.item(shelved, f"{shelved.drawer.id}:{line}", Excerpt("passage", text, held[0].line, held[0].end_line))
+    text = decode(view.ledger.drawers.content(shelved.version.id))[pieces[0].start : pieces[-1].stop]
+    return view.passage(shelved, text.strip(), pieces[0].line, pieces[0].end_line, cited_line=line)
 
 
 def _by_label(view: Knowledge, typed: str) -> Item | None:
-    if not (match := _DECISION.fullmatch(typed)):
+    match = _DECISION.fullmatch(typed)
+    if not match:
         return None
-    named, citations = (match["phase"] or "").strip(), view.derived(Citations)
-    number = names.typed_id(named)
-    phases = (
-        view.numbered(number)
-        if number
-        else [p for p in view.phases if not named or named in (p.name, p.dir, p.short_name)]
-    )
-    found = [item for phase in phases if (item := citations.defined(phase, match["label"]))]
-    if len(found) > 1:
-        choices = "; ".join(f"{item.id} in {item.phase}" for item in found[-8:])
-        raise NotFound(f"{len(found)} decisions are called {typed}; give one's id: {choices}")
-    return found[0] if found else None
+    citations = view.derived(Citations)
+    defined = (citations.defined(phase, match["label"]) for phase in _phases_called(view, match["phase"] or ""))
+    decisions = list(filter(None, defined))
+    if len(decisions) > 1:
+        choices = "; ".join(f"{item.id} in {item.phase}" for item in decisions[-_MOST_CHOICES:])
+        raise NotFound(f"{len(decisions)} decisions are called {typed}; give one's id: {choices}")
+    return decisions[0] if decisions else None
+
+
+def _phases_called(view: Knowledge, name: str) -> list[Phase]:
+    name = name.strip()
+    if not name:
+        return view.phases
+    if number := names.typed_id(name):
+        return view.numbered(number)
+    return [phase for phase in view.phases if name in (phase.name, phase.dir, phase.short_name)]
 
 
 def _native(project: Project, typed: str) -> Item | None:
     ids = {name for name, _ in _ID.findall(typed.lower())}
-    try:
-        items = [*native.state_items(project, project.workstream), *native.graph_items(project)] if ids else []
-    except PhasememError:
-        items = native.state_items(project, project.workstream)
+    if not ids:
+        return None
+    items = native.state_items(project, project.workstream)
+    with contextlib.suppress(PhasememError):
+        items += native.graph_items(project)
     return next((item for item in items if item.id in ids and not guard.credential(item.text)), None)
 
 
-def show(project: Project, view: Knowledge, typed: str, version: str | None) -> Shown:
-    shelved, item = find(project, view, typed)
-    if shelved is None:
-        assert item
-        return Shown(
-            item.id,
-            item.kind,
-            item.text,
-            item.source,
-            "",
-            item.phase,
-            None,
-            (),
-            item,
-            content=f"{item.text}\n".encode(),
-        )
-    drawer, standing = shelved.drawer, shelved.version
+def _not_found(view: Knowledge, source: str, typed: str) -> NotFound:
+    for entry in view.survey.entries:
+        if entry.artifact.source != source:
+            continue
+        if view.survey.is_forgotten(entry):
+            return NotFound(f"{source} is not in the palace; it was forgotten")
+        return NotFound(f"{source} is not in the palace; phasemem capture files it or says why not")
+    name = guard.printable(typed)[:80]
+    return NotFound(f"nothing in this wing is called {name}; give an id from a brief or a search, or a path")
+
+
+def _shown_without_drawer(item: Item) -> Shown:
+    return Shown(
+        id=item.id,
+        kind=item.kind,
+        text=item.text,
+        source=item.source,
+        room="",
+        phase=item.phase,
+        drawer=None,
+        versions=(),
+        item=item,
+        content=f"{item.text}\n".encode(),
+    )
+
+
+def _shown_drawer(view: Knowledge, shelved: Shelved, version: str | None) -> Shown:
+    drawer = shelved.drawer
     stored = view.survey.versions[drawer.id]
-    wanted = [each for each in stored if each.hash.startswith(version.lower())] if version else [standing]
-    if len(wanted) != 1:
-        raise NotFound(f"{len(wanted)} versions start with {version}; show --json lists their hashes")
-    content = view.ledger.drawers.content(wanted[0].id)
-    versions = tuple(Version(each.hash, each.size, each.captured_at, each == standing) for each in stored)
+    wanted = _version_starting(version, stored) if version else shelved.version
+    content = view.ledger.drawers.content(wanted.id)
     phase = view.phase_of(shelved)
-    whole = Shown(
-        drawer.id,
-        drawer.kind,
-        decode(content),
-        shelved.source,
-        drawer.room,
-        phase.name if phase else None,
-        drawer.id,
-        versions,
+    return Shown(
+        id=drawer.id,
+        kind=drawer.kind,
+        text=decode(content),
+        source=shelved.source,
+        room=drawer.room,
+        phase=phase.name if phase else None,
+        drawer=drawer.id,
+        versions=tuple(Version(each.hash, each.size, each.captured_at, each == shelved.version) for each in stored),
         content=content,
     )
-    if item is None:
-        rows = view.foreign_rows if shelved.elsewhere else view.rows
-        return replace(whole, items=tuple(row.item for row in rows if row.item.drawer == drawer.id))
-    return replace(whole, id=item.id, kind=item.kind, text=item.text, room=item.room, item=item)
+
+
+def _version_starting(prefix: str, versions: list[StoredVersion]) -> StoredVersion:
+    matches = [version for version in versions if version.hash.startswith(prefix.lower())]
+    if len(matches) != 1:
+        raise NotFound(f"{len(matches)} versions start with {prefix}; show --json lists their hashes")
+    return matches[0]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from phasemem.checkout.project import Project
 from phasemem.errors import NotFound, UsageError
 from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.links.ruled import LEAST_OVERLAP_AFTER_EDIT
 from phasemem.model import Item, Phase
 from phasemem.planning.syntax import names
 from phasemem.text.likeness import overlap
@@ -40,14 +41,16 @@ class Moment:
         if self.day is None or item.valid_to <= self.day:
             return True
         # An undated successor has begun on every day, and so has a new wording, which keeps its file's date.
-        return not self.view.day_of(ending.link.new or item) if ending else self._is_reworded(item)
+        if ending:
+            return not self.view.day_of(ending.link.new or item)
+        return self._is_reworded(item)
 
     def _is_reworded(self, item: Item) -> bool:
-        return any(
-            other.label == item.label if item.label else overlap(other.text, item.text) >= 0.6
-            for other in self.view.written_of(item.phase_key)
-            if (other.drawer, other.kind) == (item.drawer, item.kind)
-        )
+        of_phase = self.view.written_of(item.phase_key)
+        siblings = [other for other in of_phase if (other.drawer, other.kind) == (item.drawer, item.kind)]
+        if item.label:
+            return any(other.label == item.label for other in siblings)
+        return any(overlap(other.text, item.text) >= LEAST_OVERLAP_AFTER_EDIT for other in siblings)
 
     def admits(self, item: Item, history: bool = False) -> bool:
         return self.has_begun(item) and (history or not self.has_ended(item))
@@ -60,16 +63,26 @@ def moment(project: Project, view: Knowledge, typed: str | None) -> Moment:
     if re.match(r"\d{4}[-/]\d|\d{8}", typed):
         return Moment(view, day=instant(typed)[:10])
     number = names.typed_id(typed)
-    path = project.source_of(typed or ".")
-    found = view.numbered(number) if number else [p for p in view.phases if typed == p.name or path == p.dir]
-    live = [phase for phase in found if not phase.archived and phase.workstream == project.workstream]
-    if len(found := live or found) > 1:
-        raise NotFound(f"phase {typed} is ambiguous; name one by its path: {', '.join(p.dir for p in found[:12])}")
+    found = _phases_called(project, view, typed, number)
+    if len(found) > 1:
+        choices = ", ".join(phase.dir for phase in found[:12])
+        raise NotFound(f"phase {typed} is ambiguous; name one by its path: {choices}")
     if found:
         return Moment(view, view.position[found[0].key])
     if not names.is_number(number):
         raise UsageError(f"{typed[:40]} is neither a phase of this project nor a date such as 2026-03-01")
-    return Moment(view, view.place_for(Phase("", "", number=number, workstream=project.workstream)) - 1)
+    planned = Phase(name="", dir="", number=number, workstream=project.workstream)
+    return Moment(view, view.place_for(planned) - 1)
+
+
+def _phases_called(project: Project, view: Knowledge, typed: str, number: str) -> list[Phase]:
+    """The live ones of the workstream in hand, if there are any."""
+    if number:
+        phases = view.numbered(number)
+    else:
+        path = project.source_of(typed or ".")
+        phases = [phase for phase in view.phases if typed == phase.name or path == phase.dir]
+    return [phase for phase in phases if not phase.archived and phase.workstream == project.workstream] or phases
 
 
 def instant(typed: str) -> str:
@@ -78,6 +91,8 @@ def instant(typed: str) -> str:
         if len(typed) <= 10:
             return f"{datetime.date.fromisoformat(typed)}T23:59:59Z"
         time = datetime.datetime.fromisoformat(typed)
-        return f"{time.astimezone(datetime.UTC) if time.tzinfo else time:%Y-%m-%dT%H:%M:%SZ}"
+        if time.tzinfo:
+            time = time.astimezone(datetime.UTC)
+        return f"{time:%Y-%m-%dT%H:%M:%SZ}"
     except (ValueError, OverflowError):
         raise UsageError(f"{typed[:40]} is not a date; write it as 2026-03-01 or 2026-03-01T12:00:00Z") from None

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from phasemem.kinds import ItemKind, PhaseKind
 from phasemem.memory.capture.renumbering import REMOVED
 from phasemem.memory.history.citations import LIKELY, Citations
 from phasemem.memory.history.view import Shelved, View
@@ -43,14 +44,19 @@ class Citings:
         return self._found[phase.key]
 
     def _in(self, shelved: Shelved, speaker: Phase) -> Iterator[Citing]:
-        view, seen = self._view, set()
-        own = [item for item in view.written_of(speaker.key) if item.drawer == shelved.drawer.id]
+        view = self._view
+        own_items = view.written_in(shelved)
+        seen = set()
         for reference in shelved.outline.references:
-            cited, sureness = view.derived(Citations).resolve(reference, speaker) or (None, 0)
-            if cited and sureness >= LIKELY and cited.drawer != shelved.drawer.id and cited.id not in seen:
-                seen.add(cited.id)
-                by = next((view.items[item.id] for item in own if item.line <= reference.line <= item.end_line), None)
-                yield Citing(shelved, reference.line, view.items[cited.id], by)
+            resolution = view.derived(Citations).resolve(reference, speaker)
+            if resolution is None or resolution.sureness < LIKELY:
+                continue
+            cited = resolution.decision
+            if cited.drawer == shelved.drawer.id or cited.id in seen:
+                continue
+            seen.add(cited.id)
+            holders = (view.items[item.id] for item in own_items if item.line <= reference.line <= item.end_line)
+            yield Citing(shelved, reference.line, view.items[cited.id], by=next(holders, None))
 
 
 def citings(view: View) -> Iterator[Citing]:
@@ -59,19 +65,25 @@ def citings(view: View) -> Iterator[Citing]:
 
 def required(view: View, shelved: Shelved) -> list[Phase]:
     speaker = view.phase(shelved.drawer.phase)
-    phases = [view.meant(number, speaker) for number in shelved.outline.requires] if speaker else []
+    if speaker is None:
+        return []
+    phases = [view.meant(number, speaker) for number in shelved.outline.requires]
     return [phase for phase in dict.fromkeys(phases) if phase and phase != speaker]
 
 
 def deferred_to(view: View, item: Item) -> list[str]:
     """The numbers of the later phases that a deferred idea names."""
+    if item.kind != ItemKind.DEFERRED:
+        return []
     source = view.phase(item.phase_key)
-    if item.kind != "deferred" or source is None:
+    if source is None:
         return []
     named = mentioned_phases(_NOT_A_DESTINATION.sub(" ", item.text)) or mentioned_phases(item.heading)
     today = (view.numbers_in(item.drawer).number(number, item.line, ahead=True) for number in named)
     numbers = {number_key(number): number for number in map(view.directory.settled, today) if number != REMOVED}
-    return [number for number in numbers.values() if source.kind != "phase" or _is_later(view, number, source)]
+    if source.kind != PhaseKind.PHASE:
+        return list(numbers.values())
+    return [number for number in numbers.values() if _is_later(view, number, source)]
 
 
 def _is_later(view: View, number: str, source: Phase) -> bool:
@@ -90,14 +102,19 @@ class Deferrals:
     def __init__(self, view: View) -> None:
         self._view = view
         self._ideas: dict[object, list[Item]] = defaultdict(list)
-        for item in (row.item for row in view.rows if row.item.kind == "deferred" and not row.item.valid_to):
-            for number in deferred_to(view, item):
-                self._ideas[number_key(number)].append(item)
+        for row in view.rows:
+            if not row.item.valid_to:
+                for number in deferred_to(view, row.item):
+                    self._ideas[number_key(number)].append(row.item)
 
     def to(self, phase: Phase) -> Iterator[Item]:
         """Newest first."""
-        for number in ids_of(phase) if phase.kind == "phase" else ():
+        if phase.kind != PhaseKind.PHASE:
+            return
+        view = self._view
+        for number in ids_of(phase):
             for item in reversed(self._ideas.get(number_key(number), [])):
-                meant = self._view.meant(number, self._view.phases[self._view.position[item.phase_key]], ahead=True)
+                speaker = view.phases[view.position[item.phase_key]]
+                meant = view.meant(number, speaker, ahead=True)
                 if meant is None or meant.key == phase.key:
                     yield item

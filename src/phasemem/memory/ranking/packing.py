@@ -1,8 +1,10 @@
-"""Fill a brief: share the budget among its sections, and say each thing once."""
+"""Fill a text up to a budget: share that among its sections, and say each thing once."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from phasemem import guard
 from phasemem.model import Item
@@ -11,8 +13,6 @@ from phasemem.text.repeats import Said
 
 #: How many candidates in a row may fail to fit before a section is taken to be full.
 _PATIENCE = 4
-#: Sections that may speak again of what another has said.
-_APART = ("builds_on", "changed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,13 @@ class Entry:
         return len(self.text) + len(self.citation) + len("-  []\n")
 
 
+class Turn(NamedTuple):
+    """A section may take this share of the budget. Its very first entry may exceed it."""
+
+    section: str
+    share: float
+
+
 Sections = dict[str, list[Entry]]
 
 
@@ -37,52 +44,59 @@ def entry_for(item: Item, length: int = quoting.USUAL_CHARS) -> Entry:
 
 def fill(
     candidates: Mapping[str, Iterable[Entry]],
-    turns: Sequence[tuple[str, float]],
+    turns: Sequence[Turn],
     budget: int,
     render: Callable[[Sections], str],
+    may_repeat: Container[str] = (),
 ) -> tuple[Sections, str]:
-    """The entries that fit, by section, and the text that they make. Candidates come best first.
-
-    In each of `turns`, a section may take that share of the budget; its first entry may exceed it.
-    """
+    """The entries that fit, by section, and the text that they make. Candidates come best first."""
     chosen: Sections = {name: [] for name in candidates}
     said = Said()
-    queues = {name: _Queue(entries, Said() if name in _APART else said) for name, entries in candidates.items()}
-    room = whole = budget - len(render(chosen))
-    order: list[str] = []
+    queues = {name: _Queue(entries, Said() if name in may_repeat else said) for name, entries in candidates.items()}
+    for_entries = budget - len(render(chosen))
+    room = for_entries
+    order_of_taking: list[str] = []
     for name, share in turns:
         if name not in queues:
             continue
-        taken = list(queues[name].fitting(min(whole * share, room), most=budget))
-        taken = taken or ([] if chosen[name] else list(queues[name].fitting(room / 2, most=1)))
+        taken = list(queues[name].fitting(min(for_entries * share, room), most=budget))
+        if not taken and not chosen[name]:
+            taken = list(queues[name].fitting(room / 2, most=1))
         chosen[name] += taken
-        order += [name] * len(taken)
+        order_of_taking += [name] * len(taken)
         room -= sum(entry.size for entry in taken)
-    while len(text := render(chosen)) > budget and order:
-        # Headings of optional sections, or a project's own template, took more than was reckoned.
-        chosen[order.pop()].pop()
+
+    # Headings of optional sections, or a project's own template, may take more than was reckoned.
+    text = render(chosen)
+    while len(text) > budget and order_of_taking:
+        chosen[order_of_taking.pop()].pop()
+        text = render(chosen)
     return chosen, text
 
 
 @lru_cache(maxsize=2048)
 def _is_safe(text: str) -> bool:
+    """The guard again: what an older guard let in must not reach a prompt."""
     return not guard.credential(text)
 
 
 class _Queue:
     def __init__(self, entries: Iterable[Entry], said: Said) -> None:
-        self._entries, self._said = iter(entries), said
-        self._passed_over: list[Entry] = []
+        self._entries = iter(entries)
+        self._said = said
+        self._too_large: list[Entry] = []
 
     def fitting(self, allowance: float, most: int) -> Iterator[Entry]:
-        waiting, self._passed_over = iter(self._passed_over), []
-        while (
-            most and len(self._passed_over) < _PATIENCE and (entry := next(waiting, None) or next(self._entries, None))
-        ):
+        """Those that were too large for the last allowance are tried first."""
+        waiting = iter(self._too_large)
+        self._too_large = []
+        for entry in chain(waiting, self._entries):
             if entry.size > allowance:
-                self._passed_over.append(entry)
-            # The guard again: what an older guard let in must not reach a prompt.
+                self._too_large.append(entry)
             elif _is_safe(entry.text) and self._said.is_new(entry.item):
-                allowance, most = allowance - entry.size, most - 1
+                allowance -= entry.size
+                most -= 1
                 yield entry
-        self._passed_over += waiting
+            if not most or len(self._too_large) == _PATIENCE:
+                break
+        self._too_large += waiting

@@ -1,17 +1,24 @@
 """What a recall asks: a phase's CONTEXT, its line in the roadmap, or a topic."""
 
+import posixpath
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from phasemem.checkout.project import Project
 from phasemem.errors import Refused
-from phasemem.memory.capture.digest import gist
+from phasemem.kinds import DrawerKind, ItemKind
+from phasemem.memory.capture.digest import GIST_CHARS, gist
 from phasemem.model import Outline, Phase, Reading
 from phasemem.planning import native_recall, reader
+from phasemem.planning.extraction import outlines
 from phasemem.planning.layout import Layout
 from phasemem.planning.syntax import names, prose, references
+from phasemem.text.labels import LABEL
 
 _MOST_PARTS = 40
+#: Most phases have a D-01 and a date, so neither is a sign of a shared subject.
+_NO_SUBJECT = re.compile(rf"{LABEL}|\d{{4}}-\d\d-\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,37 +30,53 @@ class Question:
     #: Its goal, then each decision: a phase has many subjects, and an item need only bear on one.
     parts: tuple[str, ...]
     outline: Outline
+    #: The keys of the labels that its CONTEXT defines.
     own_labels: frozenset[str] = frozenset()
     #: The names of the files that it speaks of.
     files: frozenset[str] = frozenset()
+
+    @property
+    def queries(self) -> list[str]:
+        """For the keyword index: the whole text, then each part."""
+        return [_NO_SUBJECT.sub(" ", text) for text in (self.text, *self.parts)]
 
 
 def about_phase(project: Project, layout: Layout, phase: Phase) -> Question:
     return _about(phase, *native_recall.phase_text(project, layout, phase))
 
 
+def about_topic(topic: str) -> Question:
+    return Question(phase=None, title=topic, text=topic, parts=(topic,), outline=_outline(topic), files=_files(topic))
+
+
 @lru_cache(maxsize=16)
-def _about(phase: Phase, context: str, planned: str) -> Question:
+def _about(phase: Phase, context: str, in_roadmap: str) -> Question:
     try:
-        reading = reader.read("context", context)
+        reading = reader.read(DrawerKind.CONTEXT, context)
     except Refused:
         reading = Reading(Outline())
     title = reading.outline.title or phase.title or names.title_of(phase.name)
-    goals = [gist(found) for found in reading.excerpts if found.kind == "goal"]
-    decisions = [found for found in reading.excerpts if found.kind == "decision"]
-    parts = [*(goals or [" ".join(f"{title}. {planned or context}".split())[:480]]), *map(gist, decisions)]
-    own = frozenset(references.label_key(d.label) for d in decisions if d.label and not d.detail.get("carried"))
-    text = f"{title}\n\n{context or planned}"
-    outline = replace(reading.outline if context else _outline(text), requirements=reader.requirements_in(text))
-    return Question(phase, title, text, tuple(parts[:_MOST_PARTS]), outline, own, _files(text))
+    text = f"{title}\n\n{context or in_roadmap}"
 
-
-def about_topic(topic: str) -> Question:
-    return Question(None, topic, topic, (topic,), _outline(topic), files=_files(topic))
+    goals = [gist(excerpt) for excerpt in reading.excerpts if excerpt.kind == ItemKind.GOAL]
+    if not goals:
+        goals = [" ".join(f"{title}. {in_roadmap or context}".split())[:GIST_CHARS]]
+    decisions = [excerpt for excerpt in reading.excerpts if excerpt.kind == ItemKind.DECISION]
+    own_labels = [decision.label for decision in decisions if decision.label and not decision.detail.get("carried")]
+    outline = reading.outline if context else _outline(text)
+    return Question(
+        phase=phase,
+        title=title,
+        text=text,
+        parts=(*goals, *map(gist, decisions))[:_MOST_PARTS],
+        outline=replace(outline, requirements=outlines.requirements_in(text)),
+        own_labels=frozenset(map(references.label_key, own_labels)),
+        files=_files(text),
+    )
 
 
 def _files(text: str) -> frozenset[str]:
-    return frozenset(path.rpartition("/")[2] for path in prose.file_paths(text))
+    return frozenset(map(posixpath.basename, prose.file_paths(text)))
 
 
 def _outline(text: str) -> Outline:

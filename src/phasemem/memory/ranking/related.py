@@ -1,97 +1,159 @@
-"""How much each earlier phase bears on a new one.
+"""The signals of how much each earlier phase bears on a new one.
 
-The weights are a logistic fit to the phases that real projects went on to require; docs/benchmarks.md has the method.
+Each signal has a value for each place in the order of phases, and a last one for notes.
 """
 
 import math
 import posixpath
 from collections import Counter, defaultdict
+from collections.abc import Container, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from phasemem.kinds import PhaseKind
 from phasemem.memory.history import relations
-from phasemem.memory.history.graph import Neighbourhood
-from phasemem.memory.history.view import View
+from phasemem.memory.history.view import NO_PHASE, View
 from phasemem.memory.ranking.question import Question
-from phasemem.memory.ranking.table import Scores, standard
+from phasemem.memory.ranking.table import Flags, Positions, Scores, standard
+from phasemem.memory.ranking.weights import Signals
 from phasemem.model import Phase
-from phasemem.planning.syntax.names import ids_of, number_key
+from phasemem.planning.syntax.names import Key, ids_of, number_key
 
-_RECENT, _NAMED, _SUBJECT = 0.8, 2.3, 0.85
-_SAME_MILESTONE, _OPENS_MILESTONE, _MADE_FILES, _FORESAW, _NEAR = 1.0, 0.5, 0.55, 0.4, 1.0
 #: A quick task or a debug note counts as a phase of this distance; a saved note is always near.
 _ASIDE_DISTANCE = 12
+#: The weights of a walk's starting points in the graph. A question's files share 1 among them.
+_REQUIREMENT_SEED = 0.3
+_NEEDS_SEED = 0.5
+#: What the last few phases required is likely to be required again.
+_RECENT_SEEDS = 3
+_RECENT_SEED_DECAY = 1.5
+#: The subject's signal for a phase with no item, in standard deviations.
+_NO_ITEMS = -2.0
 
 
 class Ties:
     """What joins a view's phases, whatever the question. Get it with `view.derived(Ties)`."""
 
     def __init__(self, view: View) -> None:
-        #: The first phase to touch each file, by the file's name.
+        import networkx as nx
+
+        #: The place of the first phase to touch each file, by the file's name.
         self.maker: dict[str, int] = {}
         #: For each phase number, the places of the phases that said they would affect it.
-        self.affecting: dict[object, set[int]] = defaultdict(set)
-        edges = []
-        for at, phase in enumerate(view.phases):
+        self.affecting: dict[Key, set[int]] = defaultdict(set)
+        #: Phases, joined to the files and requirements that they touch and to the needs of other phases.
+        self._graph: nx.Graph[str] = nx.Graph()
+        for place, phase in enumerate(view.phases):
             for shelved in view.by_phase.get(phase.key, ()):
-                for path in shelved.outline.files:
-                    self.maker.setdefault(name := path.rpartition("/")[2], at)
-                    edges.append((phase.key, f"file:{name}"))
+                for name in map(posixpath.basename, shelved.outline.files):
+                    self.maker.setdefault(name, place)
+                    self._graph.add_edge(phase.key, f"file:{name}")
                 for number in shelved.outline.affects:
-                    self.affecting[number_key(view.directory.settled(number))].add(at)
-                edges += [(f"needs:{phase.key}", other.key) for other in relations.required(view, shelved)]
-                edges += [(phase.key, f"requirement:{name}") for name in shelved.outline.requirements]
-        self.graph = Neighbourhood(edges)
+                    self.affecting[number_key(view.directory.settled(number))].add(place)
+                for other in relations.required(view, shelved):
+                    self._graph.add_edge(f"needs:{phase.key}", other.key)
+                for name in shelved.outline.requirements:
+                    self._graph.add_edge(phase.key, f"requirement:{name}")
         self.milestones = np.array([posixpath.dirname(phase.dir) for phase in view.phases], dtype=object)
-        self.is_numbered = np.array([phase.kind == "phase" for phase in view.phases], dtype=np.bool_)
+        self.is_numbered = np.array([phase.kind == PhaseKind.PHASE for phase in view.phases], dtype=np.bool_)
+
+    def near(self, seeds: Mapping[str, float], among: Container[str]) -> dict[str, float]:
+        """Each seed's weight, shared among its neighbours: a file that every phase touches leads nowhere special."""
+        reached: dict[str, float] = defaultdict(float)
+        for seed in sorted(seed for seed in seeds if seed in self._graph):
+            neighbours = [node for node in self._graph.neighbors(seed) if node in among]
+            for node in neighbours:
+                reached[node] += seeds[seed] / len(neighbours)
+        return reached
 
 
-def by_structure(view: View, question: Question, is_earlier: NDArray[np.bool_]) -> Scores:
-    """A score for each place, and a last one for notes, from all but what the phases' items say."""
-    ties, speaker = view.derived(Ties), question.phase or Phase("", "")
-    scores = np.zeros(len(view.phases) + 1)
-    named = Counter(view.position[p.key] for n in question.outline.mentions if (p := view.meant(n, speaker)))
-    named = Counter({at: count for at, count in named.items() if is_earlier[at]})
-    seeds = {f"file:{name}": 1 / len(question.files) for name in question.files}
-    seeds |= {f"requirement:{name}": 0.3 for name in question.outline.requirements}
-    for at, count in named.items():
-        scores[at] += _NAMED * math.sqrt(count / named.total())
-        seeds[f"needs:{view.phases[at].key}"] = 0.5 * count / named.total()
-    for at, count in Counter(ties.maker[name] for name in question.files if name in ties.maker).items():
-        scores[at] += _MADE_FILES * math.log1p(count)
+def by_structure(view: View, question: Question, is_earlier: Flags) -> Signals:
+    """All the signals but what the phases' items say."""
+    ties = view.derived(Ties)
+    newest_first = np.flatnonzero(is_earlier & ties.is_numbered)[::-1]
+    mentions = _shares_of_mentions(view, question, is_earlier)
+    made = Counter(ties.maker[name] for name in question.files if name in ties.maker)
+    earlier_keys = {view.phases[place].key for place in np.flatnonzero(is_earlier)}
+    reached = ties.near(_seeds(view, question, mentions, newest_first), earlier_keys)
+    signals = {
+        "named_in_context": _by_place(view, {place: math.sqrt(share) for place, share in mentions.items()}),
+        "made_the_files": _by_place(view, {place: math.log1p(count) for place, count in made.items()}),
+        "near_in_graph": _by_place(view, {view.position[key]: min(share, 1) for key, share in reached.items()}),
+    }
     if question.phase:
-        numbered = np.flatnonzero(is_earlier & ties.is_numbered)[::-1]
-        distances = np.full(len(view.phases), _ASIDE_DISTANCE)
-        distances[numbered] = np.arange(len(numbered))
-        scores[:-1] -= _RECENT * np.log1p(distances)
-        scores[-1] += _SAME_MILESTONE
-        milestone = posixpath.dirname(speaker.dir or (view.phases[numbered[0]].dir if len(numbered) else ""))
-        peers = numbered[ties.milestones[numbered] == milestone]
-        scores[peers] += _SAME_MILESTONE
-        scores[peers[-1:]] += _OPENS_MILESTONE
-        for number in ids_of(speaker):
-            for at in ties.affecting.get(number_key(number), ()):
-                scores[at] += _FORESAW * (view.meant(number, view.phases[at], ahead=True) in (speaker, None))
-        for distance, at in enumerate(numbered[:3]):
-            key = f"needs:{view.phases[at].key}"
-            seeds[key] = seeds.get(key, 0) + 0.5 / (1 + distance) ** 1.5
-    earlier = {view.phases[at].key for at in np.flatnonzero(is_earlier)}
-    for key, share in ties.graph.near(seeds, earlier).items():
-        scores[view.position[key]] += _NEAR * min(share, 1)
-    return scores
+        signals |= _by_order(view, question.phase, newest_first)
+    return signals
 
 
-def by_subject(places: NDArray[np.int64], size: int, signals: list[tuple[Scores, int]]) -> Scores:
-    """For each place, how well its best few items match. A signal is a score for each item, and how few."""
-    held = np.unique(places)
-    total = np.zeros(len(held))
-    for values, few in signals:
-        order = np.lexsort((-values, places))
-        rank = np.arange(len(order)) - np.searchsorted(places[order], places[order])
-        top = order[(rank < few) & (values[order] > 0)]
-        total += standard(np.bincount(places[top], values[top], size)[held] / few)
-    scores: Scores = np.full(size, -2.0)
-    scores[held] = total / len(signals)
-    scores *= _SUBJECT
-    return scores
+def _by_place(view: View, values: Mapping[int, float]) -> Scores:
+    signal = np.zeros(len(view.phases) + 1)
+    signal[list(values)] = list(values.values())
+    return signal
+
+
+def _shares_of_mentions(view: View, question: Question, is_earlier: Flags) -> dict[int, float]:
+    phases = (view.meant(number, question.phase or NO_PHASE) for number in question.outline.mentions)
+    places = (view.position[phase.key] for phase in phases if phase)
+    counts = Counter(place for place in places if is_earlier[place])
+    return {place: count / counts.total() for place, count in counts.items()}
+
+
+def _seeds(view: View, question: Question, mentions: dict[int, float], newest_first: Positions) -> dict[str, float]:
+    seeds: dict[str, float] = defaultdict(float)
+    for name in question.files:
+        seeds[f"file:{name}"] = 1 / len(question.files)
+    for name in question.outline.requirements:
+        seeds[f"requirement:{name}"] = _REQUIREMENT_SEED
+    for place, share in mentions.items():
+        seeds[f"needs:{view.phases[place].key}"] = _NEEDS_SEED * share
+    if question.phase:
+        for distance, place in enumerate(newest_first[:_RECENT_SEEDS], 1):
+            seeds[f"needs:{view.phases[place].key}"] += _NEEDS_SEED / distance**_RECENT_SEED_DECAY
+    return seeds
+
+
+def _by_order(view: View, phase: Phase, newest_first: Positions) -> Signals:
+    ties = view.derived(Ties)
+    notes_place = len(view.phases)
+    distances = np.full(notes_place + 1, _ASIDE_DISTANCE)
+    distances[newest_first] = np.arange(len(newest_first))
+    distances[notes_place] = 0
+
+    folder = phase.dir
+    if not folder and len(newest_first):
+        folder = view.phases[newest_first[0]].dir
+    peers = newest_first[ties.milestones[newest_first] == posixpath.dirname(folder)].tolist()
+
+    foresaw: Counter[int] = Counter()
+    for number in ids_of(phase):
+        for place in ties.affecting.get(number_key(number), ()):
+            foresaw[place] += view.meant(number, view.phases[place], ahead=True) in (phase, None)
+    return {
+        "recent": -np.log1p(distances),
+        "same_milestone": _by_place(view, dict.fromkeys([*peers, notes_place], 1)),
+        "opens_milestone": _by_place(view, dict.fromkeys(peers[-1:], 1)),
+        "foresaw": _by_place(view, foresaw),
+    }
+
+
+class Evidence(NamedTuple):
+    #: One for each item.
+    scores: Scores
+    #: How many of a phase's best items speak for it.
+    counted: int
+
+
+def by_subject(places: NDArray[np.int64], size: int, evidence: list[Evidence]) -> Scores:
+    """For each of `size` places, how well its best few items match. `places` has each item's."""
+    inhabited = np.unique(places)
+    total = np.zeros(len(inhabited))
+    for scores, counted in evidence:
+        order = np.lexsort((-scores, places))
+        rank_in_phase = np.arange(len(order)) - np.searchsorted(places[order], places[order])
+        top = order[(rank_in_phase < counted) & (scores[order] > 0)]
+        total += standard(np.bincount(places[top], scores[top], size)[inhabited] / counted)
+    signal: Scores = np.full(size, _NO_ITEMS)
+    signal[inhabited] = total / len(evidence)
+    return signal

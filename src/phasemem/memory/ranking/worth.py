@@ -2,6 +2,7 @@
 
 import re
 
+from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.model import Item
 
 #: How the work was run, which ends with its phase.
@@ -16,6 +17,8 @@ _CHORE = re.compile(
     r"|pre-commit|worktree|sandbox|grep|docstring|pre-?existing|typo|line.length|not installed)\b",
     re.I,
 )
+_SETTLED_BY_A_PERSON = (DrawerKind.CONTEXT, DrawerKind.DOCUMENT, DrawerKind.INSTRUCTIONS)
+_SHORT_CHARS = 40
 
 
 def is_chore(item: Item) -> bool:
@@ -24,21 +27,46 @@ def is_chore(item: Item) -> bool:
     return bool(_CHORE.search(opening) or _PROCESS.search(opening))
 
 
-def _opening(item: Item) -> str:
-    detail = item.detail
-    return f"{detail.get('title', '')} {detail['issue'][:200]}" if detail.get("issue") else item.text[:300]
-
-
 def worth(item: Item) -> float:
     """In standard deviations of relevance: what an item of a lower worth must make up for."""
-    opening, detail = _opening(item), item.detail
-    if item.kind in ("problem", "surprise"):
-        value = 0.7 * bool(detail.get("issue")) + 1.0 * (item.artifact != "summary") - 1.0 * bool(detail.get("aside"))
-        return value - 1.5 * bool(_CHORE.search(opening)) - 1.0 * bool(_PROCESS.search(opening))
-    value = -0.8 * bool(_PROCESS.search(opening)) - 1.0 * (len(item.text) < 40)
-    value -= 2.0 * (" " not in opening and opening.isascii())
-    if item.kind == "decision":
-        return (
-            value + 1.5 * (item.artifact in ("context", "document", "instructions")) - 1.0 * bool(detail.get("carried"))
-        )
-    return value + 1.5 * bool(detail.get("headline")) + 1.5 * (item.kind == "note")
+    if item.kind in (ItemKind.PROBLEM, ItemKind.SURPRISE):
+        return _worth_of_trouble(item)
+    opening = _opening(item)
+    value = 0.0
+    if _PROCESS.search(opening):
+        value -= 0.8
+    if len(item.text) < _SHORT_CHARS:
+        value -= 1.0
+    if " " not in opening and opening.isascii():
+        value -= 2.0
+    if item.kind == ItemKind.DECISION:
+        if item.artifact in _SETTLED_BY_A_PERSON:
+            value += 1.5
+        if item.detail.get("carried"):
+            value -= 1.0
+    elif item.detail.get("headline") or item.kind == ItemKind.NOTE:
+        value += 1.5
+    return value
+
+
+def _worth_of_trouble(item: Item) -> float:
+    opening = _opening(item)
+    value = 0.0
+    if item.detail.get("issue"):
+        value += 0.7
+    if item.artifact != DrawerKind.SUMMARY:
+        value += 1.0
+    if item.detail.get("aside"):
+        value -= 1.0
+    if _CHORE.search(opening):
+        value -= 1.5
+    if _PROCESS.search(opening):
+        value -= 1.0
+    return value
+
+
+def _opening(item: Item) -> str:
+    detail = item.detail
+    if detail.get("issue"):
+        return f"{detail.get('title', '')} {detail['issue'][:200]}"
+    return item.text[:300]

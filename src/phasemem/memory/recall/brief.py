@@ -1,253 +1,209 @@
-"""Recall: the brief for a phase or a topic, from the palace and from GSD's native memory."""
+"""Recall: what each section of a brief has to offer, from the palace, GSD's own files and MemPalace."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
-from typing import Literal
 
-from phasemem import guard
 from phasemem.checkout.project import Project
 from phasemem.config.settings import Settings
+from phasemem.kinds import DrawerKind, ItemKind, PhaseKind
 from phasemem.memory.exchange import external
 from phasemem.memory.history import relations
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.ranking import packing, relevance
-from phasemem.memory.ranking.packing import Entry, Sections, entry_for
+from phasemem.memory.ranking import relevance
+from phasemem.memory.ranking.packing import Entry, entry_for
 from phasemem.memory.ranking.question import Question
+from phasemem.memory.recall import native
+from phasemem.memory.recall.composing import Draft, compose
 from phasemem.memory.recall.reversals import Reversals
 from phasemem.memory.wing.workspace import Workspace
-from phasemem.model import Capture, Item, Outline, Phase, Recall, RelatedPhase
+from phasemem.model import Capture, Item, Phase, Recall, RelatedPhase
 from phasemem.planning import native_recall
 from phasemem.planning.layout import Layout
 from phasemem.text import quoting
-from phasemem.text.render import Renderer
-from phasemem.text.repeats import Said
+from phasemem.text.sections import RANKED, Section, section_of
 
 MOST_PHASES = 5
-#: Of each kind of native entry, beside a palace that has something to say.
-_MOST_NATIVE = 3
-_USUAL_ENTRY_CHARS = 200
-#: Decisions choose first, so that what is said both as a decision and as a pattern stays a decision.
-_TURNS = (
-    *(("changed", 0.15), ("decisions", 0.55), ("deferred", 0.06), ("elsewhere", 0.1), ("mempalace", 0.12)),
-    *(("patterns", 0.10), ("surprises", 0.13), ("builds_on", 0.07)),
-    *(
-        ("decisions", 1.0),
-        ("changed", 1.0),
-        ("deferred", 1.0),
-        ("surprises", 1.0),
-        ("patterns", 1.0),
-        ("builds_on", 1.0),
-    ),
-)
-#: The most of a brief that goes to the decisions that its phase cites, ahead of the other sections' shares.
-_CITED_SHARE = 0.8
-_SECTIONS = {"pattern": "patterns", "problem": "surprises", "surprise": "surprises"}
-_NOTE_SECTIONS = {
-    "patterns": "patterns",
-    "learnings": "patterns",
-    "problems": "surprises",
-    "surprises": "surprises",
-}
+_MOST_BUILT_ON = 3
+_MOST_OF_A_KIND_FROM_MEMPALACE = 3
+_MOST_REFUSED_NAMED = 3
+#: How many of the palace's entries go before GSD's own, where those trail.
+_AHEAD_OF_NATIVE = 12
+#: Among how many decisions the original of a line in STATE.md is sought.
+_ORIGINALS_SOUGHT = 300
+_MOST_CITED_MEASURED = 60
+#: From one artifact, before the other artifacts have had their say.
+_AT_FIRST_FROM_ONE = 2
 
 
-def recall(
-    space: Workspace,
-    view: Knowledge,
-    question: Question,
-    refused: list[Capture],
-    faults: list[str],
-    abroad: list[Item],
-    consulting: Callable[[], external.Found],
-) -> Recall:
-    """`faults` say what kept the palace from catching up, and degrade the recall. `abroad` came through tunnels."""
-    if question.phase and (known := view.at_folder(question.phase.dir)):
-        question = replace(question, phase=known, outline=_in_todays_numbers(view, known, question.outline))
-    before = Before(view, question.phase)
-    reversals, everything = Reversals(view, before), relevance.rank(space, view, question, before)
-    dead = Said()
-    closed = {name for name in view.endings if before.has_ended(view.items[name]) and dead.add(view.items[name])}
-    ranked = replace(
-        everything,
-        cited=[item for item in everything.cited if item.id not in closed],
-        items=[item for item in everything.items if item.id not in closed],
+@dataclass(frozen=True, slots=True)
+class Beyond:
+    """What a brief takes from outside its wing's items."""
+
+    refused: list[Capture]
+    #: What kept the palace from catching up. Any makes the recall degraded.
+    faults: list[str]
+    through_tunnels: list[Item]
+    #: Waits for MemPalace's answer.
+    mempalace: Callable[[], external.Found]
+
+
+def recall(space: Workspace, view: Knowledge, question: Question, beyond: Beyond) -> Recall:
+    question = _as_filed(view, question)
+    offer = _Offer(space, view, question)
+    candidates: dict[str, Iterable[Entry]] = {section.name: offer.ranked(section.name) for section in RANKED}
+    candidates[Section.CHANGED] = offer.changed()
+    candidates[Section.DEFERRED] = offer.deferred()
+    candidates[Section.ELSEWHERE] = map(_from_another_project, beyond.through_tunnels)
+    candidates[Section.BUILDS_ON] = offer.built_on()
+    theirs = beyond.mempalace()
+    candidates[Section.MEMPALACE] = _from_mempalace(view, theirs)
+
+    faults = [*beyond.faults, *offer.ranking.notes, *filter(None, [theirs.fault])]
+    draft = Draft(
+        wing=view.ledger.wing.name,
+        question=question,
+        status="degraded" if faults else "ok",
+        notes=[*faults, *offer.native.notes, *_refused_before(view, question.phase, beyond.refused)],
+        candidates=candidates,
+        total=offer.total,
+        cited_chars=offer.cited_chars(),
+        transport=theirs.transport,
+        reason=offer.ranking.reason,
     )
-    by_section: dict[str, list[Item]] = {"decisions": [], "patterns": [], "surprises": []}
-    for item in ranked.items:
-        if section := _section(item):
-            by_section[section].append(item)
-    for name in ("patterns", "surprises"):
-        by_section[name] = _varied(by_section[name])
-    total = max(ranked.total - len(closed), len(ranked.cited) + sum(map(len, by_section.values())))
-    leading, trailing, unread = _native(space, view, question, total)
-    leading = _cited_from_palace(leading, [*ranked.cited, *by_section["decisions"][:300]])
-
-    def is_alive(item: Item) -> bool:
-        """STATE.md and SUMMARYs go on repeating a decision in their own words after it has been replaced."""
-        original = dead.earlier(item) if closed and item.artifact != "context" and item.kind != "note" else None
-        return original is None or (item.origin == "palace" and item.phase_key != original.phase_key)
-
-    candidates: dict[str, Iterable[Entry]] = {}
-    for name, items in by_section.items():
-        first = ranked.cited if name == "decisions" else ()
-        offered = chain(first, _of(leading, name), items[:12], _of(trailing, name), items[12:])
-        candidates[name] = map(reversals.entry, filter(is_alive, offered))
-    decisions = [item for item in (*everything.cited, *everything.items) if item.kind in ("decision", "note")]
-    candidates["changed"] = reversals.changed(decisions)
-    ideas = view.derived(relations.Deferrals).to(question.phase) if question.phase else ()
-    candidates["deferred"] = map(entry_for, filter(before.holds, ideas))
-    candidates["elsewhere"] = (entry_for(replace(i, citation=f"project {i.wing}, {i.citation}")) for i in abroad)
-    candidates["builds_on"] = _builds_on(ranked.phases[:3], ranked.items)
-    theirs = consulting()
-    others = [*theirs.hits, *theirs.timeline, *theirs.wake_up]
-    is_novel = external.novel(view) if others else bool
-    kinds = (islice(filter(is_novel, each), 3) for each in (theirs.hits, theirs.timeline, theirs.wake_up))
-    candidates["mempalace"] = map(entry_for, filter(None, chain.from_iterable(zip_longest(*kinds))))
-    faults = [*faults, *ranked.notes, *filter(None, [theirs.fault])]
-    notes = [*faults, *unread, *_refused_before(view, question.phase, refused)]
-    status: Literal["ok", "degraded"] = "degraded" if faults else "ok"
-    wing, cited = view.ledger.wing.name, sum(reversals.entry(item).size for item in ranked.cited[:60])
-    result = _compose(
-        space.project, space.settings, wing, question, status, notes, candidates, total, cited, theirs.transport
-    )
-    phases = tuple(RelatedPhase(p.dir, p.title) for p in ranked.phases[:MOST_PHASES])
-    return replace(
-        result, phases=phases, reasons={item.id: why for item in result.items if (why := ranked.reason(item))}
-    )
+    phases = tuple(RelatedPhase(phase.dir, phase.title) for phase in offer.ranking.phases[:MOST_PHASES])
+    return replace(compose(space.project, space.settings, draft), phases=phases)
 
 
 def unavailable(
     project: Project, settings: Settings, layout: Layout, wing: str, question: Question, cause: str
 ) -> Recall:
-    """The brief when there is no usable palace: the cause, and what native memory has."""
+    """The brief when there is no usable palace: the cause, and what GSD's own files have."""
     graph, unread = native_recall.from_graph(project, question.text)
     items = [*native_recall.from_state(project, layout, question.phase, question.text), *graph]
-    candidates = {name: map(entry_for, _of(items, name)) for name in ("decisions", "patterns", "surprises")}
-    notes = [f"memory is unavailable: {cause}", *unread]
-    return _compose(project, settings, wing, question, "unavailable", notes, candidates, len(items))
+    draft = Draft(
+        wing=wing,
+        question=question,
+        status="unavailable",
+        notes=[f"memory is unavailable: {cause}", *unread],
+        candidates={section.name: map(entry_for, native.in_section(items, section.name)) for section in RANKED},
+        total=len(items),
+    )
+    return compose(project, settings, draft)
 
 
-def _in_todays_numbers(view: Knowledge, phase: Phase, outline: Outline) -> Outline:
-    contexts = (each.drawer.id for each in view.by_phase.get(phase.key, ()) if each.drawer.kind == "context")
-    return view.numbers_in(next(contexts, None)).outline(outline)
+class _Offer:
+    """The wing's candidates for each section."""
+
+    def __init__(self, space: Workspace, view: Knowledge, question: Question) -> None:
+        self._view = view
+        self._phase = question.phase
+        self._before = Before(view, question.phase)
+        self._reversals = Reversals(view, self._before)
+        self.ranking = relevance.rank(space, view, question, self._before)
+
+        closed = self._reversals.closed
+        self._cited = [item for item in self.ranking.cited if item.id not in closed]
+        self._others = [item for item in self.ranking.items if item.id not in closed]
+        self._by_section: dict[Section, list[Item]] = {section.name: [] for section in RANKED}
+        for item in self._others:
+            if section := section_of(item):
+                self._by_section[section].append(item)
+
+        in_sections = len(self._cited) + sum(map(len, self._by_section.values()))
+        self.total = max(self.ranking.total - len(closed), in_sections)
+        self.native = native.entries(space, view, question, self.total)
+        decisions = [*self._cited, *self._by_section[Section.DECISIONS][:_ORIGINALS_SOUGHT]]
+        self._leading = native.as_originals(self.native.leading, decisions)
+
+    def ranked(self, section: Section) -> Iterator[Entry]:
+        items = self._by_section[section]
+        first = native.in_section(self._leading, section)
+        if section == Section.DECISIONS:
+            first = [*self._cited, *first]
+        else:
+            items = _varied(items)
+        trailing = native.in_section(self.native.trailing, section)
+        for item in chain(first, items[:_AHEAD_OF_NATIVE], trailing, items[_AHEAD_OF_NATIVE:]):
+            if not self._reversals.repeats_a_closed_one(item):
+                yield self._reversals.entry(item)
+
+    def changed(self) -> Iterator[Entry]:
+        ranked = (*self.ranking.cited, *self.ranking.items)
+        return self._reversals.changed([item for item in ranked if item.kind in (ItemKind.DECISION, ItemKind.NOTE)])
+
+    def deferred(self) -> Iterator[Entry]:
+        if self._phase:
+            ideas = self._view.derived(relations.Deferrals).to(self._phase)
+            yield from map(entry_for, filter(self._before.holds, ideas))
+
+    def built_on(self) -> Iterator[Entry]:
+        """Each related phase with the most relevant thing that it delivered, or else with its goal."""
+        deliveries = [item for item in self._others if item.kind == ItemKind.DELIVERY]
+        goals = [item for item in self._others if item.kind == ItemKind.GOAL and item.artifact == DrawerKind.CONTEXT]
+        for phase in self.ranking.phases[:_MOST_BUILT_ON]:
+            if best := _of_phase(deliveries, phase) or _of_phase(goals, phase):
+                # This section only points the way, so the shortest of the best few will do.
+                entry = min((entry_for(item, length=90) for item in best[:4]), key=lambda entry: entry.size)
+                yield replace(entry, text=f"{quoting.excerpt(phase.title, length=60)}: {entry.text}")
+
+    def cited_chars(self) -> int:
+        return sum(self._reversals.entry(item).size for item in self._cited[:_MOST_CITED_MEASURED])
+
+
+def _of_phase(items: list[Item], phase: Phase) -> list[Item]:
+    return [item for item in items if item.phase_key == phase.key]
+
+
+def _as_filed(view: Knowledge, question: Question) -> Question:
+    """With its phase as the palace knows it, and the phase numbers in its CONTEXT as they are today."""
+    phase = view.at_folder(question.phase.dir) if question.phase else None
+    if phase is None:
+        return question
+    drawers = (shelved.drawer for shelved in view.by_phase.get(phase.key, ()))
+    context_id = next((drawer.id for drawer in drawers if drawer.kind == DrawerKind.CONTEXT), None)
+    return replace(question, phase=phase, outline=view.numbers_in(context_id).outline(question.outline))
 
 
 def _varied(items: list[Item]) -> list[Item]:
     """The same items, with each artifact's third and later ones last: one bad day should not fill a section."""
     seen: Counter[str | None] = Counter()
-    turns = []
+    early = []
+    late = []
     for item in items:
         seen[item.drawer] += 1
-        turns.append(seen[item.drawer] > 2)
-    return [item for late in (False, True) for item, turn in zip(items, turns, strict=True) if turn == late]
+        if seen[item.drawer] <= _AT_FIRST_FROM_ONE:
+            early.append(item)
+        else:
+            late.append(item)
+    return early + late
 
 
-def _section(item: Item) -> str | None:
-    if item.kind == "note":
-        return _NOTE_SECTIONS.get(item.room, "decisions")
-    return "decisions" if item.kind in ("decision", "fact") else _SECTIONS.get(item.kind)
+def _from_another_project(item: Item) -> Entry:
+    return entry_for(replace(item, citation=f"project {item.wing}, {item.citation}"))
 
 
-def _of(items: list[Item], section: str) -> list[Item]:
-    return [item for item in items if _section(item) == section]
-
-
-def _native(
-    space: Workspace, view: Knowledge, question: Question, total: int
-) -> tuple[list[Item], list[Item], list[str]]:
-    """Native entries that go before the palace's and after its best, as the memory mode has it."""
-    mode, has_palace = space.settings.memory_mode, bool(total)
-    if mode == "replace" and has_palace:
-        return [], [], []
-    # STATE.md keeps stale entries for months. Where entries compete for room, they must earn theirs.
-    is_crowded = total * _USUAL_ENTRY_CHARS > space.settings.recall_budget
-    state = native_recall.from_state(space.project, view.survey.layout, question.phase, question.text, is_crowded)
-    if has_palace:
-        state = [item for name in ("decisions", "surprises") for item in _of(state, name)[:_MOST_NATIVE]]
-    if mode == "kg_backend" and has_palace and space.settings.mirror_kg:
-        return [], state, []
-    graph, unread = native_recall.from_graph(space.project, question.text)
-    return ([*state, *graph], [], unread) if mode == "augment" else ([], [*state, *graph], unread)
-
-
-def _cited_from_palace(native: list[Item], remembered: list[Item]) -> list[Item]:
-    """STATE.md mostly repeats artifacts. Where it does, the artifact's words and citation take its place."""
-    said = Said()
-    for item in native:
-        said.is_new(item)
-    originals = {copy.id: item for item in reversed(remembered if native else []) if (copy := said.earlier(item))}
-    return [originals.get(item.id, item) for item in native]
-
-
-def _builds_on(phases: list[Phase], items: list[Item]) -> Iterator[Entry]:
-    """Each related phase with the most relevant thing that it delivered, or else with its goal."""
-    items = [item for item in items if item.kind in ("delivery", "goal")]
-    for phase in phases:
-        own = [item for item in items if item.phase_key == phase.key]
-        delivered = [item for item in own if item.kind == "delivery"]
-        goals = [item for item in own if item.kind == "goal" and item.artifact == "context"]
-        if best := delivered or goals:
-            # This section only points the way, so the shortest of the best few will do.
-            entry = min((entry_for(item, 90) for item in best[:4]), key=lambda each: each.size)
-            yield replace(entry, text=f"{quoting.excerpt(phase.title, 60)}: {entry.text}")
+def _from_mempalace(view: Knowledge, theirs: external.Found) -> Iterator[Entry]:
+    """Its hits, facts and newest drawers in turn."""
+    kinds = (theirs.hits, theirs.timeline, theirs.wake_up)
+    if not any(kinds):
+        return
+    is_novel = external.novel(view)
+    best = (islice(filter(is_novel, items), _MOST_OF_A_KIND_FROM_MEMPALACE) for items in kinds)
+    for one_of_each in zip_longest(*best):
+        yield from map(entry_for, filter(None, one_of_each))
 
 
 def _refused_before(view: Knowledge, phase: Phase | None, refused: list[Capture]) -> list[str]:
-    here = view.position.get(phase.key, len(view.phases)) if phase else len(view.phases)
-    later = tuple(f"{each.dir}/" for each in view.phases[here:] if each.kind == "phase")
-    names = [each.source or "" for each in refused if not (each.source or "").startswith(later)]
-    if not names:
+    here = view.place_or_end(phase.key if phase else "")
+    later = tuple(f"{other.dir}/" for other in view.phases[here:] if other.kind == PhaseKind.PHASE)
+    sources = [capture.source or "" for capture in refused]
+    sources = [source for source in sources if not source.startswith(later)]
+    if not sources:
         return []
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return [f"refused, so not recalled: {', '.join(names[-3:])}{more} (phasemem status says why)"]
-
-
-def _compose(
-    project: Project,
-    settings: Settings,
-    wing: str,
-    question: Question,
-    status: Literal["ok", "degraded", "unavailable"],
-    notes: list[str],
-    candidates: Mapping[str, Iterable[Entry]],
-    total: int,
-    cited_chars: int = 0,
-    via: str = "",
-) -> Recall:
-    renderer, budget = Renderer(project, "recall.md.j2"), settings.recall_budget
-    title = f"{question.phase.short_name}, {question.title}" if question.phase else question.title
-    title = quoting.excerpt(guard.printable(title), 80)[: budget // 8]
-
-    def left_out(chosen: Sections) -> int:
-        return max(0, total - sum(len(chosen[name]) for name in ("decisions", "patterns", "surprises")))
-
-    def render(chosen: Sections) -> str:
-        sections: Sections = {
-            "changed": [],
-            "deferred": [],
-            "builds_on": [],
-            "elsewhere": [],
-            "mempalace": [],
-            **chosen,
-        }
-        length = max(budget // 4, (budget - 420) // 2) // max(len(notes), 1)
-        shown = [quoting.inert(quoting.one_line(guard.printable(note))[:length]) for note in notes]
-        about = {
-            "title": title,
-            "wing": wing,
-            "mode": settings.memory_mode,
-            "transport": f"local + MemPalace {via}" if via else "local",
-        }
-        return renderer(**about, **sections, status=status, notes=shown, left_out=left_out(chosen))
-
-    render({name: [] for name in candidates})
-    notes = [*notes, *filter(None, [renderer.fault])]
-    share = min(cited_chars / max(budget - 400, 1), _CITED_SHARE)
-    turns = [(name, max(part, share) if name == "decisions" else part) for name, part in _TURNS]
-    chosen, text = packing.fill(candidates, turns, budget, render)
-    quoted = (item for entries in chosen.values() for entry in entries for item in (entry.item, *entry.also))
-    items = {(item.wing, item.id): item for item in quoted}
-    name = question.phase.name if question.phase else None
-    return Recall(status, None, text[:budget], tuple(items.values()), (), wing, left_out(chosen), tuple(notes), name)
+    named = ", ".join(sources[-_MOST_REFUSED_NAMED:])
+    if len(sources) > _MOST_REFUSED_NAMED:
+        named += f" and {len(sources) - _MOST_REFUSED_NAMED} more"
+    return [f"refused, so not recalled: {named} (phasemem status says why)"]

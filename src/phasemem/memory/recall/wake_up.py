@@ -1,14 +1,16 @@
 """The wake-up: what a new conversation should know of a project, bounded and the same every time."""
 
-import contextlib
+from collections.abc import Iterator
 
 from phasemem.errors import NotFound
+from phasemem.kinds import DrawerKind, ItemKind, PhaseKind, Room
 from phasemem.memory.agents import handoffs, registry
+from phasemem.memory.agents.handoffs import Handoff
 from phasemem.memory.curator import diary
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import packing
-from phasemem.memory.ranking.packing import Entry, Sections, entry_for
+from phasemem.memory.ranking.packing import Entry, Sections, Turn, entry_for
 from phasemem.memory.recall.reversals import Reversals
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Item, WakeUp
@@ -17,40 +19,31 @@ from phasemem.text import quoting
 from phasemem.text.render import Renderer
 
 MOST_CHARS = 4000
-_MOST_HANDOFFS, _MOST_CLAIMS = 3, 8
-_MOST_ENTRIES = 2
-_TURNS = (("notes", 0.3), ("diary", 0.2), ("surprises", 0.2), ("decisions", 1.0), ("notes", 1.0))
+_MOST_HANDOFFS = 3
+_MOST_CLAIMS = 8
+_MOST_DIARY_ENTRIES = 2
+_TURNS = (Turn("notes", 0.3), Turn("diary", 0.2), Turn("surprises", 0.2), Turn("decisions", 1), Turn("notes", 1))
 
 
 def wake_up(space: Workspace, view: Knowledge, agent: str | None = None) -> WakeUp:
-    newest = [row.item for row in view.rows if not row.item.valid_to]
-    # The host has read the instruction files itself.
-    newest = [item for item in newest if item.artifact != "instructions"]
-    first = tuple(room.strip().lower() for room in space.settings.rooms)
-    newest.sort(key=lambda item: (-view.position.get(item.phase_key, len(view.phases)), item.artifact != "context"))
-    notes = sorted(
-        (i for i in newest if i.kind == "note" and i.room != diary.ROOM),
-        key=lambda i: (not i.room.startswith(first), -view.shelves[i.id].version.id),
-    )
-    in_hand = ""
-    with contextlib.suppress(NotFound):
-        chosen = choose_phase(space.project, view.survey.layout, None)
-        phase = view.at_folder(chosen.dir) or chosen
-        in_hand = quoting.excerpt(f"{phase.short_name}, {phase.title}", 100)
-    before = Before(view, None)
+    newest = _newest_first(view)
+    reversals = Reversals(view, Before(view, None))
     candidates = {
-        "notes": map(entry_for, notes),
-        "decisions": (Reversals(view, before).entry(item) for item in newest if item.kind == "decision"),
-        "surprises": (entry_for(item) for item in newest if item.kind in ("problem", "surprise")),
-        "diary": _diary(view),
+        "notes": map(entry_for, _notes(space, view, newest)),
+        "decisions": (reversals.entry(item) for item in newest if item.kind == ItemKind.DECISION),
+        "surprises": (entry_for(item) for item in newest if item.kind in (ItemKind.PROBLEM, ItemKind.SURPRISE)),
+        "diary": _diary(space, view),
     }
     renderer = Renderer(space.project, "wake-up.md.j2")
-    phases = sum(phase.kind == "phase" for phase in view.phases)
-
-    others = _other_agents(space, agent)
+    about = {
+        "wing": view.ledger.wing.name,
+        "phases": sum(phase.kind == PhaseKind.PHASE for phase in view.phases),
+        "in_hand": _phase_in_hand(space, view),
+        **_other_agents(space, agent),
+    }
 
     def render(sections: Sections) -> str:
-        return renderer(wing=view.ledger.wing.name, phases=phases, in_hand=in_hand, **others, **sections)
+        return renderer(**about, **sections)
 
     budget = min(MOST_CHARS, space.settings.recall_budget)
     sections, text = packing.fill(candidates, _TURNS, budget, render)
@@ -58,43 +51,61 @@ def wake_up(space: Workspace, view: Knowledge, agent: str | None = None) -> Wake
     return WakeUp(view.ledger.wing.name, text[:budget], items)
 
 
+def _newest_first(view: Knowledge) -> list[Item]:
+    """The standing items, but for instruction files, which the host has read itself."""
+    items = [item for item in view.items.values() if not item.valid_to and item.artifact != DrawerKind.INSTRUCTIONS]
+    return sorted(items, key=lambda item: (-view.place_or_end(item.phase_key), item.artifact != DrawerKind.CONTEXT))
+
+
+def _notes(space: Workspace, view: Knowledge, items: list[Item]) -> list[Item]:
+    """Those of the rooms that the settings name come first, and then the newest."""
+    favoured_rooms = tuple(room.strip().lower() for room in space.settings.rooms)
+    notes = [item for item in items if item.kind == ItemKind.NOTE and item.room != Room.DIARY]
+    return sorted(notes, key=lambda note: (not note.room.startswith(favoured_rooms), -view.shelf_of(note).version.id))
+
+
+def _phase_in_hand(space: Workspace, view: Knowledge) -> str:
+    try:
+        chosen = choose_phase(space.project, view.survey.layout, None)
+    except NotFound:
+        return ""
+    phase = view.at_folder(chosen.dir) or chosen
+    return quoting.excerpt(f"{phase.short_name}, {phase.title}", length=100)
+
+
 def _other_agents(space: Workspace, agent: str | None) -> dict[str, object]:
     """Without their times of expiry, which would make each wake-up differ from the last."""
-    pending = [
-        each
-        for each in handoffs.listed(space.ledger, None, everything=False)
-        if each.state == "pending" and (each.sender != agent or agent is None)
-    ]
-    claims = [each for each in registry.working(space.ledger).claims if each.agent != agent]
+    still_open = handoffs.listed(space.ledger, None, everything=False)
+    pending = [handoff for handoff in still_open if handoff.state == "pending" and handoff.sender != agent]
+    claims = [claim for claim in registry.working(space.ledger).claims if claim.agent != agent]
     return {
-        "agent": quoting.excerpt(agent or "", 64),
-        "handoffs": [
-            f"{quoting.excerpt(each.summary, 120)} [{each.id}, from {each.sender} to {each.recipient or 'anyone'}]"
-            for each in pending[:_MOST_HANDOFFS]
-        ],
-        "claims": [f"{quoting.excerpt(each.path, 50)}: {each.agent}" for each in claims[:_MOST_CLAIMS]],
-        "more": max(len(pending) - _MOST_HANDOFFS, 0) + max(len(claims) - _MOST_CLAIMS, 0),
+        "agent": quoting.excerpt(agent or "", length=64),
+        "handoffs": list(map(_handoff_line, pending[:_MOST_HANDOFFS])),
+        "claims": [f"{quoting.excerpt(claim.path, length=50)}: {claim.agent}" for claim in claims[:_MOST_CLAIMS]],
+        "more": len(pending[_MOST_HANDOFFS:]) + len(claims[_MOST_CLAIMS:]),
     }
 
 
-def _diary(view: Knowledge) -> list[Entry]:
-    entries = []
+def _handoff_line(handoff: Handoff) -> str:
+    summary = quoting.excerpt(handoff.summary, length=120)
+    return f"{summary} [{handoff.id}, from {handoff.sender} to {handoff.recipient or 'anyone'}]"
+
+
+def _diary(space: Workspace, view: Knowledge) -> Iterator[Entry]:
     # An entry on another branch's phase is the wing's too, but tells of work that this checkout does not have.
-    foreign = {each.drawer.phase for each in view.elsewhere.values()} - view.position.keys()
-    latest = diary.read(view, None, None, _MOST_ENTRIES + sum(len(view.by_phase[key]) for key in foreign))
-    for written in [each for each in latest if view.shelves[each.id].drawer.phase not in foreign][:_MOST_ENTRIES]:
-        shelved = view.shelves[written.id]
-        citation = view.cite(shelved, written.id)
+    foreign_phases = {shelved.drawer.phase for shelved in view.elsewhere.values()} - view.position.keys()
+    shelves = [shelved for shelved in diary.newest_first(view) if shelved.drawer.phase not in foreign_phases]
+    for shelved in shelves[:_MOST_DIARY_ENTRIES]:
+        written = diary.entry_in(view, shelved)
         item = Item(
-            written.id,
-            "note",
-            diary.still_standing(view, written.text),
-            None,
-            1,
-            written.phase,
-            written.date,
-            room=diary.ROOM,
-            citation=citation,
+            id=written.id,
+            kind=ItemKind.NOTE.value,
+            text=diary.without_closed(space, view, shelved) or written.text,
+            source=None,
+            line=1,
+            phase=written.phase,
+            valid_from=written.date,
+            room=Room.DIARY.value,
+            citation=view.cite(shelved, written.id),
         )
-        entries.append(entry_for(item, 250))
-    return entries
+        yield entry_for(item, length=250)

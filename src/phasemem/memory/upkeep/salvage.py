@@ -18,7 +18,7 @@ from phasemem.ledger.database import FILE_NAME, Database
 from phasemem.ledger.store import Store
 from phasemem.ledger.tables.wings import Wings
 from phasemem.ledger.wreck import Wreck, check_is_ours
-from phasemem.memory.capture import filing
+from phasemem.memory.capture import filing, storing
 from phasemem.memory.capture.survey import survey
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import digest
@@ -151,8 +151,8 @@ def _refile(blank: Workspace, wreck: Wreck, sound: Database, result: Salvaged) -
         space = spaces.get(version["wing"]) if version else only
         if space and version and (drawer := space.ledger.drawers.get(version["drawer"])):
             with contextlib.suppress(Refused):
-                ready = filing.prepare(space, drawer, content, space.ledger.readings.forgotten_items())
-                filing.store(space, drawer, ready, version["captured_at"] or log.now())
+                ready = storing.prepare(space, drawer, content, space.ledger.readings.forgotten_items())
+                storing.store(space, drawer, ready, version["captured_at"] or log.now())
                 result.versions += 1
         elif space:
             result.adopted += _adopt(space, content, on_disk)

@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from phasemem import config, guard, log
+from phasemem import config, log
 from phasemem.checkout.project import Project
 from phasemem.errors import ModelUnavailable
 from phasemem.ledger.tables.runs import Run
-from phasemem.memory.capture import filing
+from phasemem.memory.capture import admission
 from phasemem.memory.history import facts
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import Moment
@@ -52,9 +52,7 @@ class Status:
 
 
 def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
-    refused = filing.refusals(space, view.survey, space.deadline)
-    turned_down = {each.source for each in refused}
-    unfiled = [guard.printable(entry.artifact.source) for entry in view.survey.unfiled()]
+    refused = admission.refusals(space, view.survey, space.deadline)
     drawers = [each for each in view.shelves.values() if each.drawer.kind != "diary"]
     held = {(each.drawer.room, each.drawer.id) for each in drawers} | {
         (i.room, i.drawer or "") for i in view.items.values()
@@ -70,7 +68,7 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
         diary=sum(each.drawer.room == "diary" for each in view.shelves.values()),
         rooms=dict(sorted(Counter(room for room, _ in held).items())),
         unembedded=_unembedded(space, view),
-        uncaptured=[source for source in unfiled if source not in turned_down],
+        uncaptured=admission.waiting_sources(view.survey, refused),
         refused=refused,
         unread=[Unread(each.source, reason) for each in drawers for reason in each.outline.unread],
         skips=skips(space.project),

@@ -13,8 +13,9 @@ from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Numbering, make_id
 from phasemem.planning import numbering
 
-_HOOKS_PATIENCE_S = 2.0
-_COMMANDS_PATIENCE_S = 60.0
+#: How long git may take over one question about the history.
+_GIT_IN_HOOK_S = 2.0
+_GIT_IN_COMMAND_S = 60.0
 
 
 class Checkout:
@@ -24,8 +25,9 @@ class Checkout:
         self.project = space.project
         self.key = space.checkout
         self.machine = space.ledger.database.machine
-        self.marks = frozenset(map(make_id, space.marks))
-        self._patience_s = _COMMANDS_PATIENCE_S if space.deadline.endless else _HOOKS_PATIENCE_S
+        #: Digests of what the project is known by.
+        self.marks = frozenset(make_id(mark) for mark in space.marks)
+        self._git_limit_s = _GIT_IN_COMMAND_S if space.deadline.endless else _GIT_IN_HOOK_S
         self._head: str | None = None
         self._planned: dict[str, Numbering] = {}
 
@@ -35,11 +37,16 @@ class Checkout:
 
     @cached_property
     def origin(self) -> Origin:
-        branch = guard.printable(self.repository.branch)
-        return Origin(branch, " ".join(sorted(self.marks)), int(self.repository.is_linked_worktree))
+        """What is noted beside each version that is filed from here."""
+        return Origin(
+            branch=guard.printable(self.repository.branch),
+            marks=" ".join(sorted(self.marks)),
+            linked=int(self.repository.is_linked_worktree),
+        )
 
     @property
     def head(self) -> str:
+        """The commit that was checked out when this was first asked."""
         if self._head is None:
             self._head = self.repository.head
         return self._head
@@ -49,14 +56,16 @@ class Checkout:
         return self._head is not None and self._head != self.repository.head
 
     def commits(self, deadline: Deadline | None = None) -> Commits:
-        left_s = deadline.left_s if deadline else self._patience_s
-        return Commits(self.repository, Deadline(min(left_s, self._patience_s)))
+        limit_s = self._git_limit_s
+        if deadline:
+            limit_s = min(limit_s, deadline.left_s)
+        return Commits(self.repository, Deadline(limit_s))
 
     def planned(self, workstream: str) -> Numbering:
         """The phases that a workstream's roadmap has still to do."""
         if workstream not in self._planned:
-            roadmap = self.project.text(child(self.project.folder_of(workstream), "ROADMAP.md"))
-            self._planned[workstream] = numbering.of_roadmap(roadmap)
+            path = child(self.project.folder_of(workstream), "ROADMAP.md")
+            self._planned[workstream] = numbering.of_roadmap(self.project.text(path))
         return self._planned[workstream]
 
 

@@ -1,15 +1,18 @@
 """Which wing is this project's. One function answers for every command and host."""
 
-import os
 from dataclasses import dataclass, field
 
 from phasemem.checkout.project import Project
 from phasemem.checkout.repository import Repository
 from phasemem.ledger.store import Store
-from phasemem.ledger.tables.drawers import Drawers
 from phasemem.ledger.tables.wings import Membership, Wing, Wings
-from phasemem.memory.wing.workspace import checkout_key
+from phasemem.memory.wing.marks import Marks, marks_of, memberships_of
 from phasemem.model import make_id
+
+#: In place of the id of a wing that has yet to be created.
+_NEW_WING = 0
+#: Of the ending that tells apart two projects of one name.
+_SUFFIX_CHARS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,54 +30,53 @@ class Identity:
     """A wing, and whatever must be written for the palace to know this project by it."""
 
     name: str
+    #: None while it does not exist. Under another name than `name`, it is to be renamed.
     wing: Wing | None = None
     notes: list[str] = field(default_factory=list)
+    #: The memberships that the palace lacks.
     admit: list[Membership] = field(default_factory=list)
+    #: A mark whose memberships are another repository's, and must go.
     disown: str | None = None
     marks: frozenset[str] = frozenset()
 
     @property
     def settled(self) -> bool:
-        return bool(self.wing and self.wing.name == self.name and not self.admit and not self.disown)
+        """Whether there is nothing to write."""
+        if self.wing is None or self.wing.name != self.name:
+            return False
+        return not self.admit and not self.disown
 
 
 def identify(database: Store, project: Project, wish: Wish, join: bool = False) -> Identity:
     """Work out the wing without writing. With `join`, the user's word for it is to be remembered."""
-    store, repository = Wings(database), Repository(project, database.machine)
     # In this order, so that a wing which another process creates meanwhile is not named without being listed.
-    known, wings = store.memberships(), {wing.id: wing for wing in store.all()}
-    marks, disown = _marks(database, project, repository, known)
-    mine = [each for each in known if each.mark in marks and each.mark != disown]
-    mine = mine or _moved_from(database, project, known)
-    admit = {(mark, each.wing): each.home for each in mine for mark in marks}
-    by_name = {wing.name.casefold(): wing for wing in wings.values()}
-    identity = Identity(repository.name, disown=disown, marks=frozenset(marks))
+    memberships = Wings(database).memberships()
+    wings = Wings(database).all()
+    repository = Repository(project, database.machine)
+    marks = marks_of(database, project, repository, memberships)
+    own = memberships_of(database, project, marks, memberships)
 
-    asked = by_name.get(wish.name.casefold()) if wish.name else None
-    if wish.name and (asked is None or wish.trusted or any(each.wing == asked.id for each in mine)):
-        identity.wing, identity.name = asked, asked.name if asked else wish.name
-        if asked is None or join:
-            admit = {(mark, asked.id if asked else 0): False for mark in marks} | admit
+    wished = _named(wings, wish.name)
+    if wish.name and wished is None:
+        identity = Identity(wish.name)
+        joined = _under_each_mark(marks, _NEW_WING, home=False)
+    elif wished and (wish.trusted or any(member.wing == wished.id for member in own)):
+        identity = Identity(wished.name, wished)
+        joined = _under_each_mark(marks, wished.id, home=False) if join else []
     else:
-        if asked:
+        home = _home(wings, own, marks)
+        identity = Identity(_home_name(home, wings, wish, repository), home)
+        joined = [] if home else _under_each_mark(marks, _NEW_WING, home=True)
+        if wished:
             identity.notes.append(
-                f"this project's settings ask for the wing {asked.name}, which is another project's; "
-                f"run phasemem init --wing {asked.name} to join it"
+                f"this project's settings ask for the wing {wished.name}, which is another project's; "
+                f"run phasemem init --wing {wished.name} to join it"
             )
-        # A path is the surest mark: a clone's remote or root commit may also be some other wing's.
-        homes = sorted((each.mark != repository.path_mark, each.wing) for each in mine if each.home)
-        identity.wing = wings[homes[0][1]] if homes else None
-        wanted = wish.project_code or (identity.wing.name if identity.wing else repository.name)
-        if by_name.get(wanted.casefold(), identity.wing) == identity.wing:
-            identity.name = wanted
-        elif identity.wing:
-            identity.name = identity.wing.name
-        else:
-            identity.name = f"{wanted}-{make_id(repository.path_mark, str(len(wings)))[:4]}"
-        if not identity.wing:
-            admit |= {(mark, 0): True for mark in marks}
-    held = {(each.mark, each.wing) for each in known if each.mark != disown}
-    identity.admit = [Membership(*key, home) for key, home in admit.items() if key not in held]
+
+    identity.marks = marks.every
+    identity.admit = _lacking(joined, own, marks, memberships)
+    if marks.is_path_reused:
+        identity.disown = marks.path
     return identity
 
 
@@ -85,53 +87,64 @@ def settle(database: Store, project: Project, wish: Wish, join: bool = False) ->
         return identity
     with database.transaction():
         # Again under the lock, so that two first runs make one wing.
-        identity, store = identify(database, project, wish, join), Wings(database)
-        if identity.disown:
-            store.disown(identity.disown)
-        wing = identity.wing or store.create(identity.name)
-        identity.wing = wing if wing.name == identity.name else store.rename(wing, identity.name)
-        for each in identity.admit:
-            store.admit([each.mark], each.wing or wing.id, each.home)
+        identity = identify(database, project, wish, join)
+        identity.wing = _record(Wings(database), identity)
     return identity
 
 
-def _marks(
-    database: Store, project: Project, repository: Repository, known: list[Membership]
-) -> tuple[set[str], str | None]:
-    """The project's marks; and its path's mark if an unrelated repository, now gone, left that behind."""
-    path = repository.path_mark
-    here = {each.wing for each in known if each.mark == path}
-    theirs = {each.mark for each in known if each.wing in here and not each.mark.startswith("path:")}
-    root = next((mark for mark in sorted(theirs) if mark.startswith("root:") and repository.has_root(mark)), None)
-    own = {mark for mark in (root or repository.root_mark, repository.remote_mark) if mark}
-    comparable = {mark[:4] for mark in own} & {mark[:4] for mark in theirs}
-    replaced = bool(comparable) and not own & theirs
-    replaced = replaced and not any(_same_files(database, wing, project.root, project) for wing in here)
-    return {path, *own}, path if replaced else None
+def _record(wings: Wings, identity: Identity) -> Wing:
+    if identity.disown:
+        wings.disown(identity.disown)
+    wing = identity.wing or wings.create(identity.name)
+    if wing.name != identity.name:
+        wing = wings.rename(wing, identity.name)
+    for member in identity.admit:
+        wing_id = wing.id if member.wing == _NEW_WING else member.wing
+        wings.admit([member.mark], wing_id, member.home)
+    return wing
 
 
-def _moved_from(database: Store, project: Project, known: list[Membership]) -> list[Membership]:
-    """A folder without git has only its path, so after a move it is known by its untouched files."""
-    for each in known:
-        old, _, subproject = each.mark.removeprefix(f"path:{database.machine}").rpartition("#")
-        is_gone = (
-            each.mark.startswith(f"path:{database.machine}")
-            and subproject == project.subproject
-            and not os.path.exists(old)
-        )
-        if is_gone and _same_files(database, each.wing, old, project):
-            return [other for other in known if other.mark == each.mark]
-    return []
+def _named(wings: list[Wing], name: str | None) -> Wing | None:
+    if not name:
+        return None
+    by_name = {wing.name.casefold(): wing for wing in wings}
+    return by_name.get(name.casefold())
 
 
-def _same_files(database: Store, wing: int, old_root: str, project: Project) -> bool:
-    """Whether most of what was seen under `old_root` is here, with the same size and time of change."""
-    seen = list(Drawers(database, wing).sightings(database.machine + checkout_key(old_root)).values())[-20:]
-    same = 0
-    for sighting in seen:
-        try:
-            status = os.stat(project.absolute(sighting.source))
-        except OSError:
-            continue
-        same += sighting.stamp.startswith(f"{status.st_size}:{status.st_mtime_ns}:")
-    return same * 2 > len(seen)
+def _home(wings: list[Wing], own: list[Membership], marks: Marks) -> Wing | None:
+    """The wing that the project has when no setting names one."""
+    homes = [member for member in own if member.home]
+    if not homes:
+        return None
+    # A path is the surest mark: a clone's remote or root commit may also be some other wing's.
+    surest = min(homes, key=lambda member: (member.mark != marks.path, member.wing))
+    return next(wing for wing in wings if wing.id == surest.wing)
+
+
+def _home_name(home: Wing | None, wings: list[Wing], wish: Wish, repository: Repository) -> str:
+    """The project's code if that is free; else the name that its home has; else one made from the repository's."""
+    if home:
+        is_free = _named(wings, wish.project_code) in (None, home)
+        return wish.project_code if wish.project_code and is_free else home.name
+    wanted = wish.project_code or repository.name
+    if _named(wings, wanted) is None:
+        return wanted
+    suffix = make_id(repository.path_mark, str(len(wings)))[:_SUFFIX_CHARS]
+    return f"{wanted}-{suffix}"
+
+
+def _under_each_mark(marks: Marks, wing: int, home: bool) -> list[Membership]:
+    return [Membership(mark, wing, home) for mark in marks.every]
+
+
+def _lacking(
+    joined: list[Membership], own: list[Membership], marks: Marks, memberships: list[Membership]
+) -> list[Membership]:
+    """What is not among `memberships`, if the project is to be in each of its wings under each of its marks."""
+    wanted = list(joined)
+    for member in own:
+        wanted += _under_each_mark(marks, member.wing, member.home)
+    # The last one wins, so joining a wing does not make it any less a home.
+    distinct = {(member.mark, member.wing): member for member in wanted}
+    recorded = {(member.mark, member.wing) for member in memberships if not marks.is_stale(member)}
+    return [member for pair, member in distinct.items() if pair not in recorded]

@@ -32,8 +32,10 @@ class Workspace:
 
     @property
     def checkout(self) -> str:
+        """What the ledger calls this checkout, among all those of all machines that share the palace."""
         return self.ledger.database.machine + checkout_key(self.project.root)
 
 
 def checkout_key(root: str) -> str:
+    """A root's path as text that can be stored, even if its bytes are not UTF-8."""
     return root.encode("utf-8", "backslashreplace").decode()

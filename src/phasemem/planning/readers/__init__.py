@@ -1,1 +1,1 @@
-"""A reader for each kind of artifact."""
+"""A module for each kind of artifact, with `read(source) -> Cuttings`. `phasemem.kinds` says which reads which."""

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
+from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.planning.extraction.source import Cuttings, Source
+from phasemem.planning.readers import summary
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Block, Document, Section
 
@@ -37,8 +40,8 @@ _EXPLAINS = re.compile(
 )
 
 
-def read_context(document: Document) -> tuple[list[Excerpt], list[str]]:
-    """The items of a CONTEXT, and what could not be read."""
+def read(source: Source) -> Cuttings:
+    document = source.document
     goals = [s for s in document.sections if s.tag == "domain" or (not s.tag and _GOAL.search(s.heading))]
     deferring = [s for s in document.sections if s.tag == "deferred" or s.under(_DEFERRED)]
     deciding = _decision_sections(document)
@@ -49,7 +52,8 @@ def read_context(document: Document) -> tuple[list[Excerpt], list[str]]:
         for heading, block in prose.statements(section):
             if _is_content(block):
                 excerpts.append(prose.excerpt("deferred", block, heading))
-    return excerpts, [] if decisions else _unread(document, deciding)
+    excerpts += summary.in_front_matter(ItemKind.DECISION, source.front)
+    return Cuttings(excerpts, [] if decisions else _unread(document, deciding))
 
 
 def _without_preface(decisions: list[Excerpt], sections: list[Section]) -> list[Excerpt]:

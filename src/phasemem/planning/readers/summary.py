@@ -1,113 +1,120 @@
-"""SUMMARY and LEARNINGS: what a finished piece of work decided, established and delivered."""
+"""SUMMARY: what a finished piece of work decided, established and delivered, and what went wrong."""
 
 import re
 from collections.abc import Iterator
 
+from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
-from phasemem.planning.readers.problems import summary_problems
+from phasemem.planning.extraction import problems
+from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.lenient_yaml import Value
-from phasemem.planning.syntax.markdown import Block, Document, Section
+from phasemem.planning.syntax.markdown import Block, Section
 
 _FRONT_KEYS = {
-    "decision": ("key-decisions", "decisions", "decisions-made"),
-    "pattern": ("patterns-established", "patterns", "key-patterns"),
-    "delivery": ("provides",),
+    ItemKind.DECISION: ("key-decisions", "decisions", "decisions-made"),
+    ItemKind.PATTERN: ("patterns-established", "patterns", "key-patterns"),
+    ItemKind.DELIVERY: ("provides",),
 }
 _HEADINGS = {
-    "decision": re.compile(
+    ItemKind.DECISION: re.compile(
         r"^\W*(?:\w+ ){0,2}(?:decisions|decisões|decisiones|décisions|entscheidungen)\b|决策|决定", re.I
     ),
-    "pattern": re.compile(r"^\W*(?:key |new )?(?:patterns|padrões)(?: established| used| introduced)?\W*$", re.I),
-    "deferred": re.compile(r"^\W*deferred(?: issues| items| ideas| work)?\W*$", re.I),
+    ItemKind.PATTERN: re.compile(
+        r"^\W*(?:key |new )?(?:patterns|padrões)(?: established| used| introduced)?\W*$", re.I
+    ),
+    ItemKind.DEFERRED: re.compile(r"^\W*deferred(?: issues| items| ideas| work)?\W*$", re.I),
 }
 _BUILT = re.compile(r"^\W*(?:accomplishments|what (?:was built|was done|shipped|changed)|o que foi construído)", re.I)
-_LEARNED = {"decision": "decision", "pattern": "pattern", "lesson": "surprise", "surprise": "surprise"}
-_MAIN_FIELDS = (
-    "decision",
-    "choice",
-    "what",
-    "title",
-    "summary",
-    "description",
-    "text",
-    "pattern",
-    "name",
-    "chosen",
-)
+_ONE_LINER_HEADING = re.compile(r"\W*(?:one.liner|summary)\W*$", re.I)
+#: In an entry that is a map, the first of these holds what it says.
+_MAIN_FIELDS = "decision choice what title summary description text pattern name chosen".split()
+#: A lone word up to this length, such as `tdd` or `UI-01`, is a tag.
+_TAG_CHARS = 15
 
 
-def read_summary(front: Value, document: Document) -> list[Excerpt]:
-    excerpts = [*_one_liner(front, document)]
-    for kind, keys in _FRONT_KEYS.items():
-        excerpts += [found for entry in front.find(*keys) for found in _from_front(kind, entry)]
+def read(source: Source) -> Cuttings:
+    sections = source.document.sections
+    excerpts = list(_one_liner(source))
+    for kind in _FRONT_KEYS:
+        excerpts += in_front_matter(kind, source.front)
     for kind, heading in _HEADINGS.items():
-        for section in document.sections:
+        for section in sections:
             if section.under(heading):
-                excerpts += _from_section(kind, section, own_title=not heading.search(section.heading))
-    if not front.find("provides"):
-        for section in document.sections:
+                excerpts += _in_section(kind, section, is_one_entry=not heading.search(section.heading))
+    if not source.front.find("provides"):
+        for section in sections:
             if _BUILT.search(section.heading):
-                excerpts += _from_section("delivery", section, own_title=False)
-    return [*excerpts, *summary_problems(document)]
+                excerpts += _in_section(ItemKind.DELIVERY, section, is_one_entry=False)
+    return Cuttings([*excerpts, *problems.in_document(source.document)])
 
 
-def _one_liner(front: Value, document: Document) -> Iterator[Excerpt]:
+def in_front_matter(kind: ItemKind, front: Value) -> Iterator[Excerpt]:
+    for entry in front.find(*_FRONT_KEYS[kind]):
+        yield from _in_entry(kind, entry)
+
+
+def _one_liner(source: Source) -> Iterator[Excerpt]:
     """The sentence under the title, which says what the work came to."""
-    if stated := front.find("one-liner"):
-        yield from _from_front("delivery", stated[0], headline=True)
+    if stated := source.front.find("one-liner"):
+        yield from _in_entry(ItemKind.DELIVERY, stated[0], headline=True)
         return
-    for section in document.sections[:3]:
-        if not section.headings or re.match(r"\W*(?:one.liner|summary)\W*$", section.heading, re.I):
-            for block in section.blocks[:1]:
-                is_label = prose.opens_with_field(block.text) not in ("", "one-liner", "one liner", "summary")
-                if block.kind == "paragraph" and not is_label and not prose.is_blank(block.text):
-                    yield prose.excerpt("delivery", block, headline=True)
-                    return
-
-
-def _from_front(kind: str, entry: Value, headline: bool = False) -> Iterator[Excerpt]:
-    label, text = entry.get("id"), entry.words()
-    if entry.entries or (entry.fields and not any(key in entry.fields for key in _MAIN_FIELDS) and not label):
-        inner = entry.entries or [each for value in entry.fields.values() for each in value.entries]
-        if inner:
-            yield from (found for each in inner for found in _from_front(kind, each))
+    for section in source.document.sections[:3]:
+        if not section.blocks or (section.headings and not _ONE_LINER_HEADING.match(section.heading)):
+            continue
+        block = section.blocks[0]
+        is_other_field = prose.opens_with_field(block.text) not in ("", "one-liner", "one liner", "summary")
+        if block.kind == "paragraph" and not is_other_field and not prose.is_blank(block.text):
+            yield prose.excerpt(ItemKind.DELIVERY, block, headline=True)
             return
-    if main := next((key for key in _MAIN_FIELDS if entry.get(key)), None):
-        others = [f"{key}: {value.words()}" for key, value in entry.fields.items() if key not in (main, "id")]
-        text = "\n".join([f"{label}: {entry.get(main)}" if label else entry.get(main), *others])
+
+
+def _in_entry(kind: ItemKind, entry: Value, headline: bool = False) -> Iterator[Excerpt]:
+    if nested := _nested_entries(entry):
+        for inner in nested:
+            yield from _in_entry(kind, inner)
+        return
+    text = _words_of(entry)
     if _is_statement(kind, text):
         block = Block("item", text, entry.line, entry.end_line)
-        yield prose.excerpt(kind, block, "", prose.defined_label(text) if kind == "decision" else "", headline=headline)
+        yield prose.excerpt(kind, block, label=_label(kind, text), headline=headline)
 
 
-def _is_statement(kind: str, text: str) -> bool:
-    if kind == "decision":
+def _nested_entries(entry: Value) -> list[Value]:
+    """For a list, or for a map that only groups lists."""
+    if entry.entries:
+        return entry.entries
+    if entry.get("id") or any(key in entry.fields for key in _MAIN_FIELDS):
+        return []
+    return [inner for value in entry.fields.values() for inner in value.entries]
+
+
+def _words_of(entry: Value) -> str:
+    main = next((key for key in _MAIN_FIELDS if entry.get(key)), None)
+    if main is None:
+        return entry.words()
+    opening = ": ".join(filter(None, (entry.get("id"), entry.get(main))))
+    others = [f"{key}: {value.words()}" for key, value in entry.fields.items() if key not in (main, "id")]
+    return "\n".join([opening, *others])
+
+
+def _in_section(kind: ItemKind, section: Section, is_one_entry: bool) -> Iterator[Excerpt]:
+    statements = list(prose.statements(section))
+    if is_one_entry and section.blocks:
+        statements = [("", prose.section_block(section))]
+    for heading, block in statements:
+        if _is_statement(kind, block.whole()):
+            caption = "" if heading == prose.plain(section.heading) else heading
+            yield prose.excerpt(kind, block, caption, _label(kind, block.text))
+
+
+def _label(kind: ItemKind, text: str) -> str:
+    return prose.defined_label(text) if kind == ItemKind.DECISION else ""
+
+
+def _is_statement(kind: ItemKind, text: str) -> bool:
+    if kind == ItemKind.DECISION:
         is_bookkeeping = prose.opens_with_field(text).startswith(("commit", "files modified"))
         return not (prose.says_undecided(text) or prose.is_placeholder(text) or is_bookkeeping)
-    # A lone word, such as `tdd` or `UI-01`, is a tag.
-    return not prose.is_blank(text) and (" " in text or len(text) > 15 or not text.isascii())
-
-
-def _from_section(kind: str, section: Section, own_title: bool) -> Iterator[Excerpt]:
-    found = [("", prose.section_block(section))] if own_title and section.blocks else prose.statements(section)
-    for heading, block in found:
-        if _is_statement(kind, block.whole()):
-            label = prose.defined_label(block.text) if kind == "decision" else ""
-            yield prose.excerpt(kind, block, "" if heading == prose.plain(section.heading) else heading, label)
-
-
-def read_learnings(document: Document) -> Iterator[Excerpt]:
-    for section in document.sections:
-        group = section.headings[0].lower() if section.headings else ""
-        learned = next((word for word in _LEARNED if word in group), None)
-        if learned is None:
-            continue
-        if len(section.headings) > 1:
-            blocks = [prose.section_block(section)]
-        else:
-            blocks = [block for _, block in prose.statements(section)]
-        for block in blocks:
-            if not prose.is_blank(block.whole()):
-                source = prose.fields_of(block.whole()).get("source", "")
-                yield prose.excerpt(_LEARNED[learned], block, section.headings[0], learned=learned, source=source)
+    is_tag = " " not in text and len(text) <= _TAG_CHARS and text.isascii()
+    return not (prose.is_blank(text) or is_tag)

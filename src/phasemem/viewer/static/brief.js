@@ -2,26 +2,16 @@
 
 import { api, card, count, field, h, heading, link, notices, phaseChoices, prose, select } from "./parts.js";
 
-// These sections are chosen by a rule, not by rank.
-const RULES = {
-  "Changed since": "a decision that bears on this phase was reversed",
-  "Deferred to this phase": "it names this phase",
-  "Builds on": "its phase is among the most related",
-  "From other projects": "it came through a tunnel, and matches this phase",
-  "From MemPalace": "MemPalace found it",
-};
+function entry({ item, text, reason }) {
+  const words = prose(text.replaceAll("&lt;", "<").replaceAll("<\\/", "</"));
+  return card(item, words, h("span", { class: "reason" }, `Why: ${reason || "GSD's own files say it, in this phase's words"}`));
+}
 
 function sections(recall) {
-  let title = "";
-  return recall.text.split("\n").flatMap((line) => {
-    if (line.startsWith("## ")) return h("h2", { class: "section" }, (title = line.slice(3)));
-    if (!line.startsWith("- ")) return line === "None recalled." ? h("p", { class: "quiet" }, line) : [];
-    const item = recall.items.findLast((each) => line.includes(each.citation));
-    const text = prose(line.slice(2).replace(/ \[[^[\]]*\]$/, "").replaceAll("&lt;", "<").replaceAll("<\\/", "</"));
-    if (!item) return h("p", {}, text);
-    const reason = RULES[title] ?? recall.reasons[item.id] ?? "GSD's own files say it, in this phase's words";
-    return card(item, text, h("span", { class: "reason" }, `Why: ${reason}`));
-  });
+  return recall.sections.flatMap(({ title, entries }) => [
+    h("h2", { class: "section" }, title),
+    ...(entries.length ? entries.map(entry) : [h("p", { class: "quiet" }, "None recalled.")]),
+  ]);
 }
 
 export async function brief(asked, overview) {

@@ -1,0 +1,83 @@
+"""The facts of a wing: the edges of its temporal graph, each with when it held and when it was learned."""
+
+from dataclasses import replace
+
+from phasemem.memory.history.facts import sources
+from phasemem.memory.history.facts.sources import Found
+from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.moments import Moment
+from phasemem.model import Fact, Tunnel
+from phasemem.text.likeness import spelled
+
+
+def facts(at: Moment, topic: str | None = None, history: bool = False) -> list[Fact]:
+    """Oldest first. With a topic, those that share most of its words."""
+    view = at.view
+    distinct: dict[tuple[str, str, str], Found] = {}
+    for found in sources.every(view, with_former=history or at.day is not None):
+        if at.admits(found.item, history):
+            fact = found.fact
+            distinct.setdefault((fact.subject_id, fact.predicate, fact.object_id), found)
+    chosen = list(distinct.values())
+    if topic:
+        chosen = _about(topic, chosen)
+
+    def order(found: Found) -> tuple[int, str, int, str, str]:
+        fact = found.fact
+        return view.place_of(found.item), fact.source or "", fact.line, fact.predicate, fact.object_id
+
+    return [found.fact for found in sorted(chosen, key=order)]
+
+
+def stored(at: Moment) -> list[Fact]:
+    """Only the facts that items state outright."""
+    return [found.fact for found in sources.stored(at.view, with_former=False) if at.admits(found.item)]
+
+
+def with_wings(view: Knowledge, found: list[Fact], tunnels: list[Tunnel]) -> list[Fact]:
+    """`found`, and the edges that make a whole graph of it: the wing to its phases and along its tunnels."""
+    wing = view.ledger.wing.name
+    holds = Fact(
+        subject=wing,
+        predicate="holds",
+        object="",
+        valid_from=None,
+        valid_to=None,
+        learned_at="",
+        source=None,
+        line=0,
+        item=None,
+        subject_id=f"wing:{wing}",
+    )
+    names = {}
+    for fact in found:
+        names[fact.subject_id] = fact.subject
+        names[fact.object_id] = fact.object
+    to_phases = [
+        replace(holds, object=name, object_id=node) for node, name in names.items() if node.startswith("phase:")
+    ]
+    to_wings = [
+        replace(holds, predicate="tunnel", object=tunnel.wing, object_id=f"wing:{tunnel.wing}", provenance=tunnel.label)
+        for tunnel in tunnels
+    ]
+    return [*to_phases, *found, *to_wings]
+
+
+def _about(topic: str, candidates: list[Found]) -> list[Found]:
+    stems = spelled(topic).keys()
+    literal = topic.strip().casefold()
+    # A plain word is matched by its stem alone, or "tax" would find "syntax".
+    is_plain_word = bool(stems) and literal.isalpha() and literal.isascii()
+
+    def score(found: Found) -> int:
+        fact = found.fact
+        text = f"{fact.subject} {fact.predicate} {fact.object} {found.other_words}"
+        if literal == found.item.id or (literal in text.casefold() and not is_plain_word):
+            return len(stems) + 1
+        return len(stems & spelled(text).keys())
+
+    scores = list(map(score, candidates))
+    # An id or a path that is found as typed is not also a search for its parts.
+    is_name = len(literal.split()) == 1 and literal.isascii()
+    needed = min(max(scores, default=0), len(stems) + is_name)
+    return [found for found, its_score in zip(candidates, scores, strict=True) if its_score >= max(needed, 1)]

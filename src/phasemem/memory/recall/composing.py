@@ -1,0 +1,131 @@
+"""Turn each section's candidates into the text of a brief."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from phasemem import guard
+from phasemem.checkout.project import Project
+from phasemem.config.settings import Settings
+from phasemem.memory.ranking import packing
+from phasemem.memory.ranking.packing import Entry, Sections, Turn
+from phasemem.memory.ranking.question import Question
+from phasemem.model import BriefEntry, BriefSection, Item, Recall
+from phasemem.text import quoting
+from phasemem.text.render import Renderer
+from phasemem.text.sections import RANKED, SECTIONS, Section
+
+#: About what a brief's title, headings and last line take.
+_FRAME_CHARS = 400
+#: The most of a brief that goes to the decisions that its phase cites, ahead of the other sections' shares.
+_CITED_SHARE = 0.8
+_TITLE_CHARS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    wing: str
+    question: Question
+    status: Literal["ok", "degraded", "unavailable"]
+    notes: list[str]
+    #: By section, best first.
+    candidates: Mapping[str, Iterable[Entry]]
+    #: How many items could have been quoted.
+    total: int
+    #: What the decisions that the phase cites would take.
+    cited_chars: int = 0
+    #: How MemPalace was asked, if it was.
+    transport: str = ""
+    reason: Callable[[Item], str] = lambda item: ""
+
+
+def compose(project: Project, settings: Settings, draft: Draft) -> Recall:
+    page = _Page(project, settings, draft)
+    budget = settings.recall_budget
+    may_repeat = [section.name for section in SECTIONS if section.may_repeat]
+    chosen, text = packing.fill(draft.candidates, _turns(draft, budget), budget, page.render, may_repeat)
+    quoted = (item for entries in chosen.values() for entry in entries for item in (entry.item, *entry.also))
+    items = tuple({(item.wing, item.id): item for item in quoted}.values())
+    reasons = {item.id: draft.reason(item) for item in items}
+    phase = draft.question.phase
+    return Recall(
+        status=draft.status,
+        path=None,
+        text=text[:budget],
+        items=items,
+        phases=(),
+        wing=draft.wing,
+        left_out=page.left_out(chosen),
+        notes=tuple(page.notes),
+        phase=phase.name if phase else None,
+        reasons={item_id: reason for item_id, reason in reasons.items() if reason},
+        sections=tuple(_as_values(chosen, reasons)),
+    )
+
+
+def _turns(draft: Draft, budget: int) -> list[Turn]:
+    cited_share = min(draft.cited_chars / max(budget - _FRAME_CHARS, 1), _CITED_SHARE)
+    turns = []
+    for section in sorted(SECTIONS, key=lambda section: section.turn):
+        least_share = cited_share if section.name == Section.DECISIONS else 0
+        turns.append(Turn(section.name, max(section.share, least_share)))
+    second_round = sorted(
+        (section.second_turn, section.name) for section in SECTIONS if section.second_turn is not None
+    )
+    return turns + [Turn(name, share=1) for _, name in second_round]
+
+
+def _as_values(chosen: Sections, reasons: Mapping[str, str]) -> Iterable[BriefSection]:
+    for section in SECTIONS:
+        entries = [
+            BriefEntry(entry.text, entry.item, entry.also, section.rule or reasons[entry.item.id])
+            for entry in chosen.get(section.name, ())
+        ]
+        if entries or section.holds:
+            yield BriefSection(section.name, section.title, tuple(entries))
+
+
+class _Page:
+    def __init__(self, project: Project, settings: Settings, draft: Draft) -> None:
+        self._renderer = Renderer(project, "recall.md.j2")
+        self._settings = settings
+        self._draft = draft
+        self.notes = list(draft.notes)
+        # A project's broken template shows only when it is used, and its note then needs room too.
+        self.render({})
+        if self._renderer.fault:
+            self.notes.append(self._renderer.fault)
+
+    def left_out(self, chosen: Sections) -> int:
+        shown = sum(len(chosen.get(section.name, ())) for section in RANKED)
+        return max(0, self._draft.total - shown)
+
+    def render(self, chosen: Sections) -> str:
+        draft = self._draft
+        by_name = {section.name.value: chosen.get(section.name, []) for section in SECTIONS}
+        shown = [
+            (section.title, by_name[section.name]) for section in SECTIONS if section.holds or by_name[section.name]
+        ]
+        return self._renderer(
+            title=self._title(),
+            wing=draft.wing,
+            mode=self._settings.memory_mode,
+            transport=f"local + MemPalace {draft.transport}" if draft.transport else "local",
+            status=draft.status,
+            notes=self._shortened_notes(),
+            left_out=self.left_out(chosen),
+            sections=shown,
+            **by_name,
+        )
+
+    def _title(self) -> str:
+        question = self._draft.question
+        title = f"{question.phase.short_name}, {question.title}" if question.phase else question.title
+        return quoting.excerpt(guard.printable(title), _TITLE_CHARS)[: self._settings.recall_budget // 8]
+
+    def _shortened_notes(self) -> list[str]:
+        """Together they take about half of a brief at most."""
+        budget = self._settings.recall_budget
+        for_all = max(budget // 4, (budget - _FRAME_CHARS) // 2 - 10)
+        for_each = for_all // max(len(self.notes), 1)
+        return [quoting.inert(quoting.one_line(guard.printable(note))[:for_each]) for note in self.notes]
