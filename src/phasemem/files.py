@@ -1,62 +1,28 @@
 """Reading and writing text files as people's editors and systems really save them."""
 
-import codecs
 import os
 import stat
 import time
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _DRAFT_ENDING = ".phasemem.tmp"
 #: A draft lives for milliseconds, so one of this age has lost its writer.
 _ABANDONED_S = 60
 
 
 def decode(content: bytes) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` line ends."""
-    encoding = next((name for bom, name in _BOMS if content.startswith(bom)), None) or _bare_utf16(content)
-    if encoding:
-        text = content.decode(encoding, "replace")
-    else:
-        try:
-            text = content.decode("utf-8")
-        except UnicodeDecodeError:
-            # Byte by byte, so that one stray byte does not garble a file that is otherwise UTF-8.
-            strays = {0xDC00 + b: bytes([b]).decode("cp1252", "replace") for b in range(128, 256)}
-            text = content.decode("utf-8", "surrogateescape").translate(strays)
+    """A file's text, with `\\n` line ends. A byte that is no text in its encoding becomes U+FFFD."""
+    text = content.decode(_encoding_of(content), "replace")
     return text.replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _bare_utf16(content: bytes) -> str | None:
-    head = content[:400]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) * 5 <= len(head) or min(even, odd) * 4 > max(even, odd):
-        return _utf16_by_line_ends(content[:4000])
-    return "utf-16-le" if odd > even else "utf-16-be"
+def _encoding_of(content: bytes) -> str:
+    # With zero bytes it may be UTF-16, much of which is valid UTF-8 too.
+    if b"\0" not in content and content.decode("utf-8", "ignore").encode() == content:
+        return "utf-8"
+    import chardet
 
-
-def _utf16_by_line_ends(head: bytes) -> str | None:
-    """In a script other than Latin, little but the line ends has a zero byte."""
-    for encoding in ("utf-16-le", "utf-16-be") if 0 in head else ():
-        if head.decode(encoding, "replace").count("\n") * 2 > max(head.count(b"\n"), 2):
-            return encoding
-    return None
-
-
-def normalised(text: str, compatible: bool = False) -> str:
-    """`text` in NFC or NFKC, without the halves of surrogate pairs that JSON or a command line may hold."""
-    import re
-    import unicodedata
-
-    if text.isascii():
-        return text
-    # Sorting a run of combining marks takes quadratic time, so a run longer than any script's is cut.
-    pieces = re.split(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30})", text.encode("utf-8", "replace").decode())
-    return "".join(unicodedata.normalize("NFKC" if compatible else "NFC", piece) for piece in pieces)
+    guess = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    return guess["encoding"] or "utf-8"
 
 
 def read_bytes(path: str, limit: int) -> bytes:

@@ -101,12 +101,16 @@ class Outline:
     #: What the reader could not read, as opposed to what the artifact does not have.
     unread: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
+    #: It holds the markers of an unfinished merge.
+    is_in_conflict: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
     outline: Outline
     excerpts: tuple[Excerpt, ...] = ()
+    #: Its characters or lines had to be put in order first.
+    was_tidied: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -273,6 +277,15 @@ class Capture:
     room: str
     outcome: Outcome
     reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld:
+    """A stored text that an older guard let in, and that today's would refuse."""
+
+    id: str
+    source: str | None
+    reason: str
 
 
 def count_outcomes(results: Sequence[Capture]) -> dict[str, int]:

@@ -10,6 +10,7 @@ from phasemem.ledger.tables.drawers import Drawers
 from phasemem.ledger.tables.provenance import Provenance
 from phasemem.ledger.tables.readings import Readings
 from phasemem.ledger.tables.runs import Runs
+from phasemem.ledger.tables.screenings import Screenings
 from phasemem.ledger.tables.sent import Sent
 from phasemem.ledger.tables.table import WingTable
 from phasemem.ledger.tables.vectors import Vectors
@@ -31,6 +32,7 @@ class Ledger(WingTable):
         self.vectors = Vectors(database, wing.id)
         self.agents = Agents(database, wing.id)
         self.curation = Curation(database, wing.id)
+        self.screenings = Screenings(database, wing.id)
         self.sent = Sent(database, wing.id)
         self.runs = Runs(database, wing.id)
 

@@ -12,6 +12,7 @@ from phasemem.memory.capture.survey import Entry, Survey, survey
 from phasemem.memory.curator import diary
 from phasemem.memory.exchange import followers, mirror
 from phasemem.memory.history import lookup
+from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import meaning
 from phasemem.memory.upkeep import freshness, salvage
 from phasemem.memory.wing.workspace import Workspace
@@ -121,7 +122,7 @@ class Filing(Recalling):
         space = self._writable()
         if any(handoff.id == name for handoff in space.ledger.agents.handoffs()):
             return _forget_handoff(space, name)
-        view = freshness.as_it_is(space)
+        view = Knowledge(space.ledger, survey(space).with_withheld(space))
         shelved, item = lookup.find(self.project, view, name)
         if shelved is None or (item and item.kind == ItemKind.PASSAGE):
             remedy = f"forget the drawer {shelved.drawer.id}" if shelved else "edit the file that it comes from"

@@ -101,8 +101,8 @@ class Recalling(Core):
     def show(self, name: str | os.PathLike[str], *, version: str | None = None) -> Shown:
         """A drawer or an item, by its id, its path or its citation. `content` has the drawer's exact bytes."""
         space = self._opening.to_read()
-        found = survey(space)
-        admission.hide_withdrawn(space, found)
+        found = survey(space).with_withheld(space)
+        admission.hide_outdated(space, found, only_opted_out=True)
         return lookup.show(self.project, Knowledge(space.ledger, found), os.fspath(name), version)
 
     def wake_up(self, *, agent: str | None = None) -> WakeUp:

@@ -6,15 +6,17 @@ from functools import lru_cache
 from importlib import import_module
 
 from phasemem import kinds
+from phasemem.errors import Refused
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning.extraction import outlines
 from phasemem.planning.extraction.changes import find_changes
 from phasemem.planning.extraction.source import Cuttings, Source
+from phasemem.text import typography
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
-READER_VERSION = 5
+READER_VERSION = 6
 
 _REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
 
@@ -24,23 +26,37 @@ def read(kind: str, text: str) -> Reading:
     """Raises `Refused` for front matter past the limits; nothing else in a text makes it fail."""
     artifact = kinds.BY_NAME.get(kind, kinds.BY_NAME[kinds.DrawerKind.FILE])
     source = Source(text)
-    cuttings = Cuttings()
-    if artifact.reader:
-        cuttings = import_module(f"phasemem.planning.readers.{artifact.reader}").read(source)
+    cuttings = _cut(kind, source)
     outline = outlines.outline_of(source, cuttings.unread)
     if artifact.has_links:
         outline = outlines.with_links(outline, source)
     if artifact.states_changes:
         changes = find_changes(source.text, cuttings.excerpts, everywhere=kind == kinds.DrawerKind.CONTEXT)
         outline = replace(outline, changes=tuple(changes))
-    return Reading(outline, _distinct(cuttings.excerpts))
+    return Reading(outline, _distinct(cuttings.excerpts), source.was_tidied)
+
+
+def read_untidied(kind: str, text: str) -> tuple[Excerpt, ...]:
+    """The items that release 0.1.0 gave, among others."""
+    try:
+        return _distinct(_cut(kind, Source(text, tidy=False)).excerpts)
+    except Refused:
+        return ()
+
+
+def _cut(kind: str, source: Source) -> Cuttings:
+    artifact = kinds.BY_NAME.get(kind)
+    if artifact is None or not artifact.reader:
+        return Cuttings()
+    cuttings: Cuttings = import_module(f"phasemem.planning.readers.{artifact.reader}").read(source)
+    return cuttings
 
 
 def read_note(text: str) -> Reading:
     reasons = _REASON.findall(text)
     detail = {"reasons": reasons} if reasons else {}
     note = Excerpt(ItemKind.NOTE, text.strip(), line=1, end_line=text.count("\n") + 1, detail=detail)
-    return Reading(Outline(changes=tuple(find_changes(text, [note], everywhere=False))), (note,))
+    return Reading(Outline(changes=tuple(find_changes(typography.plain(text), [note], everywhere=False))), (note,))
 
 
 def _distinct(excerpts: list[Excerpt]) -> tuple[Excerpt, ...]:

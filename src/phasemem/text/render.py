@@ -8,11 +8,13 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from phasemem import assets
 from phasemem.checkout.project import Project
 from phasemem.errors import one_line
+from phasemem.text import quoting
 
 #: Sandboxed, because an override comes from a repository and must not be able to run a program.
 _ENVIRONMENT = ImmutableSandboxedEnvironment(
     undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
 )
+_ENVIRONMENT.filters["inert"] = lambda text: quoting.inert(quoting.one_line(str(text)))
 
 
 @lru_cache(maxsize=32)

@@ -2,7 +2,7 @@
 
 import re
 
-from phasemem.files import normalised
+from phasemem.text.typography import normalised
 
 #: Han, kana, hangul and Thai.
 _UNSPACED = re.compile("[\u0e01-\u0e5b\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+")

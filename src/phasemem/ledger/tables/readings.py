@@ -93,6 +93,12 @@ class Readings(WingTable):
         found: str | None = self._db.value(sql, self._wing, item)
         return found
 
+    def drawer_of_former(self, item: str) -> str | None:
+        """The drawer of an item that once had this id. It reads every item's detail."""
+        sql = "SELECT drawer FROM readings WHERE id IN (SELECT reading FROM items WHERE wing = ? AND detail LIKE ?)"
+        found: str | None = self._db.value(sql, self._wing, f'%"formerly": [%"{item}"%')
+        return found
+
     def forgotten_items(self) -> set[str]:
         return {row[0] for row in self._db.rows("SELECT id FROM forgotten_items WHERE wing = ?", self._wing)}
 

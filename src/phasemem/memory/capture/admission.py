@@ -85,13 +85,8 @@ def refusals(space: Workspace, found: Survey, deadline: Deadline) -> list[Captur
     for entry in found.unfiled():
         if deadline.passed:
             break
-        drawer = drawer_for(found, entry)
-        try:
-            text = admit(drawer, content_of(space, entry))
-            # Of all the reader's work, only this can refuse a text.
-            lenient_yaml.split(text)
-        except Refused as refusal:
-            results.append(refused_drawer(drawer, refusal))
+        if refusal := _refusal(space, found, entry):
+            results.append(refused_drawer(drawer_for(found, entry), refusal))
     return results
 
 
@@ -102,17 +97,21 @@ def waiting_sources(found: Survey, refused_files: list[Capture]) -> list[str]:
     return [source for source in unfiled if source not in refused_sources]
 
 
-def hide_withdrawn(space: Workspace, found: Survey) -> None:
-    """Leave out of `found` the earlier versions of files that now opt out, when capture could not erase them."""
+def hide_outdated(space: Workspace, found: Survey, only_opted_out: bool = False) -> None:
+    """Leave out of `found` the earlier versions of each file whose present text is refused: they may be untrue."""
     for entry in found.unfiled():
-        if entry.drawer in found.versions and _opts_out(space, found, entry):
+        if entry.drawer not in found.versions or not entry.hash:
+            continue
+        if isinstance(_refusal(space, found, entry), OptedOut if only_opted_out else Refused):
             del found.versions[entry.drawer]
             found.versions.pop(erase.curators_entry(entry.phase.key), None)
 
 
-def _opts_out(space: Workspace, found: Survey, entry: Entry) -> bool:
+def _refusal(space: Workspace, found: Survey, entry: Entry) -> Refused | None:
     try:
-        admit(drawer_for(found, entry), content_of(space, entry))
+        text = admit(drawer_for(found, entry), content_of(space, entry))
+        # Of all the reader's work, only this can refuse a text.
+        lenient_yaml.split(text)
     except Refused as refusal:
-        return isinstance(refusal, OptedOut)
-    return False
+        return refusal
+    return None

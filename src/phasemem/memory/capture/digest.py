@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from phasemem import model
-from phasemem.kinds import DrawerKind, ItemKind, Room
+from phasemem.files import decode
+from phasemem.kinds import BY_NAME, DrawerKind, ItemKind, Room
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.readings import Digest, Passage, Triple
+from phasemem.memory.capture.former_ids import FORMERLY, former_excerpts, with_former_ids
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import reader
 from phasemem.text import quoting, words
@@ -42,15 +44,15 @@ _LINE_ENDING_CHARS = 30
 _ITEM_OPENING_CHARS = 20_000
 
 
-def digest(drawer: Drawer, text: str, with_facts: bool, forgotten: Collection[str]) -> Digest:
-    """The items whose ids are in `forgotten` are left out."""
+def digest(drawer: Drawer, content: bytes, with_facts: bool, forgotten: Collection[str]) -> Digest:
+    """The items whose ids are in `forgotten`, or once were, are left out."""
+    text = decode(content)
     reading = _read(drawer, text)
     items = []
     facts: list[Triple] = []
     erased = []
-    for excerpt in reading.excerpts:
-        excerpt_id = item_id(drawer, excerpt)
-        if excerpt_id in forgotten:
+    for excerpt_id, excerpt in _by_id(drawer, content, text, reading).items():
+        if any(each in forgotten for each in (excerpt_id, *excerpt.detail.get(FORMERLY, ()))):
             erased.append(excerpt)
             continue
         keywords = words.for_index(f"{excerpt.heading}\n{excerpt.text}")
@@ -70,6 +72,17 @@ def digest(drawer: Drawer, text: str, with_facts: bool, forgotten: Collection[st
         passages=passages,
         facts=facts if with_facts else None,
     )
+
+
+def _by_id(drawer: Drawer, content: bytes, text: str, reading: Reading) -> dict[str, Excerpt]:
+    excerpts = {item_id(drawer, excerpt): excerpt for excerpt in reading.excerpts}
+    if drawer.kind not in BY_NAME or not excerpts:
+        return excerpts
+    formers = {item_id(drawer, former): former for former in former_excerpts(drawer.kind, content, text)}
+    gone = {former_id: former for former_id, former in formers.items() if former_id not in excerpts}
+    for excerpt_id in excerpts.keys() - formers.keys():
+        excerpts[excerpt_id] = with_former_ids(excerpts[excerpt_id], gone)
+    return excerpts
 
 
 def item_id(drawer: Drawer, excerpt: Excerpt) -> str:

@@ -9,6 +9,7 @@ from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.ledger.tables.readings import StoredItem
 from phasemem.memory.capture import written_briefs
 from phasemem.memory.capture.digest import digest
+from phasemem.memory.capture.former_ids import FORMERLY
 from phasemem.memory.capture.survey import Survey
 from phasemem.memory.capture.written_briefs import Quotations
 from phasemem.memory.wing.workspace import Workspace
@@ -56,22 +57,23 @@ def erase_item(space: Workspace, found: Survey, drawer: Drawer, item_id: str) ->
     ledger = space.ledger
     with ledger.transaction():
         versions = ledger.drawers.versions(drawer.id)
-        wordings = [item for item in _items_of(ledger, versions) if item.id == item_id]
+        wordings = [item for item in _items_of(ledger, versions) if item_id in _ids_of(item)]
+        ids = {item_id, *(item.id for item in wordings)}
 
         ledger.readings.forget_item(item_id)
         for version in versions:
             read_again(space, drawer, version)
-        _remove_curators_entries(space, drawer, {item_id}, wordings)
+        _remove_curators_entries(space, drawer, ids, wordings)
         ledger.purge()
 
-    written_briefs.withdraw(space.project, found.phases, Quotations([item_id], _quotable_texts(wordings)))
+    written_briefs.withdraw(space.project, found.phases, Quotations(ids, _quotable_texts(wordings)))
     return ledger.database.scrub()
 
 
 def erase_item_by_id(space: Workspace, found: Survey, item_id: str) -> None:
     """For an item that was forgotten in another palace. If this one lacks it, it is kept out from now on."""
     ledger = space.ledger
-    drawer = ledger.drawers.get(ledger.readings.drawer_of(item_id) or "")
+    drawer = ledger.drawers.get(ledger.readings.drawer_of(item_id) or ledger.readings.drawer_of_former(item_id) or "")
     if drawer:
         erase_item(space, found, drawer, item_id)
         return
@@ -82,8 +84,8 @@ def erase_item_by_id(space: Workspace, found: Survey, item_id: str) -> None:
 def read_again(space: Workspace, drawer: Drawer, version: StoredVersion) -> None:
     """Rebuild a version's items, passages and facts from its stored bytes."""
     ledger = space.ledger
-    text = decode(ledger.drawers.content(version.id))
-    fresh = digest(drawer, text, space.settings.mirror_kg, ledger.readings.forgotten_items())
+    content = ledger.drawers.content(version.id)
+    fresh = digest(drawer, content, space.settings.mirror_kg, ledger.readings.forgotten_items())
     with ledger.transaction():
         ledger.readings.replace(version.reading, fresh)
 
@@ -98,6 +100,10 @@ def remove(space: Workspace, drawer: Drawer) -> None:
 
 def _items_of(ledger: Ledger, versions: list[StoredVersion]) -> list[StoredItem]:
     return list(ledger.readings.items({version.reading for version in versions}))
+
+
+def _ids_of(item: StoredItem) -> list[str]:
+    return [item.id, *item.excerpt.detail.get(FORMERLY, ())]
 
 
 def _phase_titles(ledger: Ledger, drawer: Drawer, versions: list[StoredVersion]) -> list[str]:

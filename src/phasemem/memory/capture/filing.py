@@ -13,9 +13,10 @@ from phasemem.files import decode
 from phasemem.kinds import DrawerKind, PhaseKind
 from phasemem.ledger.tables.drawers import Drawer, Sighting
 from phasemem.ledger.tables.provenance import Origin
-from phasemem.memory.capture import admission, erase, storing, writing_time
+from phasemem.memory.capture import admission, erase, storing
 from phasemem.memory.capture.admission import OptedOut
 from phasemem.memory.capture.belonging import Belonging
+from phasemem.memory.capture.numbers import writing_time
 from phasemem.memory.capture.survey import Entry, Survey, survey
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, Outcome

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from phasemem import log, model
+from phasemem import guard, log, model
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.readings import Digest
 from phasemem.memory.capture import admission
@@ -31,7 +31,7 @@ def prepare(space: Workspace, drawer: Drawer, content: bytes, forgotten: Collect
         content=content,
         hash=model.digest(content),
         text_hash=model.digest(text),
-        digest=digest(drawer, text, space.settings.mirror_kg, forgotten),
+        digest=digest(drawer, content, space.settings.mirror_kg, forgotten),
     )
 
 
@@ -51,6 +51,7 @@ def store(space: Workspace, drawer: Drawer, text: Text | None, at: str | None = 
     reading = ledger.readings.find(drawer.id, text.text_hash)
     if not reading:
         reading = ledger.readings.add(drawer.id, text.text_hash, text.digest, at)
+    ledger.screenings.put(guard.VERSION, {reading: ""})
     ledger.drawers.add_version(drawer.id, text.hash, text.content, reading, at)
     return "updated" if versions else "filed"
 

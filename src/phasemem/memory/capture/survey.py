@@ -11,10 +11,11 @@ from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.files import read_bytes
 from phasemem.kinds import PhaseKind
 from phasemem.ledger.tables.drawers import Drawer, Sighting, StoredVersion
+from phasemem.memory.capture import screening
 from phasemem.memory.capture.matching import Matcher, without_number
 from phasemem.memory.wing.checkout import Checkout
 from phasemem.memory.wing.workspace import Workspace
-from phasemem.model import Phase, digest
+from phasemem.model import Phase, Withheld, digest
 from phasemem.planning import layout, numbering
 from phasemem.planning.layout import Artifact, Folder, Layout
 
@@ -43,7 +44,7 @@ class Survey:
     #: The phases that the ledger has.
     remembered: list[Phase]
     drawers: dict[str, Drawer]
-    #: By drawer, oldest first.
+    #: By drawer, oldest first. Those that are withheld are not among them.
     versions: dict[str, list[StoredVersion]]
     #: Drawers whose files this checkout once had, and now has nowhere.
     departed: frozenset[str] = frozenset()
@@ -55,6 +56,7 @@ class Survey:
     checkout: Checkout | None = None
     #: By drawer, what this checkout's file held when it was last filed.
     sightings: dict[str, Sighting] = field(default_factory=dict)
+    withheld: list[Withheld] = field(default_factory=list)
 
     def refresh(self, space: Workspace) -> None:
         """Take in what has been written to the ledger since, and drop from the cache what that made untrue."""
@@ -63,13 +65,17 @@ class Survey:
             self.revision = space.warm.lend(ledger)
             self.remembered = ledger.drawers.phases()
             self.drawers = ledger.drawers.all()
-            self.versions = ledger.drawers.all_versions()
+            self.versions, self.withheld = screening.screened(ledger, self.drawers)
 
     def refreshed(self, space: Workspace) -> "Survey":
         """A copy that has taken in what was written since."""
         copy = replace(self)
         copy.refresh(space)
         return copy
+
+    def with_withheld(self, space: Workspace) -> "Survey":
+        """For whoever names such a text: they must see it to save what else it says, and to forget it."""
+        return replace(self, versions=space.ledger.drawers.all_versions()) if self.withheld else self
 
     def is_stored(self, entry: Entry) -> bool:
         return any(version.hash == entry.hash for version in self.versions.get(entry.drawer, ()))

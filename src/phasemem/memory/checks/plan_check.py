@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from phasemem import guard
 from phasemem.checkout.project import Project
-from phasemem.memory.capture.renumbering import Renumbering
+from phasemem.memory.capture.numbers.renumbering import Renumbering
 from phasemem.memory.history import relations
 from phasemem.memory.history.citations import LIKELY, Citations
 from phasemem.memory.history.earlier import Before
@@ -16,7 +16,7 @@ from phasemem.memory.ranking.worth import is_chore
 from phasemem.model import Finding, Item, Phase
 from phasemem.planning.extraction import outlines
 from phasemem.planning.syntax import references
-from phasemem.text import quoting
+from phasemem.text import quoting, typography
 from phasemem.text.likeness import Kin, spelled, terms
 from phasemem.text.repeats import Said
 
@@ -73,7 +73,7 @@ def _plans(project: Project, view: Knowledge, phase: Phase) -> Iterator[_Plan]:
     """Read from disk: a plan is checked whether or not it may be filed."""
     for entry in view.survey.entries:
         if entry.phase.key == phase.key and entry.artifact.kind == "plan":
-            text = project.text(project.absolute(entry.artifact.source))
+            text = typography.plain(project.text(project.absolute(entry.artifact.source)))
             yield _Plan(entry.artifact.source, text, outlines.files_of(text), view.numbers_in(entry.drawer))
 
 

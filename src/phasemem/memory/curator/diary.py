@@ -1,6 +1,7 @@
 """The diary: one entry a shipped phase, kept by the curator, and whatever agents write themselves."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -10,6 +11,7 @@ from phasemem.errors import Refused, UsageError
 from phasemem.files import decode
 from phasemem.kinds import DrawerKind, ItemKind, PhaseKind, Room
 from phasemem.ledger.tables.drawers import Drawer
+from phasemem.ledger.tables.sent import Mark
 from phasemem.memory.capture import admission, erase, storing
 from phasemem.memory.capture.erase import CURATOR
 from phasemem.memory.history.knowledge import Knowledge
@@ -27,6 +29,8 @@ from phasemem.text import quoting
 from phasemem.text.render import Renderer
 from phasemem.text.repeats import Said
 
+#: Under this name the ledger notes, for each phase, what its entry was made from.
+_MADE_FROM = "diary"
 #: Under each heading of the curator's entry.
 _MOST_LINES = 6
 _MOST_WEIGHED = 40
@@ -67,25 +71,37 @@ def record(space: Workspace, view: Knowledge, phase: Phase) -> Capture:
     """Write the curator's entry for a phase from that phase's own items."""
     at_its_end = Moment(view, view.position[phase.key])
     items = [item for item in view.items_of(phase) if not at_its_end.has_ended(item)]
-    return write_for_phase(space, phase, CURATOR, _composed(space, phase, items, _reversals_in(view, phase)))
+    reversals = view.derived(_reversals_by_phase).get(phase.key, [])
+    written = write_for_phase(space, phase, CURATOR, _composed(space, phase, items, reversals))
+    mark = Mark(_sources_digest(view, phase), handle="")
+    if space.ledger.sent.to(_MADE_FROM).get(phase.key) != mark:
+        space.ledger.sent.put(_MADE_FROM, phase.key, mark)
+    return written
 
 
-def without_closed(space: Workspace, view: Knowledge, entry: Shelved) -> str | None:
-    """The curator's entry as it would read without what has been replaced. None when it needs no other wording."""
+def as_of_today(space: Workspace, view: Knowledge, entry: Shelved) -> str | None:
+    """The curator's entry from its phase's present words, without what has been replaced. None for any other."""
     phase = view.phase(entry.drawer.phase)
-    if phase is None or entry.drawer.name != CURATOR:
+    if phase is None or entry.drawer.name != CURATOR or not view.written_of(phase.key):
         return None
-    items = view.items_of(phase)
-    reversals = _reversals_in(view, phase)
-    if not any(item.valid_to for item in items) and not any(link.old.id in view.endings for link in reversals):
-        return None
-    standing = [item for item in items if not item.valid_to]
+    standing = [item for item in view.items_of(phase) if not item.valid_to]
+    reversals = view.derived(_reversals_by_phase).get(phase.key, [])
     return _composed(space, phase, standing, [link for link in reversals if link.old.id not in view.endings])
 
 
-def _reversals_in(view: Knowledge, phase: Phase) -> list[Link]:
-    settled = [link for link in view.links if not link.is_candidate and link.old.kind != ItemKind.DEFERRED]
-    return [link for link in settled if (link.new or link.old).phase_key == phase.key]
+def _reversals_by_phase(view: Knowledge) -> dict[str, list[Link]]:
+    reversals = defaultdict(list)
+    for link in view.links:
+        if not link.is_candidate and link.old.kind != ItemKind.DEFERRED:
+            reversals[(link.new or link.old).phase_key].append(link)
+    return reversals
+
+
+def _sources_digest(view: Knowledge, phase: Phase) -> str:
+    """It changes when the words that an entry is made from do."""
+    reversals = view.derived(_reversals_by_phase).get(phase.key, [])
+    pairs = (part for link in reversals for part in (link.relation, *link.pair))
+    return make_id(phase.title, *(item.id for item in view.written_of(phase.key)), *pairs)
 
 
 def _composed(space: Workspace, phase: Phase, items: list[Item], reversals: list[Link]) -> str:
@@ -124,14 +140,26 @@ def _precedence(item: Item) -> tuple[bool, ...]:
 
 
 def catch_up(space: Workspace, view: Knowledge, deadline: Deadline) -> list[Capture]:
-    """Write the entries of shipped phases whose hook never fired."""
+    """Write the entries of shipped phases whose hook never fired, and again those whose sources were corrected."""
     if not space.settings.diary_journal:
         return []
     written = []
     for phase in _lacking_an_entry(view):
         if not deadline.passed and _is_shipped(space, phase) and view.items_of(phase):
             written.append(record(space, view, phase))
-    return written
+    for phase in _with_an_outdated_entry(space, view):
+        if not deadline.passed:
+            written.append(record(space, view, phase))
+    return [result for result in written if result.outcome in ("filed", "updated")]
+
+
+def _with_an_outdated_entry(space: Workspace, view: Knowledge) -> Iterator[Phase]:
+    marks = space.ledger.sent.to(_MADE_FROM)
+    for phase in reversed(view.phases):
+        if erase.curators_entry(phase.key) not in view.shelves or not view.written_of(phase.key):
+            continue
+        if phase.key not in marks or marks[phase.key].state != _sources_digest(view, phase):
+            yield phase
 
 
 def _lacking_an_entry(view: Knowledge) -> Iterator[Phase]:

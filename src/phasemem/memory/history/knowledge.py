@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from phasemem.ledger import Ledger
+from phasemem.memory.capture import screening
 from phasemem.memory.capture.survey import Survey
 from phasemem.memory.history.links import Link, Relation
 from phasemem.memory.history.links.chains import Chains
@@ -100,13 +101,9 @@ class Knowledge(View):
 
 def remembered(ledger: Ledger) -> Knowledge:
     """A wing with no checkout at hand: the newest version of everything."""
-    survey = Survey(
-        layout=Layout(()),
-        phases=[],
-        entries=[],
-        gone=[],
-        remembered=ledger.drawers.phases(),
-        drawers=ledger.drawers.all(),
-        versions=ledger.drawers.all_versions(),
-    )
+    with ledger.database.snapshot():
+        drawers = ledger.drawers.all()
+        versions, _ = screening.screened(ledger, drawers)
+        phases = ledger.drawers.phases()
+    survey = Survey(Layout(()), phases=[], entries=[], gone=[], remembered=phases, drawers=drawers, versions=versions)
     return Knowledge(ledger, survey)

@@ -10,12 +10,14 @@ from phasemem.checkout.project import Project
 from phasemem.errors import NotFound, PhasememError, UsageError
 from phasemem.files import decode
 from phasemem.ledger.tables.drawers import StoredVersion
+from phasemem.memory.capture.former_ids import FORMERLY
 from phasemem.memory.history.citations import Citations
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.view import Shelved
 from phasemem.model import Item, Phase, Shown, Version
 from phasemem.planning import native
 from phasemem.planning.syntax import names
+from phasemem.text import typography
 from phasemem.text.labels import LABEL
 
 _ID = re.compile(r"(?<![\w./-])([a-z2-7]{10})(?::(\d+))?(?![\w./-])")
@@ -39,7 +41,7 @@ def find(project: Project, view: Knowledge, typed: str) -> Named:
     source = project.source_of(_LINE.sub("", typed) or ".")
     if shelved := _by_source(view, source):
         return _drawer_or_line(view, shelved, line[1] if line else "")
-    if item := _by_label(view, typed):
+    if item := _by_label(view, typography.plain(typed)):
         return Named(view.shelf(item.drawer), view.now(item))
     if item := _native(project, typed):
         return Named(None, item)
@@ -73,8 +75,10 @@ def _by_id(view: Knowledge, typed: str) -> Named | None:
             return Named(view.shelf_of(item), item)
         if shelved := view.shelf(name):
             return _drawer_or_line(view, shelved, line)
+        if heir := view.heirs.get(name):
+            return Named(view.shelf_of(heir), view.now(heir))
         for row in (*view.former_rows, *view.foreign_rows):
-            if row.item.id == name:
+            if name in (row.item.id, *row.item.detail.get(FORMERLY, ())):
                 return Named(view.shelf(row.item.drawer), row.item)
     return None
 

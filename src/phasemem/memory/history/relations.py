@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from phasemem.kinds import ItemKind, PhaseKind
-from phasemem.memory.capture.renumbering import REMOVED
+from phasemem.memory.capture.numbers.renumbering import REMOVED
 from phasemem.memory.history.citations import LIKELY, Citations
 from phasemem.memory.history.view import Shelved, View
 from phasemem.model import Item, Phase

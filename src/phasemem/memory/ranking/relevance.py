@@ -23,6 +23,7 @@ from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Item, Phase
 from phasemem.text.sections import RANKED_KINDS
 
+MOST_PHASES = 5
 #: By serial: an item keeps its id when it moves under a heading that changes its worth.
 _WORTHS = Slot[dict[int, float]](dict)
 #: Whose citations count. Those of less related phases would weigh next to nothing.
@@ -53,6 +54,8 @@ class Ranking:
         #: The other earlier items that may bear on it, best first.
         self.items: list[Item] = []
         self.phases: list[Phase] = []
+        #: The keys of the most related phases and quick tasks, even of those that gave no item. None for all.
+        self.nearest_keys: set[str] | None = None
         self.notes: list[str] = []
         #: How many earlier items a brief could have quoted.
         self.total = 0
@@ -99,6 +102,10 @@ class Weighed(Ranking):
 
         self._sort_items()
         self.phases = self._phases_with_items()
+        self.nearest_keys = {phase.key for phase in self.phases[:MOST_PHASES]}
+        if question.phase:
+            by_ties = [place for place in best_first(by_structure[:-1]) if is_earlier[place]]
+            self.nearest_keys |= {view.phases[place].key for place in by_ties[:_CLOSEST_PHASES]}
         self.notes = self._matches.notes
         counted = earlier if question.phase else self._pool[self._matches.is_related]
         self.total = int(table.of_kind(*RANKED_KINDS)[counted].sum())

@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from phasemem.checkout.project import Project
 from phasemem.config.settings import Settings
-from phasemem.kinds import DrawerKind, ItemKind, PhaseKind
+from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.exchange import external
 from phasemem.memory.history import relations
 from phasemem.memory.history.earlier import Before
@@ -15,7 +15,7 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import relevance
 from phasemem.memory.ranking.packing import Entry, entry_for
 from phasemem.memory.ranking.question import Question
-from phasemem.memory.recall import native
+from phasemem.memory.recall import gaps, native
 from phasemem.memory.recall.composing import Draft, compose
 from phasemem.memory.recall.reversals import Reversals
 from phasemem.memory.wing.workspace import Workspace
@@ -25,10 +25,8 @@ from phasemem.planning.layout import Layout
 from phasemem.text import quoting
 from phasemem.text.sections import RANKED, Section, section_of
 
-MOST_PHASES = 5
 _MOST_BUILT_ON = 3
 _MOST_OF_A_KIND_FROM_MEMPALACE = 3
-_MOST_REFUSED_NAMED = 3
 #: How many of the palace's entries go before GSD's own, where those trail.
 _AHEAD_OF_NATIVE = 12
 #: Among how many decisions the original of a line in STATE.md is sought.
@@ -66,14 +64,14 @@ def recall(space: Workspace, view: Knowledge, question: Question, beyond: Beyond
         wing=view.ledger.wing.name,
         question=question,
         status="degraded" if faults else "ok",
-        notes=[*faults, *offer.native.notes, *_refused_before(view, question.phase, beyond.refused)],
+        notes=[*faults, *offer.native.notes, *gaps.notes(view, offer.nearest_keys, beyond.refused)],
         candidates=candidates,
         total=offer.total,
         cited_chars=offer.cited_chars(),
         transport=theirs.transport,
         reason=offer.ranking.reason,
     )
-    phases = tuple(RelatedPhase(phase.dir, phase.title) for phase in offer.ranking.phases[:MOST_PHASES])
+    phases = tuple(RelatedPhase(phase.dir, phase.title) for phase in offer.ranking.phases[: relevance.MOST_PHASES])
     return replace(compose(space.project, space.settings, draft), phases=phases)
 
 
@@ -103,6 +101,9 @@ class _Offer:
         self._before = Before(view, question.phase)
         self._reversals = Reversals(view, self._before)
         self.ranking = relevance.rank(space, view, question, self._before)
+
+        nearest_keys = self.ranking.nearest_keys
+        self.nearest_keys = self._before.phase_keys if nearest_keys is None else nearest_keys
 
         closed = self._reversals.closed
         self._cited = [item for item in self.ranking.cited if item.id not in closed]
@@ -194,16 +195,3 @@ def _from_mempalace(view: Knowledge, theirs: external.Found) -> Iterator[Entry]:
     best = (islice(filter(is_novel, items), _MOST_OF_A_KIND_FROM_MEMPALACE) for items in kinds)
     for one_of_each in zip_longest(*best):
         yield from map(entry_for, filter(None, one_of_each))
-
-
-def _refused_before(view: Knowledge, phase: Phase | None, refused: list[Capture]) -> list[str]:
-    here = view.place_or_end(phase.key if phase else "")
-    later = tuple(f"{other.dir}/" for other in view.phases[here:] if other.kind == PhaseKind.PHASE)
-    sources = [capture.source or "" for capture in refused]
-    sources = [source for source in sources if not source.startswith(later)]
-    if not sources:
-        return []
-    named = ", ".join(sources[-_MOST_REFUSED_NAMED:])
-    if len(sources) > _MOST_REFUSED_NAMED:
-        named += f" and {len(sources) - _MOST_REFUSED_NAMED} more"
-    return [f"refused, so not recalled: {named} (phasemem status says why)"]

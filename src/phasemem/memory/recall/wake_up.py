@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from phasemem import guard
 from phasemem.errors import NotFound
 from phasemem.kinds import DrawerKind, ItemKind, PhaseKind, Room
 from phasemem.memory.agents import handoffs, registry
 from phasemem.memory.agents.handoffs import Handoff
+from phasemem.memory.agents.registry import Claim
 from phasemem.memory.curator import diary
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
@@ -81,14 +83,19 @@ def _other_agents(space: Workspace, agent: str | None) -> dict[str, object]:
     return {
         "agent": quoting.excerpt(agent or "", length=64),
         "handoffs": list(map(_handoff_line, pending[:_MOST_HANDOFFS])),
-        "claims": [f"{quoting.excerpt(claim.path, length=50)}: {claim.agent}" for claim in claims[:_MOST_CLAIMS]],
+        "claims": list(map(_claim_line, claims[:_MOST_CLAIMS])),
         "more": len(pending[_MOST_HANDOFFS:]) + len(claims[_MOST_CLAIMS:]),
     }
 
 
+def _claim_line(claim: Claim) -> str:
+    return f"{quoting.excerpt(claim.path, length=50)}: {quoting.inert(claim.agent)}"
+
+
 def _handoff_line(handoff: Handoff) -> str:
-    summary = quoting.excerpt(handoff.summary, length=120)
-    return f"{summary} [{handoff.id}, from {handoff.sender} to {handoff.recipient or 'anyone'}]"
+    summary = quoting.excerpt(guard.printable(handoff.summary), length=120)
+    between = quoting.inert(f"from {handoff.sender} to {handoff.recipient or 'anyone'}")
+    return f"{summary} [{handoff.id}, {between}]"
 
 
 def _diary(space: Workspace, view: Knowledge) -> Iterator[Entry]:
@@ -100,7 +107,7 @@ def _diary(space: Workspace, view: Knowledge) -> Iterator[Entry]:
         item = Item(
             id=written.id,
             kind=ItemKind.NOTE.value,
-            text=diary.without_closed(space, view, shelved) or written.text,
+            text=diary.as_of_today(space, view, shelved) or written.text,
             source=None,
             line=1,
             phase=written.phase,

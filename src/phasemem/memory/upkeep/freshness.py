@@ -9,7 +9,7 @@ from phasemem.config.settings import Settings
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnwritable
 from phasemem.ledger.cache import Slot
-from phasemem.memory.capture import admission, filing
+from phasemem.memory.capture import admission, filing, screening
 from phasemem.memory.capture.survey import Survey, loose_files, survey
 from phasemem.memory.curator import diary
 from phasemem.memory.exchange import sharing
@@ -62,6 +62,8 @@ def caught_up(space: Workspace, scanned: Layout | None = None, slice_s: float | 
         return last.fresh
     space.ledger.cache[_LAST] = None
     began_ns = time.time_ns()
+    if not space.settings.read_only:
+        screening.record(space.ledger)
     fresh = _CatchUp(space, survey(space, scanned=scanned), slice_s).run(_why_not_to_file(space.settings))
     is_complete = not (fresh.faults or fresh.is_cut_short or space.deadline.passed)
     if is_complete and _is_settled(fresh.view.survey, began_ns):
@@ -71,6 +73,7 @@ def caught_up(space: Workspace, scanned: Layout | None = None, slice_s: float | 
 
 def synced(space: Workspace) -> Fresh:
     """As `caught_up`, when the user has asked for it: whatever `capture_artifacts` says, and failing aloud."""
+    screening.record(space.ledger)
     return _CatchUp(space, survey(space), slice_s=None, must_write=True).run()
 
 
@@ -156,7 +159,7 @@ class _CatchUp:
         return faults if self._must_write else faults[:_MOST_SHARING_FAULTS]
 
     def _view(self) -> Knowledge:
-        admission.hide_withdrawn(self._space, self._found)
+        admission.hide_outdated(self._space, self._found)
         return Knowledge(self._space.ledger, self._found)
 
     def _write_diary(self, view: Knowledge) -> bool:

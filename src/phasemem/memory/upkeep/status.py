@@ -13,7 +13,7 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.ranking import meaning
 from phasemem.memory.wing.workspace import Workspace, checkout_key
-from phasemem.model import Capture
+from phasemem.model import Capture, Withheld
 
 MOST_RUNS = 20
 
@@ -49,6 +49,8 @@ class Status:
     problem: str | None = None
     #: Where each setting that is not at its default comes from. Never its value.
     settings: dict[str, str] = field(default_factory=dict)
+    #: What an older guard let in. It is kept, and used for nothing.
+    withheld: list[Withheld] = field(default_factory=list)
 
 
 def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
@@ -74,6 +76,7 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
         skips=skips(space.project),
         runs=view.ledger.runs.latest(MOST_RUNS),
         notes=notes,
+        withheld=view.survey.withheld,
     )
 
 

@@ -9,6 +9,7 @@ from phasemem.planning.extraction.source import Source
 from phasemem.planning.syntax import lenient_yaml, prose, references
 from phasemem.planning.syntax.lenient_yaml import Value
 from phasemem.planning.syntax.names import BRACKETED, CUSTOM, DASHED, plain_id, typed_id
+from phasemem.text import typography
 
 #: The surest first.
 _DATE_KEYS = "gathered completed completed-date completed-at date verified generated resolved updated created".split()
@@ -22,13 +23,24 @@ _LEADING_NAME = re.compile(rf"\W*({BRACKETED}|{CUSTOM}(?=-[a-z]))")
 
 def outline_of(source: Source, unread: list[str]) -> Outline:
     unread = [*source.unread_front, *unread]
-    if source.text[:20000].count("\ufffd") > 20:
-        unread.append("much of it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    if line := _first_undecodable_line(source.text):
+        unread.append(f"line {line} has bytes that are no text in any known encoding; save it as UTF-8")
+    if source.conflicts:
+        unread.append(f"it is in mid-merge, so neither side of the conflict at line {source.conflicts[0]} was read")
+    outline = Outline(date=_date(source), unread=tuple(unread), is_in_conflict=bool(source.conflicts))
     if not source.is_parsed:
-        return Outline(date=_date(source), unread=tuple(unread))
+        return outline
     if line := source.document.unread_from:
         unread.append(f"it is too long to give items from line {line} on; that text is searchable")
-    return Outline(source.title, _date(source), unread=tuple(unread))
+    return replace(outline, title=source.title, unread=tuple(unread))
+
+
+def _first_undecodable_line(text: str) -> int:
+    """0 when there is none. In a code span, the replacement character is only being spoken of."""
+    if "\ufffd" not in text:
+        return 0
+    lines = enumerate(text.split("\n"), 1)
+    return next((number for number, line in lines if "\ufffd" in re.sub(r"`[^`]{1,8}`", "", line)), 0)
 
 
 def with_links(outline: Outline, source: Source) -> Outline:
@@ -48,7 +60,7 @@ def with_links(outline: Outline, source: Source) -> Outline:
 def files_of(text: str) -> tuple[str, ...]:
     """The files that an artifact's front matter says it touches."""
     try:
-        front, _, _ = lenient_yaml.split(text)
+        front, _, _ = lenient_yaml.split(typography.plain(text))
     except Refused:
         return ()
     return _files(front)

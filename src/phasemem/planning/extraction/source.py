@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from phasemem.files import normalised
 from phasemem.model import Excerpt
-from phasemem.planning.syntax import lenient_yaml, markdown, prose
-from phasemem.planning.syntax.markdown import Document
+from phasemem.planning.syntax import conflicts, decision_starts, lenient_yaml, markdown, prose
+from phasemem.planning.syntax.markdown import Document, Line
+from phasemem.text import typography
 
 _TITLE_OPENING = re.compile(r"^(?:phase|fase|quick task|debug(?: session)?)\b[^:：]{0,30}[:：]\s*", re.I)
 _TITLE_ENDING = re.compile(r"[ :—–-]*\b(?:context|contexto|summary)$", re.I)
@@ -26,15 +26,30 @@ class Cuttings:
 class Source:
     """Raises `Refused` for front matter past the limits."""
 
-    def __init__(self, text: str) -> None:
-        self.text = normalised(text).replace("\r\n", "\n").replace("\r", " ")
+    def __init__(self, text: str, tidy: bool = True) -> None:
+        """Without `tidy`, it is taken apart as release 0.1.0 did, which shows the ids that its items had then."""
+        given = typography.composed(text).replace("\r\n", "\n").replace("\r", " ")
+        self._tidy = tidy
+        self.text = given
+        #: The lines on which the conflicts of an unfinished merge start. Both their sides are blanked in `text`.
+        self.conflicts: list[int] = []
+        if tidy:
+            self.text, self.conflicts = conflicts.without_conflicts(typography.plain(given))
+        self.was_tidied = self.text != given
         #: `body` is `text` with the lines of its front matter blanked.
         self.front, self.body, self.unread_front = lenient_yaml.split(self.text)
 
     @cached_property
     def document(self) -> Document:
         """The body's Markdown. It is slow to parse, so the reader of a long artifact that gives little does without."""
-        return markdown.parse(self.body)
+        return markdown.parse(self.body, self._separated)
+
+    def _separated(self, lines: list[Line]) -> list[Line]:
+        if not self._tidy:
+            return lines
+        separated = decision_starts.separated(lines)
+        self.was_tidied |= separated != lines
+        return separated
 
     @property
     def is_parsed(self) -> bool:

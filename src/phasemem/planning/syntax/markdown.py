@@ -1,7 +1,7 @@
 """An artifact's Markdown as sections of blocks that know their lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -18,12 +18,16 @@ _INLINE_SECTION = re.compile(
 _SECTION_TAGS = frozenset(
     {"domain", "decisions", "deferred", "specifics", "code_context", "canonical_refs", "objective"}
 )
+_TYPOGRAPHIC_BULLET = re.compile(r"^(\s*)[•–—] ")
 _MAX_STRAY_FENCES = 5
 #: A longer heading is read as a paragraph, since a heading is searched again for each block under it.
 _MAX_HEADING = 500
 #: The parser holds hundreds of bytes for each line and token, and a short table can stand for 200,000 tokens.
 MAX_LINES = 100_000
 MAX_TOKENS = 250_000
+
+#: Its number in the file, and its text.
+Line = tuple[int, str]
 
 
 @dataclass(slots=True)
@@ -107,27 +111,42 @@ def _parser() -> MarkdownIt:
     return parser
 
 
-def parse(text: str) -> Document:
-    lines, numbers = [], []
+def parse(text: str, tidy: Callable[[list[Line]], list[Line]] = list) -> Document:
+    """`tidy` may change the lines, and split them, before they are parsed."""
     given = text.replace("\xa0", " ").split("\n", MAX_LINES)
-    unread_from = MAX_LINES + 1 if len(given) > MAX_LINES and given.pop().strip() else 0
-    for number, line in enumerate(given, 1):
-        parts = [part for part in _INLINE_SECTION.split(line.rstrip()) if part] if "<" in line else []
-        for part in parts or [line]:
-            lines.append(re.sub(r"^(\s*)[•–—] ", r"\1- ", part) if not part.isascii() else part)
-            numbers.append(number)
+    unread_from = 0
+    if len(given) > MAX_LINES and given.pop().strip():
+        unread_from = MAX_LINES + 1
+    numbered = tidy([(number, part) for number, line in enumerate(given, 1) for part in _parts(line)])
+    numbers = [number for number, _ in numbered]
+    lines = [line for _, line in numbered]
+
     tokens, stop = _tokens(lines)
     for _ in range(_MAX_STRAY_FENCES):
-        if (stray := _stray_fence(tokens, lines)) is None:
+        stray = _stray_fence(tokens, lines)
+        if stray is None:
             break
         lines[stray] = ""
         tokens, stop = _tokens(lines)
-    return replace(_Builder(numbers).build(tokens), unread_from=unread_from if stop is None else numbers[stop])
+    if stop is not None:
+        unread_from = numbers[stop]
+    return replace(_Builder(numbers).build(tokens), unread_from=unread_from)
+
+
+def _parts(line: str) -> list[str]:
+    """A section's tag gets a line of its own, and a typographic bullet becomes a dash."""
+    parts = [line]
+    if "<" in line:
+        parts = list(filter(None, _INLINE_SECTION.split(line.rstrip())))
+    if line.isascii():
+        return parts
+    return [_TYPOGRAPHIC_BULLET.sub(r"\1- ", part) for part in parts]
 
 
 def _tokens(lines: list[str]) -> tuple[list[Token], int | None]:
     """The tokens of `lines`; and, when there are too many, the index of the first line that is left out."""
-    parser, tokens = _parser(), _Tokens()
+    parser = _parser()
+    tokens = _Tokens()
     try:
         parser.block.parse("\n".join(lines).replace("\0", "\ufffd"), parser, {}, tokens)
     except OverflowError:
@@ -150,6 +169,12 @@ def _stray_fence(tokens: list[Token], lines: list[str]) -> int | None:
             if unclosed or (f"\n</{tag}>" in token.content and f"<{tag}>" not in token.content):
                 return first
     return None
+
+
+def _is_prose(heading: Token, text: str) -> bool:
+    """A rule typed straight under a paragraph makes it a heading in CommonMark, but not to its author."""
+    reads_as_prose = len(text) > 60 or text.endswith(".") or ":*" in text
+    return (heading.markup == "-" and reads_as_prose) or len(text) > _MAX_HEADING
 
 
 class _Builder:
@@ -182,16 +207,19 @@ class _Builder:
             self.row(stream, line)
         elif token.type in ("heading_open", "paragraph_open"):
             text = " ".join(part.strip() for part in next(stream).content.split("\n"))
-            # A rule typed straight under a paragraph makes it a heading in CommonMark, but not to its author.
-            underlined_prose = token.markup == "-" and (len(text) > 60 or text.endswith(".") or ":*" in text)
-            is_prose = underlined_prose or len(text) > _MAX_HEADING
-            if token.type == "heading_open" and not self.open_items and not is_prose:
+            if token.type == "heading_open" and not self.open_items and not _is_prose(token, text):
                 self.heading(int(token.tag[1]), text, line)
-            elif self.open_items and not self.open_items[-1].text and not self.open_items[-1].children:
-                self.open_items[-1].text = re.sub(r"^\[[ xX]\] ", "", text)
-                self.reach(end_line)
             else:
-                self.add(Block("paragraph", text, line, end_line))
+                self.paragraph(text, line, end_line)
+
+    def paragraph(self, text: str, line: int, end_line: int) -> None:
+        """The first one in a list's item is that item's own text."""
+        item = self.open_items[-1] if self.open_items else None
+        if item and not item.text and not item.children:
+            item.text = re.sub(r"^\[[ xX]\] ", "", text)
+            self.reach(end_line)
+        else:
+            self.add(Block("paragraph", text, line, end_line))
 
     def heading(self, level: int, text: str, line: int) -> None:
         if level == 1 and not self.title and not self.sections[-1].tag and not self.headings:
@@ -201,7 +229,8 @@ class _Builder:
         self.sections.append(Section(self.sections[-1].tag, tuple(name for _, name in self.headings), line))
 
     def row(self, stream: Iterator[Token], line: int) -> None:
-        cells, is_header = [], False
+        cells = []
+        is_header = False
         for token in stream:
             if token.type == "tr_close":
                 break

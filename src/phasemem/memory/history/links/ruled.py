@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from phasemem.ledger.tables.curation import Verdict
+from phasemem.memory.capture.former_ids import FORMERLY
 from phasemem.memory.history.aliases import Aliases
 from phasemem.memory.history.links.link import Link, Pair, Relation
 from phasemem.memory.history.view import Shelved, View
@@ -81,6 +82,8 @@ class _Finder:
         self._aliases = Aliases(view.ledger, view.survey)
 
     def find(self, item_id: str, address: str) -> Item | None:
+        if item_id not in self._items and item_id in self._view.heirs:
+            return self._view.heirs[item_id]
         if item_id not in self._items and not self._view.ledger.readings.drawer_of(item_id):
             # The verdict comes from a palace that knows the decision by another id.
             drawer_id, slash, label = address.partition("/")
@@ -110,6 +113,6 @@ class _Finder:
     def _former_wording(self, shelved: Shelved, item_id: str) -> Excerpt | None:
         readings = {version.reading for version in self._view.own_versions(shelved.drawer.id)}
         for stored in self._view.ledger.readings.items(readings):
-            if stored.id == item_id:
+            if item_id in (stored.id, *stored.excerpt.detail.get(FORMERLY, ())):
                 return stored.excerpt
         return None

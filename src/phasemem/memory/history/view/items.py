@@ -11,7 +11,8 @@ from phasemem.ledger import Ledger
 from phasemem.ledger.cache import Slot
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.readings import StoredItem
-from phasemem.memory.capture.renumbering import UNCHANGED, Renumbering
+from phasemem.memory.capture.former_ids import FORMERLY
+from phasemem.memory.capture.numbers.renumbering import UNCHANGED, Renumbering
 from phasemem.memory.capture.survey import Survey
 from phasemem.memory.history.view import phases
 from phasemem.memory.history.view.shelves import Shelved, Shelves, day_part
@@ -103,6 +104,15 @@ class View(Shelves, Timeline):
     def items(self) -> dict[str, Item]:
         """The items of `rows`, by id."""
         return {row.item.id: row.item for row in self.rows}
+
+    @cached_property
+    def heirs(self) -> dict[str, Item]:
+        """By an id that an earlier release gave: the item that has its words, or the first of them."""
+        heirs: dict[str, Item] = {}
+        for row in self.written:
+            for former_id in row.item.detail.get(FORMERLY, ()):
+                heirs.setdefault(former_id, row.item)
+        return heirs
 
     @cached_property
     def _written_by_phase(self) -> dict[str, list[Item]]:

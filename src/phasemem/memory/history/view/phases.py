@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from phasemem.kinds import DrawerKind
-from phasemem.memory.capture.renumbering import Renumbering, Today
-from phasemem.memory.capture.writing_time import note_speaker
+from phasemem.memory.capture.numbers.renumbering import Renumbering, Today
+from phasemem.memory.capture.numbers.writing_time import note_speaker
 from phasemem.memory.history.view.shelves import Shelved, Shelves
 from phasemem.memory.history.view.timeline import Timeline
 from phasemem.model import Phase

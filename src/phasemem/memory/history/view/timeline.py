@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from phasemem.kinds import PhaseKind
-from phasemem.memory.capture.renumbering import REMOVED
+from phasemem.memory.capture.numbers.renumbering import REMOVED
 from phasemem.model import Item, Phase
 from phasemem.planning.directory import Directory
 from phasemem.planning.syntax import names

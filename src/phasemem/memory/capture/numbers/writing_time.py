@@ -20,9 +20,9 @@ from phasemem.files import decode
 from phasemem.kinds import ARTIFACTS, DrawerKind, PhaseKind
 from phasemem.ledger.tables.drawers import StoredVersion
 from phasemem.ledger.tables.provenance import Numberings, VersionKey
-from phasemem.memory.capture import revisions
-from phasemem.memory.capture.renumbering import Today
-from phasemem.memory.capture.revisions import Revision
+from phasemem.memory.capture.numbers import revisions
+from phasemem.memory.capture.numbers.renumbering import Today
+from phasemem.memory.capture.numbers.revisions import Revision
 from phasemem.memory.capture.survey import Entry, Survey
 from phasemem.memory.wing.checkout import Checkout
 from phasemem.memory.wing.workspace import Workspace

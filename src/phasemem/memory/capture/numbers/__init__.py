@@ -1,0 +1,1 @@
+"""Which phase a number in a text means, once phases have been renumbered."""

@@ -1,0 +1,37 @@
+"""The markers that git leaves in a file when a merge is not finished."""
+
+import re
+
+from phasemem.planning.syntax import prose
+
+_OPENING = re.compile(r"<{7}(?: |$)")
+_DIVIDER = re.compile(r"={7}\s*$")
+_CLOSING = re.compile(r">{7}(?: |$)")
+
+
+def without_conflicts(text: str) -> tuple[str, list[int]]:
+    """`text` with both sides of each conflict blanked, and the line on which each starts."""
+    if "<<<<<<<" not in text:
+        return text, []
+    lines = text.split("\n")
+    # A code example may well show such markers.
+    outside_examples = prose.without_fences(text).split("\n")
+    starts = []
+    opening = None
+    is_divided = False
+    for index, line in enumerate(text.split("\n")):
+        if opening is None:
+            if _OPENING.match(outside_examples[index]):
+                opening = index
+                is_divided = False
+        elif _DIVIDER.match(line):
+            is_divided = True
+        elif is_divided and _CLOSING.match(line):
+            lines[opening : index + 1] = [""] * (index + 1 - opening)
+            starts.append(opening + 1)
+            opening = None
+    if opening is not None and is_divided:
+        # With its closing marker deleted, there is no telling where the second side ends.
+        lines[opening:] = [""] * (len(lines) - opening)
+        starts.append(opening + 1)
+    return "\n".join(lines), starts

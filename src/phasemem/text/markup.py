@@ -1,0 +1,75 @@
+"""Keep stored text from acting as markup: in Markdown, in a prompt's tags, and in a terminal."""
+
+import re
+from collections.abc import Callable
+
+#: An escaped character, which opens nothing; a code span; or backticks that close nothing.
+_CODE = re.compile(
+    r"\\[!-/:-@\[-`{-~]|(?P<span>(?P<ticks>`++)(?:[^`]|(?!(?P=ticks)(?!`))`++){1,400}?(?P=ticks)(?!`))|`+"
+)
+_BOLD = re.compile(r"(?<![\w*/.])\*\*(?=[^\s*/.,)])|(?<=[^\s*/(])\*\*(?![*/])")
+_ITALIC = re.compile(r"(?<![\w*/.\\])\*(?=\w)([^*]{1,200}?)(?<=[\w.!?])\*(?![\w*/])")
+#: What GitHub would link by itself, and names such as `__init__.py` or `src/**/*.ts`. These read best as code.
+_LITERAL = re.compile(
+    r"(?:(?:https?|ftp)://|www\.|mailto:|xmpp:)[^\s<>]*[^\s<>.,;:!?)\]\"'\\]"
+    r"|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+"
+    r"|(?<![\w./*@-])(?=[\w./*@-]*(?:[^\W_]_+(?![^\W_]|_)|[/._-]\*|\*[/.]\w))[\w./*@-]*[\w*/]",
+    re.I,
+)
+#: Emphasis needs a closing mark, and a link its `](`. Without those, all else may stay as it is.
+_CLOSER = re.compile(r"(?<=\S)(?:\*+|~+|_++(?![^\W_]))|(?<=\])[(\[:]|(?<=!)\[|^(?:\*+|~+|_++(?![^\W_]))")
+_TAG_OPENING = re.compile(r"<(?=\s*/|[A-Za-z!?|])")
+_BLOCK_OPENING = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+=]+(?: |$)|-(?: ?-){2}))")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def outside_code(line: str, change: Callable[[str], str], in_code: Callable[[str], str] = str) -> str:
+    """`line` with `change` made to its prose, and `in_code` to each code span."""
+    pieces = []
+    start = 0
+    for code in _CODE.finditer(line):
+        if code["span"]:
+            pieces += [change(line[start : code.start()]), in_code(code[0])]
+            start = code.end()
+    return "".join([*pieces, change(line[start:])])
+
+
+def without_emphasis(line: str) -> str:
+    """Without its author's bold and italics. `**kwargs` loses its stars too, unless it is written as code."""
+    return outside_code(line, _unemphasised)
+
+
+def _unemphasised(prose: str) -> str:
+    # The quotation marks stand for the code that may be on either side.
+    return _ITALIC.sub(r"\1", _BOLD.sub("", f"'{prose}'"))[1:-1]
+
+
+def inert(line: str) -> str:
+    """One line of Markdown that shows as it reads. Only its code spans stay markup, and they close no tag."""
+    line = outside_code(line, _inert_prose, in_code=lambda code: re.sub(r"<(?=\s*/)", r"<\\", code))
+    return _BLOCK_OPENING.sub(lambda opening: opening[0] + "\\", line, count=1)
+
+
+def _inert_prose(prose: str) -> str:
+    pieces: list[str] = []
+    start = 0
+    for literal in _LITERAL.finditer(prose):
+        before = prose[start : literal.start()]
+        if not before.endswith("\\") and "`" not in literal[0] and (before or not pieces):
+            pieces += [_escaped(before), f"`{literal[0]}`"]
+            start = literal.end()
+    return "".join([*pieces, _escaped(prose[start:])])
+
+
+def _escaped(prose: str) -> str:
+    def escape(marks: re.Match[str]) -> str:
+        return "".join(f"\\{mark}" for mark in marks[0])
+
+    pieces = re.split(r"(\\[!-/:-@\[-`{-~])", prose)
+    pieces[::2] = [_CLOSER.sub(escape, piece).replace("`", "\\`") for piece in pieces[::2]]
+    return _TAG_OPENING.sub("&lt;", "".join(pieces))
+
+
+def for_terminal(text: str) -> str:
+    """With each control character spelled out. It is spelled as JSON does, so JSON stays valid and equal."""
+    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
