@@ -1,48 +1,104 @@
-"""Write what is derived from the settings and the hook points. A test fails when a file has drifted."""
+"""Write what is derived from the settings, the commands and the hook points. A test fails when a file has drifted."""
 
 import json
 import re
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
+from pydantic.fields import FieldInfo
+
 from phasemem import __version__, config
+from phasemem.cli import commands
 from phasemem.config.settings import USER_ONLY, Settings
 from phasemem.ipc.wire import EVENTS, POINTS
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 DESCRIPTION = "Local memory for planning loops: a short, cited brief before each phase, and what still stands."
+JSON_TYPES = {bool: "boolean", int: "number", float: "number"}
+#: The settings in `USER_ONLY` that a repository can reach after all.
+EXCEPTIONS = {"log_file": "A repository can set it only through `logging.file` in `mempalace.yaml`."}
+CLAUDE_EVENTS = {
+    "SessionStart": "session:start",
+    "UserPromptSubmit": "session:prompt",
+    "Stop": "session:stop",
+    "PreCompact": "session:compact",
+    "SessionEnd": "session:end",
+}
+#: Claude Code waits this much longer than a hook allows itself, so that the hook is the one to give up.
+CLAUDE_MARGIN_S = 5
+
+
+def choices(field: FieldInfo) -> list[str]:
+    return list(get_args(field.annotation)) if get_origin(field.annotation) is Literal else []
+
+
+def shown_default(field: FieldInfo) -> str:
+    if field.default is None:
+        return "not set"
+    unquoted = json.dumps(field.default).strip('"')
+    return f"`{unquoted}`"
 
 
 def settings_table() -> str:
     rows = ["| Key | Default | Effect |", "|---|---|---|"]
     for key, field in Settings.model_fields.items():
-        default = "not set" if field.default is None else f"`{json.dumps(field.default).strip(chr(34))}`"
-        effect = field.description
-        if get_origin(field.annotation) is Literal:
-            effect = f"{', '.join(f'`{choice}`' for choice in get_args(field.annotation))}. {effect}"
-        rows.append(f"| `{key}` | {default} | {effect}{' Not read from a repository.' * (key in USER_ONLY)} |")
+        sentences = [field.description]
+        if choices(field):
+            sentences.insert(0, ", ".join(f"`{choice}`" for choice in choices(field)) + ".")
+        if key in USER_ONLY:
+            sentences.append(EXCEPTIONS.get(key, "Not read from a repository."))
+        rows.append(f"| `{key}` | {shown_default(field)} | {' '.join(sentences)} |")
     return "\n".join(rows)
 
 
 def aliases_table() -> str:
-    others = {key: [f"`{name}`"] for key, name in config.ENVIRONMENT_ALIASES.items()}
-    for flag, key in config.SETTING_FLAGS.items():
-        others.setdefault(key, []).insert(0, f"`{flag}`")
-    rows = (f"| `{key}` | {', '.join(others[key])} |" for key in Settings.model_fields if key in others)
-    return "\n".join(["| Key | Also set by |", "|---|---|", *rows])
+    flags = {key: flag for flag, key in config.SETTING_FLAGS.items()}
+    rows = ["| Key | Also set by |", "|---|---|"]
+    for key in Settings.model_fields:
+        aliases = [f"`{names[key]}`" for names in (flags, config.ENVIRONMENT_ALIASES) if key in names]
+        if aliases:
+            rows.append(f"| `{key}` | {', '.join(aliases)} |")
+    return "\n".join(rows)
+
+
+def command_table() -> str:
+    listings = commands.listings()
+    purposes = [f"    {json.dumps(name)}: {json.dumps(listing.purpose)}," for name, listing in listings.items()]
+    forwarded = [f"    {json.dumps(name)}," for name, listing in listings.items() if listing.is_forwarded]
+    lines = [
+        '"""Written by `make docs` from the `LISTING` of each module in `cli/commands/`. Edit those, not this."""',
+        "",
+        "#: Each command's purpose, in the order of `phasemem --help`.",
+        "COMMANDS = {",
+        *purposes,
+        "}",
+        "#: The commands that a hub makes faster.",
+        "FORWARDED = (",
+        *forwarded,
+        ")",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def gsd_default(field: FieldInfo) -> object:
+    """GSD has no null and no list, and reads an empty string as unset."""
+    if field.default is None:
+        return ""
+    if isinstance(field.default, tuple):
+        return ",".join(field.default)
+    return field.default
 
 
 def capability_settings() -> dict[str, object]:
-    """Those that a repository's file may hold. GSD has no null and no list, and reads an empty string as unset."""
+    """Those that a repository's file may hold."""
     declared = {}
     for key, field in Settings.model_fields.items():
         if key in USER_ONLY or key == "project_code":
             continue
-        kind = {bool: "boolean", int: "number", float: "number"}.get(field.annotation, "string")
-        default = ",".join(field.default) if isinstance(field.default, tuple) else field.default
-        entry = {"type": kind, "default": "" if default is None else default, "description": field.description}
-        if get_origin(field.annotation) is Literal:
-            entry |= {"type": "enum", "values": list(get_args(field.annotation))}
+        kind = JSON_TYPES.get(field.annotation, "string")
+        entry = {"type": kind, "default": gsd_default(field), "description": field.description}
+        if choices(field):
+            entry |= {"type": "enum", "values": choices(field)}
         declared[f"phasemem.{key}"] = entry
     return declared
 
@@ -50,7 +106,11 @@ def capability_settings() -> dict[str, object]:
 def capability() -> dict[str, object]:
     always = {"produces": [], "consumes": [], "when": "phasemem.enabled", "onError": "skip"}
     # GSD dispatches no command at ship:post, and a command's text may hold no colon.
-    steps = [{"point": p, "ref": {"command": f"phasemem {p.replace(':', '-')}"}, **always} for p in POINTS[:-1]]
+    steps = [
+        {"point": point, "ref": {"command": f"phasemem {point.replace(':', '-')}"}, **always}
+        for point in POINTS
+        if point != "ship:post"
+    ]
     return {
         "id": "phasemem",
         "role": "feature",
@@ -89,25 +149,13 @@ def claude_plugin() -> dict[str, object]:
 
 
 def claude_hooks() -> dict[str, object]:
-    names = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
-    return {
-        "hooks": {
-            # With `args`, Claude Code starts the program itself, and needs no shell.
-            name: [
-                {
-                    "hooks": [
-                        {
-                            "type": "command",
-                            "command": "phasemem",
-                            "args": ["hook", event],
-                            "timeout": int(limit) + 5,
-                        }
-                    ]
-                }
-            ]
-            for name, (event, limit) in zip(names, EVENTS.items(), strict=True)
-        }
-    }
+    hooks = {}
+    for name, event in CLAUDE_EVENTS.items():
+        timeout_s = int(EVENTS[event]) + CLAUDE_MARGIN_S
+        # With `args`, Claude Code starts the program itself, and needs no shell.
+        hook = {"type": "command", "command": "phasemem", "args": ["hook", event], "timeout": timeout_s}
+        hooks[name] = [{"hooks": [hook]}]
+    return {"hooks": hooks}
 
 
 def pi_package() -> dict[str, object]:
@@ -122,19 +170,29 @@ def pi_package() -> dict[str, object]:
     }
 
 
-def generated() -> dict[Path, str]:
-    path = REPOSITORY / "CONFIGURATION.md"
-    text = path.read_text(encoding="utf-8")
+def configuration_page() -> str:
+    """The page as it is, with its marked tables written anew."""
+    text = (REPOSITORY / "CONFIGURATION.md").read_text(encoding="utf-8")
     for name, table in (("settings", settings_table()), ("aliases", aliases_table())):
         start, end = re.search(rf"(?s)<!-- generated: {name} -->\n(.*?)<!-- end -->", text).span(1)
         text = f"{text[:start]}{table}\n{text[end:]}"
+    return text
+
+
+def json_file(value: object) -> str:
+    return json.dumps(value, indent=2) + "\n"
+
+
+def generated() -> dict[Path, str]:
     files = {
-        "capability/capability.json": capability(),
-        ".claude-plugin/plugin.json": claude_plugin(),
-        "integrations/claude/hooks.json": claude_hooks(),
-        "integrations/pi/package.json": pi_package(),
+        "CONFIGURATION.md": configuration_page(),
+        "src/phasemem/ipc/command_table.py": command_table(),
+        "capability/capability.json": json_file(capability()),
+        ".claude-plugin/plugin.json": json_file(claude_plugin()),
+        "integrations/claude/hooks.json": json_file(claude_hooks()),
+        "integrations/pi/package.json": json_file(pi_package()),
     }
-    return {path: text} | {REPOSITORY / name: json.dumps(value, indent=2) + "\n" for name, value in files.items()}
+    return {REPOSITORY / name: text for name, text in files.items()}
 
 
 if __name__ == "__main__":

@@ -34,14 +34,18 @@ _CALLS = (
 )
 #: Objects whose keys are data.
 _OPEN = ("reasons", "rooms", "settings", "failed")
+_FAR_FUTURE = 2**40
 
 
 def _fields(value: object, path: str) -> Iterator[str]:
-    for each in value if isinstance(value, list) else ():
-        yield from _fields(each, f"{path}[]")
-    for key, inner in value.items() if isinstance(value, dict) else ():
-        yield f"{path}.{key}"
-        yield from _fields(inner, f"{path}.{key}") if key not in _OPEN else ()
+    if isinstance(value, list):
+        for each in value:
+            yield from _fields(each, f"{path}[]")
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{path}.{key}"
+            if key not in _OPEN:
+                yield from _fields(inner, f"{path}.{key}")
 
 
 def _json_fields() -> Iterator[str]:
@@ -51,43 +55,82 @@ def _json_fields() -> Iterator[str]:
         (root / ".planning/phases/04-monthly-invoices/04-01-PLAN.md").write_text("Follow phase 2 D-02.\n")
         quiet = {"PHASEMEM_HOME": f"{scratch}/home", "PHASEMEM_MODEL": "none", "PHASEMEM_HUB": "false"}
         with mock.patch.dict(os.environ, quiet):
-            for call in _CALLS:
-                out, err = io.StringIO(), io.StringIO()
-                if cli.main([*call.split(), "--json", "--project", str(root)], out, err):
-                    raise RuntimeError(f"{call} failed: {err.getvalue()}")
-                yield from _fields(json.loads(out.getvalue()), f"json {call.split()[0]} ")
-            project = find_project(str(root))
-            for point in wire.POINTS:
-                reply = points.answer(wire.Request(point, "3", project, config.collect(project, {}), 2**40))
-                yield from _fields(reply, f"json hook {point} ")
+            yield from _command_fields(root)
+            yield from _hook_fields(root)
+
+
+def _command_fields(root: Path) -> Iterator[str]:
+    for call in _CALLS:
+        words = call.split()
+        out = io.StringIO()
+        err = io.StringIO()
+        if cli.main([*words, "--json", "--project", str(root)], out, err) != 0:
+            raise RuntimeError(f"{call} failed: {err.getvalue()}")
+        yield from _fields(json.loads(out.getvalue()), f"json {words[0]} ")
+
+
+def _hook_fields(root: Path) -> Iterator[str]:
+    project = find_project(str(root))
+    for point in wire.POINTS:
+        request = wire.Request(point, "3", project, config.collect(project, {}), _FAR_FUTURE)
+        yield from _fields(points.answer(request), f"json hook {point} ")
+
+
+def _commands() -> Iterator[str]:
+    for command in cli.COMMANDS:
+        for action in cli.parser_for(command)._actions:
+            for name in action.option_strings or [action.dest.upper()]:
+                yield f"command {command} {name}"
+                for choice in action.choices or ():
+                    yield f"command {command} {name} {choice}"
+
+
+def _tools() -> Iterator[str]:
+    for offer in tools.OFFERS:
+        label = f"tool {offer.function.__name__}"
+        yield label
+        _palace, *parameters = inspect.signature(offer.function).parameters
+        for name in parameters:
+            yield f"{label} {name}"
+
+
+def _python_names() -> Iterator[str]:
+    for name in phasemem.__all__:
+        yield f"python {name}"
+        fields = getattr(getattr(phasemem, name), "__dataclass_fields__", {})
+        for key, field in fields.items():
+            if not field.metadata:  # Only the fields that are kept from the public have any.
+                yield f"python {name}.{key}"
+    for name, member in inspect.getmembers(phasemem.Palace):
+        if name.startswith("_") and name != "__init__":
+            continue
+        label = f"python Palace.{name}"
+        yield label
+        if callable(member):
+            yield from _parameters(label, member)
 
 
 def _parameters(label: str, function: object) -> Iterator[str]:
     """With each one's place, where a caller may pass it by place."""
-    yield label
-    for at, each in enumerate(inspect.signature(function).parameters.values()):
-        place = f" at {at}" if each.kind == each.POSITIONAL_OR_KEYWORD else ""
-        yield from [f"{label}({each.name}{place})"] * (each.name != "self")
-        yield from [f"{label}({each.name} is optional)"] * (each.default is not each.empty)
+    for at, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.name == "self":
+            continue
+        place = f" at {at}" if parameter.kind == parameter.POSITIONAL_OR_KEYWORD else ""
+        yield f"{label}({parameter.name}{place})"
+        if parameter.default is not parameter.empty:
+            yield f"{label}({parameter.name} is optional)"
 
 
 def surface() -> set[str]:
-    lines = {f"setting {key}" for key in Settings.model_fields} | {f"hook {p}" for p in (*wire.POINTS, *wire.EVENTS)}
-    lines |= {f"route ui {route}" for route in answers.ROUTES} | set(_json_fields())
-    for command in cli.COMMANDS:
-        for action in cli.parser_for(command)._actions:
-            for name in action.option_strings or [action.dest.upper()]:
-                lines |= {f"command {command} {name}", *(f"command {command} {name} {c}" for c in action.choices or ())}
-    for tool in tools.ALL:
-        lines |= {f"tool {tool.__name__} {name}" for name in ("", *list(inspect.signature(tool).parameters)[1:])}
-    for name in phasemem.__all__:
-        held = getattr(phasemem, name)
-        fields = getattr(held, "__dataclass_fields__", {})
-        lines |= {f"python {name}", *(f"python {name}.{key}" for key, f in fields.items() if not f.metadata)}
-    for name, member in inspect.getmembers(phasemem.Palace):
-        if not name.startswith("_") or name == "__init__":
-            label = f"python Palace.{name}"
-            lines |= set(_parameters(label, member)) if callable(member) else {label}
+    lines = [
+        *(f"setting {key}" for key in Settings.model_fields),
+        *(f"hook {point}" for point in (*wire.POINTS, *wire.EVENTS)),
+        *(f"route ui {route}" for route in answers.ROUTES),
+        *_json_fields(),
+        *_commands(),
+        *_tools(),
+        *_python_names(),
+    ]
     return {line.strip() for line in lines}
 
 

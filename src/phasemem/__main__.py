@@ -5,50 +5,63 @@ import io
 import os
 import sys
 
+#: Importing makes many objects and no garbage, and the usual threshold spends a fifth of a start on them.
+_GC_THRESHOLD = 50_000
+#: Any other flag that stands before the command's name takes a value.
+_SWITCHES = ("--json", "--if-enabled", "--help", "--version")
+_EXIT_INTERRUPTED = 130
+
 
 def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Importing makes many objects and no garbage, and the usual threshold spends a fifth of a start on them.
-    gc.set_threshold(50_000)
-    arguments = sys.argv[1:]
+    gc.set_threshold(_GC_THRESHOLD)
+    arguments = _command_first(sys.argv[1:])
     if not arguments and "CLAUDE_PLUGIN_ROOT" in os.environ:
         # An older Claude Code drops a hook's arguments, and would take our usage error as the order to drop a prompt.
         print("phasemem: hook skipped: the plugin needs Claude Code 2.1.139 or later", file=sys.stderr)
         return 0
-    at = _command_position(arguments)
-    if arguments[at : at + 1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        try:
-            from phasemem import hook
-        except Exception as error:  # noqa: BLE001 - a broken install must not fail a phase
-            print(f"phasemem: hook skipped: the install is broken ({error})", file=sys.stderr)
-            return 0
-        return hook.main(arguments[:at] + arguments[at + 1 :])
+    wants_help = "-h" in arguments or "--help" in arguments
+    if arguments[:1] == ["hook"] and not wants_help:
+        return _run_hook(arguments[1:])
+    return _run_command(arguments)
+
+
+def _run_hook(arguments: list[str]) -> int:
+    try:
+        from phasemem import hook
+    except Exception as error:  # noqa: BLE001 - a broken install must not fail a phase
+        print(f"phasemem: hook skipped: the install is broken ({error})", file=sys.stderr)
+        return 0
+    return hook.main(arguments)
+
+
+def _run_command(arguments: list[str]) -> int:
+    """In the hub if it can be, which spares loading the rest of phasemem; else in this process."""
     from phasemem.ipc import client
 
-    arguments = arguments[at : at + 1] + arguments[:at] + arguments[at + 1 :]
     try:
-        outcome = client.forward(arguments) if arguments and arguments[0] in client.FORWARDED else None
+        forwarded = client.forward(arguments)
     except KeyboardInterrupt:
-        return 130
-    if isinstance(outcome, int):
-        return outcome
+        return _EXIT_INTERRUPTED
+    if forwarded.exit_code is not None:
+        return forwarded.exit_code
     from phasemem import cli
 
     code = cli.main(arguments, sys.stdout, sys.stderr)
-    if outcome and code == 0:
-        client.start_hub(outcome)
+    if forwarded.unanswered and code == 0:
+        client.start_hub(forwarded.unanswered)
     return code
 
 
-def _command_position(arguments: list[str]) -> int:
-    """Where the command's name is, so that `--json` and `--project DIR` may come before it."""
+def _command_first(arguments: list[str]) -> list[str]:
+    """Move the command's name to the front, so that `--json` and `--project DIR` may come before it."""
     at = 0
     while at < len(arguments) and arguments[at].startswith("--"):
-        takes_value = "=" not in arguments[at] and arguments[at] not in ("--json", "--help", "--version")
+        takes_value = "=" not in arguments[at] and arguments[at] not in _SWITCHES
         at += 2 if takes_value else 1
-    return at
+    return arguments[at : at + 1] + arguments[:at] + arguments[at + 1 :]
 
 
 if __name__ == "__main__":

@@ -155,6 +155,16 @@ def test_init_switches_hooks_on_and_keeps_the_rest_of_the_file(run, project):
     assert json.loads(text)["phasemem"] == {"enabled": True, "mirror_kg": False}
 
 
+def test_shared_options_may_come_before_the_command(run, project):
+    code, out, _ = run("--if-enabled", "--json", "--set", "enabled=false", "status")
+    assert (code, json.loads(out)["status"]) == (0, "disabled")
+
+
+def test_import_counts_in_the_plural(run, project):
+    (project.root / "AGENTS.md").write_text("- Always round tax once.\n")
+    assert "0 decisions, 1 pattern, 0 configs, 0 preferences." in run("import")[1]
+
+
 def test_help_and_version(run):
     assert run("--version") == (0, f"phasemem {__version__}\n", "")
     assert run()[0] == 2 and all(command in run("--help")[1] for command in cli.COMMANDS)

@@ -43,6 +43,10 @@ def test_each_command_answers_a_person_and_a_program(shop, arguments, printed, k
     assert shop.json(*arguments)[key]
 
 
+def test_possible_reversals_start_on_the_first_line(shop):
+    assert shop.run("supersede").stdout.startswith(b"Newer: ")
+
+
 def test_tunnels_says_how_to_get_some(shop):
     assert b"cross_project_tunnels" in shop.run("tunnels").stdout
     assert shop.json("tunnels") == {"count": 0, "entries": []}

@@ -27,13 +27,15 @@ from phasemem.memory.recall import search
 from phasemem.memory.wing import identity
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
-from phasemem.memory.wing.workspace import Workspace
+from phasemem.memory.wing.workspace import Workspace, no_progress
 from phasemem.model import Capture, as_json
 
-Call = dict[str, Any]
+#: `action` and `wing`; and, as the action needs them, `text`, `agent`, `room` and `most`.
+ToolCall = dict[str, Any]
+_DEADLINE_S = 50
 
 
-def answer(opening: Opening, call: Call) -> dict[str, Any]:
+def answer(opening: Opening, call: ToolCall) -> dict[str, Any]:
     """`{"is_own": true}` leaves the call to the ordinary command, which catches up and shares."""
     home = opening.to_write()
     name = _checked_name(opening, call["wing"])
@@ -54,7 +56,7 @@ def answer(opening: Opening, call: Call) -> dict[str, Any]:
 def _checked_name(opening: Opening, name: str) -> str:
     if guard.credential(name):
         raise Refused("the wing's name holds a credential; choose another")
-    asked = config.Layer("the call", {"wing": name}, False)
+    asked = config.Layer("the call", {"wing": name}, trusted=False)
     return settings.load([asked, *opening.layers]).wing or opening.to_write().ledger.wing.name
 
 
@@ -79,17 +81,19 @@ def _to_read(home: Workspace, name: str) -> Workspace:
     raise NotFound(f"there is no wing {name}; leave wing out to use {home.ledger.wing.name}")
 
 
-def _search(space: Workspace, call: Call, with_diary: bool) -> dict[str, Any]:
+def _search(space: Workspace, call: ToolCall, with_diary: bool) -> dict[str, Any]:
     if not call["text"].strip():
         raise UsageError("give some words to search for")
-    hits, notes = search.search(space, Moment(remembered(space.ledger)), call["text"], call["most"], False, None)
+    now = Moment(remembered(space.ledger))
+    hits, notes = search.search(space, now, call["text"], call["most"], False, None)
     items = [item for _, item in hits if not guard.credential(item.text)]
-    # As through a tunnel, a project's diary stays its own.
-    items = [item for item in items if with_diary or item.room != Room.DIARY]
+    if not with_diary:
+        # As through a tunnel, a project's diary stays its own.
+        items = [item for item in items if item.room != Room.DIARY]
     return {"wing": space.ledger.wing.name, "items": items, "notes": notes}
 
 
-def _write(home: Workspace, name: str, call: Call) -> dict[str, Any]:
+def _write(home: Workspace, name: str, call: ToolCall) -> dict[str, Any]:
     if home.settings.read_only:
         raise Refused(READ_ONLY)
     if not call["text"].strip():
@@ -107,7 +111,7 @@ def _write(home: Workspace, name: str, call: Call) -> dict[str, Any]:
     return {"wing": wing.name, "id": saved.id, "room": saved.room, "outcome": saved.outcome}
 
 
-def _save(space: Workspace, call: Call) -> Capture:
+def _save(space: Workspace, call: ToolCall) -> Capture:
     if call["action"] == "write":
         return filing.save_note(space, call["text"], Room.DIARY, diary.agent_name(call["agent"]))
     return filing.save_note(space, call["text"], call.get("room") or Room.NOTES)
@@ -116,8 +120,10 @@ def _save(space: Workspace, call: Call) -> Capture:
 def main() -> int:
     try:
         project = find_project(None, None)
-        with closing(Opening(project, config.collect(project, {}), Deadline(50), lambda *_: None, Warm())) as opening:
-            print(json.dumps(as_json(answer(opening, json.load(sys.stdin.buffer)))))
+        layers = config.collect(project, {})
+        with closing(Opening(project, layers, Deadline(_DEADLINE_S), no_progress, Warm())) as opening:
+            result = answer(opening, json.load(sys.stdin.buffer))
+            print(json.dumps(as_json(result)))
     except PhasememError as error:
         print(f"phasemem: {guard.printable(one_line(error))}", file=sys.stderr)
         return 1

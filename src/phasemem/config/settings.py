@@ -23,7 +23,7 @@ class Settings(BaseSettings):
         description="Run hooks. When off, a hook does nothing, creates nothing and prints nothing. "
         "Commands that you type work regardless.",
     )
-    disabled: bool = Field(False, description="Overrides `enabled`.")
+    disabled: bool = Field(False, description="Switch hooks off even where `enabled` is on.")
     memory_mode: Literal["augment", "kg_backend", "replace"] = Field(
         "augment", description="How the palace and GSD's native memory share a brief. See Memory modes."
     )
@@ -56,9 +56,13 @@ class Settings(BaseSettings):
     catch_up_before_compaction: bool = Field(
         True, description="Off: nothing is caught up at compaction. In Pi this needs no `auto_capture_hooks`."
     )
-    compaction_deadline_s: float = Field(30, gt=0, description="A further limit on that catching up.")
+    compaction_deadline_s: float = Field(
+        30, gt=0, description="Longest that catching up before compaction may take; `deadline_s` also applies."
+    )
     mine_dir: str | None = Field(
-        None, description="A folder that such catching up also mines. A repository may only name one of its own."
+        None,
+        description="A folder of documents to file when the host stops or compacts a conversation. "
+        "A repository may only name one of its own.",
     )
     recall_each_turn: bool = Field(False, description="Recall on each prompt in Claude Code and Pi.")
     handoff: bool = Field(False, description="Write a handoff in the diary before a conversation is compacted.")
@@ -95,11 +99,12 @@ class Settings(BaseSettings):
         None, description="The folder of an official MemPalace to mirror into and recall from."
     )
     mempalace_transport: Literal["auto", "mcp", "cli"] = Field(
-        "auto", description="How it is searched. `auto` is `cli` where `CI` is set, else `mcp`. Writes always use MCP."
+        "auto",
+        description="How MemPalace is searched. `auto` is `cli` where `CI` is set, else `mcp`. Writes always use MCP.",
     )
     mempalace_python: str | None = Field(None, description="The Python that has MemPalace.")
     mempalace_venv: str | None = Field(
-        None, description="Or its virtual environment. Else `~/.mempalace/venv`, then PATH."
+        None, description="MemPalace's virtual environment. Else `~/.mempalace/venv`, then PATH."
     )
     model: str = Field(
         DEFAULT_MODEL,

@@ -11,16 +11,33 @@ from phasemem.checkout.project import find_project
 from phasemem.deadline import Deadline
 from phasemem.errors import PhasememError
 from phasemem.files import discard_output
-from phasemem.ipc import hub_link
+from phasemem.ipc import hub_link, wire
 from phasemem.ipc.arguments import Arguments
+from phasemem.ipc.command_table import FORWARDED
 from phasemem.ipc.wire import Reply, Request
 
-#: The typed commands that a hub makes faster. None reads standard input, and each can safely be done twice.
-FORWARDED = ("recall", "search", "capture", "check", "facts", "why", "wake-up")
 _TOO_SLOW = "the deadline passed; run phasemem sync once, or raise deadline_s"
+#: With -P, a project's own files cannot shadow the modules that the worker imports.
+_WORKER_ARGUMENTS = ("-P", "-m", "phasemem.worker")
+#: Only the full parser can deal with a command line that holds one of these.
+_NEVER_FORWARDED = frozenset({"--", "-h", "--help"})
+_LAST_WORDS_CHARS = 200
+
+
+class Forwarded:
+    """What came of offering a typed command to the hub."""
+
+    __slots__ = ("exit_code", "unanswered")
+
+    def __init__(self, exit_code: int | None = None, unanswered: Request | None = None) -> None:
+        #: None unless the hub ran the command.
+        self.exit_code = exit_code
+        #: The request to start a hub with, when one is wanted and none took it.
+        self.unanswered = unanswered
 
 
 def send(request: Request, deadline: Deadline) -> Reply:
+    """Have a hook's work done."""
     if not config.uses_hub(request.layers):
         return _in_worker(request, deadline)
     try:
@@ -32,27 +49,33 @@ def send(request: Request, deadline: Deadline) -> Reply:
     try:
         return _in_worker(request, deadline)
     finally:
-        # Afterwards, so that it does not compete with this hook for the processor.
+        # The hub starts afterwards, so that it does not compete with this hook for the processor.
         if request.point != "session:end":
             start_hub(request)
 
 
-def forward(arguments: list[str]) -> int | Request | None:
-    """Have the hub run a typed command: its exit code; else the request to start a hub with, if one is wanted."""
+def forward(arguments: list[str]) -> Forwarded:
+    """Have the hub run a typed command, if it is one that a hub makes faster, and print what it said."""
+    if not arguments or arguments[0] not in FORWARDED or not _NEVER_FORWARDED.isdisjoint(arguments):
+        return Forwarded()
     given = Arguments(arguments)
-    if given.fault or not {"--", "-h", "--help"}.isdisjoint(arguments):
-        return None
+    if given.fault:
+        return Forwarded()
     try:
         project = find_project(given.options.get("--project"), given.options.get("--ws"))
         layers = config.collect(project, given.settings)
         if not config.uses_hub(layers):
-            return None
-        request = Request("", None, project, layers, 0, arguments)
+            return Forwarded()
+        request = Request("", None, project, layers, wire.NEVER, arguments)
         reply = hub_link.ask(config.palace(layers), "/command", request.encode(), Deadline())
     except (PhasememError, OSError):
-        return None  # Running it here gives the usual message.
+        return Forwarded()  # Running it here gives the usual message.
     except hub_link.NoHub:
-        return request
+        return Forwarded(unanswered=request)
+    return Forwarded(exit_code=_relay(reply))
+
+
+def _relay(reply: Reply) -> int:
     try:
         sys.stdout.write(reply["out"])
         sys.stdout.flush()
@@ -70,31 +93,49 @@ def start_hub(request: Request) -> None:
 
 
 def _in_worker(request: Request, deadline: Deadline) -> Reply:
-    import contextlib
     import subprocess
 
-    # -P: a project's own files must not shadow the modules that the worker imports.
-    command = [sys.executable, "-P", "-m", "phasemem.worker"]
+    command = [sys.executable, *_WORKER_ARGUMENTS]
     if request.point == "session:end":
         # Claude Code gives this hook about a second, which is less than a worker takes to start.
         request.ends_at += config.deadline_s(request.layers)
-        quiet = subprocess.DEVNULL
-        left = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
-        assert left.stdin
-        with left.stdin:
-            left.stdin.write(request.encode())
-        left.returncode = 0  # It is meant to outlive this process, which need not warn of that.
-        return {"status": "done", "reason": None}
+        _leave_running(command, request.encode())
+        return wire.done()
     try:
-        done = subprocess.run(command, input=request.encode(), capture_output=True, timeout=deadline.left_s)
+        finished = subprocess.run(command, input=request.encode(), capture_output=True, timeout=deadline.left_s)
     except subprocess.TimeoutExpired:
         raise PhasememError(_TOO_SLOW) from None
-    with contextlib.suppress(ValueError, IndexError):
-        reply = json.loads(done.stdout.splitlines()[-1])
-        if isinstance(reply, dict) and {"status", "reason"} <= reply.keys():
-            return reply
+    reply = _reply_in(finished.stdout)
+    if reply is None:
+        cause = _last_words(finished.stderr) or f"exit code {finished.returncode}"
+        raise PhasememError(f"phasemem failed ({cause}); run phasemem doctor")
+    return reply
 
+
+def _leave_running(command: list[str], given: bytes) -> None:
+    import subprocess
+
+    quiet = subprocess.DEVNULL
+    worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+    assert worker.stdin
+    with worker.stdin:
+        worker.stdin.write(given)
+    worker.returncode = 0  # It is meant to outlive this process, which need not warn of that.
+
+
+def _reply_in(output: bytes) -> Reply | None:
+    """The reply is a worker's last line, since a library may have printed something before it."""
+    try:
+        reply = json.loads(output.splitlines()[-1])
+    except (ValueError, IndexError):
+        return None
+    if isinstance(reply, dict) and "status" in reply and "reason" in reply:
+        return reply
+    return None
+
+
+def _last_words(errors: bytes) -> str:
     from phasemem import guard
 
-    said = guard.printable(done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2])[:200]
-    raise PhasememError(f"phasemem failed ({said or f'exit code {done.returncode}'}); run phasemem doctor")
+    last_line = errors.decode("utf-8", "replace").strip().rpartition("\n")[2]
+    return guard.printable(last_line)[:_LAST_WORDS_CHARS]

@@ -20,6 +20,7 @@ from phasemem.ipc import hub_link
 _START_S = 30
 #: How long a hub may take to say that it is well, or to leave when asked.
 _PATIENCE_S = 4
+_POLL_S = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,19 +61,23 @@ def index_folder(palace: str) -> str:
 
 
 def _until(is_done: Callable[[], object], seconds: float) -> bool:
+    """Wait for something to come true, and say whether it did. It is asked at least once."""
     retrying = Retrying(
         retry=retry_if_result(lambda done: not done),
         stop=stop_after_delay(seconds),
-        wait=wait_fixed(0.03),
+        wait=wait_fixed(_POLL_S),
         retry_error_callback=lambda _: False,
     )
     return bool(retrying(is_done))
 
 
 def health(hub: dict[str, Any] | None) -> dict[str, Any] | None:
-    with contextlib.suppress(hub_link.NoHub, TimeoutError):
-        return hub_link.call(hub, "/health", None, Deadline(_PATIENCE_S)) if hub else None
-    return None
+    if not hub:
+        return None
+    try:
+        return hub_link.call(hub, "/health", None, Deadline(_PATIENCE_S))
+    except (hub_link.NoHub, TimeoutError):
+        return None
 
 
 def status(palace: str) -> HubStatus:
@@ -94,6 +99,7 @@ def start(palace: str, first: bytes = b"") -> HubStatus:
 
 
 def _take(held: FileLock) -> bool:
+    """Whether this process has the lock now. It never waits."""
     if held.is_locked:
         return True
     with contextlib.suppress(Timeout):
@@ -116,32 +122,49 @@ def give_up(held: FileLock) -> None:
     held.release()
 
 
-def _evict(palace: str, held: FileLock, hub: dict[str, Any], patience_s: float = _PATIENCE_S) -> bool:
-    """Make the registered hub leave, and take its lock."""
+def _evict(palace: str, held: FileLock, hub: dict[str, Any], patience_s: float) -> bool:
+    """Ask the registered hub to leave, kill it if it stays for `patience_s`, and take its lock."""
+
+    def has_left() -> bool:
+        return _take(held) or hub_link.registration(palace) != hub
+
+    def has_new_holder() -> bool:
+        return _take(held) or hub_link.registration(palace) is not None
+
     with contextlib.suppress(hub_link.NoHub, TimeoutError):
         hub_link.call(hub, "/stop", b"", Deadline(_PATIENCE_S))
-    if _until(lambda: _take(held) or hub_link.registration(palace) != hub, patience_s):
+    if _until(has_left, patience_s):
         # One that leaves removes its registration a moment before the system releases its lock.
-        return _until(lambda: _take(held) or hub_link.registration(palace), _PATIENCE_S) and held.is_locked
+        _until(has_new_holder, _PATIENCE_S)
+        return held.is_locked
     # Whoever takes the lock first removes the old registration, so this one names the holder.
     if hub_link.registration(palace) == hub and hub.get("machine") == machine() and hub["pid"] > 1:
         with contextlib.suppress(OSError):
             os.kill(hub["pid"], getattr(signal, "SIGKILL", signal.SIGTERM))
-    return _until(lambda: _take(held) or hub_link.registration(palace) != hub, _PATIENCE_S) and held.is_locked
+    _until(has_left, _PATIENCE_S)
+    return held.is_locked
 
 
 def succeed(palace: str, ticket: str) -> FileLock | None:
     """The lock for a new hub; None when a usable hub has it, one is still starting, or `stop` took the ticket."""
     if not os.path.exists(ticket):
         return None
-    held, hub = lock(palace), hub_link.registration(palace)
-    is_foreign = hub is not None and hub.get("build") != hub_link.build()
-    # The holder may be starting, leaving or merely slow, and a moment tells which.
-    is_settled = _until(
-        lambda: _take(held) or not os.path.exists(ticket) or _is_usable(palace), 0 if is_foreign else _PATIENCE_S
-    )
-    if not is_settled and hub and hub == hub_link.registration(palace):
-        _evict(palace, held, hub, _PATIENCE_S if is_foreign else 0)
+    held = lock(palace)
+    hub = hub_link.registration(palace)
+
+    def is_settled() -> bool:
+        return _take(held) or not os.path.exists(ticket) or _is_usable(palace)
+
+    if hub is not None and hub.get("build") != hub_link.build():
+        # A hub of another build will never be usable, but it may be well, and so gets time to leave.
+        settling_s = 0
+        leaving_s = _PATIENCE_S
+    else:
+        # The holder may be starting, leaving or merely slow, and a moment tells which. After that, it hangs.
+        settling_s = _PATIENCE_S
+        leaving_s = 0
+    if not _until(is_settled, settling_s) and hub and hub == hub_link.registration(palace):
+        _evict(palace, held, hub, leaving_s)
     is_wanted = _remove(ticket)
     if not held.is_locked:
         return None
@@ -155,7 +178,8 @@ def succeed(palace: str, ticket: str) -> FileLock | None:
 
 def _cancel_starts(palace: str) -> None:
     """A process that was spawned a moment ago has no lock yet. Without its ticket it ends by itself."""
-    for name in os.listdir(folder := hub_link.folder(palace)):
+    folder = hub_link.folder(palace)
+    for name in os.listdir(folder):
         if name.startswith(hub_link.TICKET):
             _remove(os.path.join(folder, name))
 
@@ -178,7 +202,10 @@ def stopped(palace: str) -> Iterator[None]:
 
     def is_ours() -> bool:
         _cancel_starts(palace)
-        return _take(held) or bool((hub := hub_link.registration(palace)) and _evict(palace, held, hub))
+        if _take(held):
+            return True
+        hub = hub_link.registration(palace)
+        return hub is not None and _evict(palace, held, hub, _PATIENCE_S)
 
     if not _until(is_ours, _START_S):
         raise PhasememError(f"the hub would not stop; end the process named in {hub_link.registration_file(palace)}")
@@ -191,7 +218,7 @@ def stopped(palace: str) -> Iterator[None]:
 
 def stop(palace: str) -> HubStatus:
     with stopped(palace):
-        return HubStatus(False)
+        return HubStatus(running=False)
 
 
 def drop_index(palace: str) -> None:

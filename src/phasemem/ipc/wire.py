@@ -6,6 +6,11 @@ import os
 from phasemem.checkout.project import Project
 from phasemem.config import Layer
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+#: The places in GSD's loop at which a hook runs, in their order.
 POINTS = (
     "discuss:pre",
     "discuss:post",
@@ -15,12 +20,10 @@ POINTS = (
     "verify:post",
     "ship:post",
 )
-#: The events of a conversation in Claude Code or Pi, each with the longest that the host should wait for it.
+#: The events of a conversation in Claude Code or Pi, each with the most seconds that the host should wait.
 EVENTS = {"session:start": 25, "session:prompt": 10, "session:stop": 25, "session:compact": 30, "session:end": 1.4}
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
+#: As a request's `ends_at`: it has no deadline.
+NEVER = 0
 #: `status` and `reason`; `text` to print; and whatever else the point has to report.
 Reply = dict[str, "Any"]
 
@@ -42,13 +45,17 @@ class Request:
         ends_at: float,
         arguments: list[str] | None = None,
     ) -> None:
-        """`ends_at` is the time, by the wall clock, at which the reply must be on its way; 0 for never."""
-        self.point, self.phase, self.project, self.layers = point, phase, project, layers
-        self.ends_at, self.arguments = ends_at, arguments or []
+        """`ends_at` is the time, by the wall clock, at which the reply must be on its way."""
+        self.point = point
+        self.phase = phase
+        self.project = project
+        self.layers = layers
+        self.ends_at = ends_at
+        self.arguments = arguments or []
 
     def bare(self) -> "Request":
         """Only who asks, and about which phase."""
-        return Request("", self.phase, self.project, self.layers, 0)
+        return Request("", self.phase, self.project, self.layers, NEVER)
 
     def encode(self) -> bytes:
         try:
@@ -63,6 +70,11 @@ class Request:
     def decode(cls, message: bytes) -> "Request":
         point, phase, project, layers, ends_at, arguments = json.loads(message)
         return cls(point, phase, Project(*project), [Layer(*layer) for layer in layers], ends_at, arguments)
+
+
+def done(reason: str | None = None, **more: object) -> Reply:
+    """`reason` names whatever went less than well on the way."""
+    return {"status": "done", "reason": reason, **more}
 
 
 def skipped(reason: str) -> Reply:

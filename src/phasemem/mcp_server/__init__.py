@@ -1,10 +1,7 @@
 """`phasemem mcp`: the palace as MCP tools, over stdio or streamable HTTP."""
 
 import functools
-import hmac
 import inspect
-import secrets
-import socket
 import threading
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -17,7 +14,10 @@ from mcp.types import CallToolResult, ToolAnnotations
 from phasemem import __version__, guard
 from phasemem.errors import PhasememError, one_line
 from phasemem.mcp_server import results, tools
+from phasemem.mcp_server.over_http import serve_http
 from phasemem.palace.served import ServedPalace
+
+__all__ = ["build", "serve_http"]
 
 _INSTRUCTIONS = (
     "This project's memory of its planning history. Recall before planning a phase, and search before "
@@ -30,52 +30,47 @@ _WORKSTREAM = inspect.Parameter("workstream", inspect.Parameter.KEYWORD_ONLY, de
 def build(opener: Callable[[], ServedPalace], offers_tools: bool = True) -> MCPServer:
     """`opener` gives a palace for one call. None stays open between calls, so no other writer is ever held up."""
     turn = threading.Lock()
-
-    def served(tool: Callable[..., Any]) -> Tool:
-        @functools.wraps(tool)
-        def call(workstream: str | None = None, **arguments: Any) -> CallToolResult:
-            try:
-                with turn, opener() as opened, opened.in_workstream(workstream) as palace:
-                    return results.result(tool(palace, **arguments))
-            except PhasememError as error:
-                raise ToolError(guard.printable(one_line(error))) from None
-
-        signature = inspect.signature(tool)
-        returned = Annotated[CallToolResult, results.model_of(signature.return_annotation)]
-        parameters = list(signature.parameters.values())[1:]
-        if not {"phase", "as_of"}.isdisjoint(signature.parameters):
-            parameters.append(_WORKSTREAM)
-        vars(call)["__signature__"] = signature.replace(parameters=parameters, return_annotation=returned)
-        call.__annotations__ = {**{each.name: each.annotation for each in parameters}, "return": returned}
-        hints = ToolAnnotations(read_only_hint=tool in tools.READING, destructive_hint=False, open_world_hint=False)
-        made = Tool.from_function(call, annotations=hints, description=inspect.cleandoc(tool.__doc__ or ""))
-        # An argument that is not honoured must be an error, and the SDK would drop it silently.
-        made.fn_metadata.arg_model.model_config["extra"] = "forbid"
-        made.fn_metadata.arg_model.model_rebuild(force=True)
-        made.parameters["additionalProperties"] = False
-        return made
-
-    offered = [served(tool) for tool in tools.ALL] if offers_tools else []
-    return MCPServer("phasemem", instructions=_INSTRUCTIONS, version=__version__, tools=offered, log_level="ERROR")
+    offers = tools.OFFERS if offers_tools else []
+    served = [_served(offer, opener, turn) for offer in offers]
+    return MCPServer("phasemem", instructions=_INSTRUCTIONS, version=__version__, tools=served, log_level="ERROR")
 
 
-def serve_http(server: MCPServer, port: int, token: str | None, announce: Callable[[str, str], None]) -> None:
-    import uvicorn
-    from starlette.responses import PlainTextResponse
+def _served(offer: tools.Offer, opener: Callable[[], ServedPalace], turn: threading.Lock) -> Tool:
+    """One of our functions as the SDK's tool. Calls take turns, since they share what the palace keeps warm."""
+    function = offer.function
 
-    token = token or secrets.token_urlsafe(32)
-    inner = server.streamable_http_app(stateless_http=True, json_response=True)
+    @functools.wraps(function)
+    def call(workstream: str | None = None, **arguments: Any) -> CallToolResult:
+        try:
+            with turn, opener() as opened, opened.in_workstream(workstream) as palace:
+                return results.result(function(palace, **arguments))
+        except PhasememError as error:
+            raise ToolError(guard.printable(one_line(error))) from None
 
-    async def guarded(scope: Any, receive: Any, send: Any) -> None:
-        scheme, _, offered = dict(scope.get("headers", ())).get(b"authorization", b"").partition(b" ")
-        has_token = scheme.lower() == b"bearer" and hmac.compare_digest(offered, token.encode())
-        is_admitted = scope["type"] == "lifespan" or has_token
-        refusal = PlainTextResponse("Unauthorized", 401, {"WWW-Authenticate": "Bearer"})
-        await (inner if is_admitted else refusal)(scope, receive, send)
+    # The SDK makes a tool's schemas from these two.
+    signature = _signature_for_model(function)
+    vars(call)["__signature__"] = signature
+    call.__annotations__ = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+    call.__annotations__["return"] = signature.return_annotation
 
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except (OSError, OverflowError) as error:
-        raise PhasememError(f"cannot listen on port {port} ({error}); give another --port") from None
-    announce(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", token)
-    uvicorn.Server(uvicorn.Config(guarded, log_level="error", ws="none", timeout_graceful_shutdown=2)).run([listener])
+    hints = ToolAnnotations(read_only_hint=offer.is_read_only, destructive_hint=False, open_world_hint=False)
+    made = Tool.from_function(call, annotations=hints, description=inspect.cleandoc(function.__doc__ or ""))
+    _forbid_unknown_arguments(made)
+    return made
+
+
+def _signature_for_model(function: Callable[..., Any]) -> inspect.Signature:
+    """Without the palace, with a workstream where that matters, and with the result as it is sent."""
+    signature = inspect.signature(function)
+    _palace, *parameters = signature.parameters.values()
+    if "phase" in signature.parameters or "as_of" in signature.parameters:
+        parameters.append(_WORKSTREAM)
+    returned = Annotated[CallToolResult, results.model_of(signature.return_annotation)]
+    return signature.replace(parameters=parameters, return_annotation=returned)
+
+
+def _forbid_unknown_arguments(made: Tool) -> None:
+    """An argument that is not honoured must be an error, and the SDK would drop it silently."""
+    made.fn_metadata.arg_model.model_config["extra"] = "forbid"
+    made.fn_metadata.arg_model.model_rebuild(force=True)
+    made.parameters["additionalProperties"] = False

@@ -1,8 +1,11 @@
-"""The MCP tools. Each docstring is the description that a model reads."""
+"""The MCP tools. To add one, write a function that takes a palace and returns a dataclass, and mark it with `@tool`.
+
+Its docstring is the description that a model reads. A host lists the tools in the order of this file.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
@@ -20,6 +23,26 @@ Id = Annotated[str, Field(description="An id from a brief or a search, or a phas
 Agent = Annotated[str, Field(description="Your name; the wake-up gives it.")]
 Limit = Annotated[int, Field(ge=1, le=200)]
 Texts = list[str] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    function: Callable[..., Any]
+    #: A host may run such a tool without asking the user.
+    is_read_only: bool
+
+
+#: Filled by `@tool`.
+OFFERS: list[Offer] = []
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def tool(*, is_read_only: bool = False) -> Callable[[_Function], _Function]:
+    def offer(function: _Function) -> _Function:
+        OFFERS.append(Offer(function, is_read_only))
+        return function
+
+    return offer
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,19 +67,26 @@ class Handoffs:
     handoffs: list[Handoff]
 
 
-def _kept(*results: Capture) -> None:
-    if refusals := [
-        f"refused {each.source or 'the text'}: {each.reason}" for each in results if each.outcome == "refused"
-    ]:
-        raise Refused("; ".join(refusals))
+def _raise_if_refused(*results: Capture) -> None:
+    refused = [each for each in results if each.outcome == "refused"]
+    if refused:
+        raise Refused("; ".join(f"refused {each.source or 'the text'}: {each.reason}" for each in refused))
 
 
+def _granted(result: Claimed) -> Claimed:
+    if not result.granted:
+        raise Refused(result.refusal)
+    return result
+
+
+@tool()
 def recall(palace: Palace, phase: Phase = None, topic: str | None = None) -> Recall:
     """A short, cited brief of the earlier decisions, patterns and surprises that bear on a phase or a topic.
     For a phase it also writes MEMORY-RECALL.md. With neither, it is for the phase in hand."""
     return palace.recall(phase, topic=topic)
 
 
+@tool(is_read_only=True)
 def search(
     palace: Palace, query: str, limit: Limit = 5, room: str | None = None, as_of: AsOf = None, history: bool = False
 ) -> Hits:
@@ -64,18 +94,45 @@ def search(
     return palace.search(query, limit=limit, room=room, as_of=as_of, history=history)
 
 
+@tool(is_read_only=True)
 def show(palace: Palace, id: Annotated[str, Field(description="An id, a citation or a path.")]) -> Shown:
     """One entry or artifact whole, with its versions."""
     return palace.show(id)
 
 
+@tool(is_read_only=True)
+def facts(
+    palace: Palace, topic: str | None = None, as_of: AsOf = None, history: bool = False, limit: Limit = 40
+) -> Facts:
+    """The newest facts about a topic (decided, delivered, supersedes, touches and so on), with when each held."""
+    found = palace.facts(topic, as_of=as_of, history=history)
+    return Facts(found[-limit:], left_out=max(len(found) - limit, 0))
+
+
+@tool(is_read_only=True)
+def why(palace: Palace, id: Id) -> Why:
+    """A decision's source, whether it still stands, what it replaced, what replaced it, and who cited it."""
+    return palace.why(id)
+
+
+@tool(is_read_only=True)
+def status(palace: Palace) -> Status:
+    """What memory holds of this project, and what was not filed, refused or skipped."""
+    found = palace.status()
+    if found.problem:
+        raise Refused(found.problem)
+    return found
+
+
+@tool()
 def capture(palace: Palace, phase: Phase = None, files: Texts = None) -> Captured:
     """File a phase's CONTEXT, PLAN and SUMMARY files, or the named files of the project. Harmless to repeat."""
-    results = palace.capture(*files or (), phase=phase)
-    _kept(*results)
+    results = palace.capture(*(files or ()), phase=phase)
+    _raise_if_refused(*results)
     return Captured(results)
 
 
+@tool()
 def save(
     palace: Palace,
     text: str,
@@ -86,23 +143,11 @@ def save(
 ) -> Capture:
     """Save something that is in no artifact and that later work should know. Text with a credential is refused."""
     saved = palace.save(text, room=room, rationale=rationale, alternatives=alternatives or (), retain=retain)
-    _kept(saved)
+    _raise_if_refused(saved)
     return saved
 
 
-def facts(
-    palace: Palace, topic: str | None = None, as_of: AsOf = None, history: bool = False, limit: Limit = 40
-) -> Facts:
-    """The newest facts about a topic (decided, delivered, supersedes, touches and so on), with when each held."""
-    found = palace.facts(topic, as_of=as_of, history=history)
-    return Facts(found[-limit:], max(len(found) - limit, 0))
-
-
-def why(palace: Palace, id: Id) -> Why:
-    """A decision's source, whether it still stands, what it replaced, what replaced it, and who cited it."""
-    return palace.why(id)
-
-
+@tool()
 def supersede(
     palace: Palace, old: Id, new: Id, partial: bool = False, dismiss: bool = False, undo: bool = False
 ) -> Why:
@@ -110,6 +155,7 @@ def supersede(
     return palace.supersede(old, new, partial=partial, dismiss=dismiss, undo=undo)
 
 
+@tool()
 def diary(
     palace: Palace,
     action: Literal["read", "write"] = "read",
@@ -121,48 +167,36 @@ def diary(
     """Read the diary, newest first, or write an entry. An agent has one entry a phase, which writing replaces."""
     if action == "write":
         written = palace.write_diary(text or "", agent=agent or "user", phase=phase)
-        _kept(written)
-        return Diary([], written)
+        _raise_if_refused(written)
+        return Diary(entries=[], written=written)
     if text:
         raise UsageError("reading takes no text; give the action write")
-    return Diary(palace.read_diary(agent=agent, phase=phase, last=last), None)
+    return Diary(palace.read_diary(agent=agent, phase=phase, last=last), written=None)
 
 
-def status(palace: Palace) -> Status:
-    """What memory holds of this project, and what was not filed, refused or skipped."""
-    found = palace.status()
-    if found.problem:
-        raise Refused(found.problem)
-    return found
-
-
+@tool()
 def sessions(palace: Palace, action: Literal["list", "register", "leave"] = "list", agent: Agent = "") -> Working:
     """Which agents are working on this project, and which paths they have claimed. Registering lasts 15 minutes."""
-    return (
-        palace.sessions()
-        if action == "list"
-        else palace.register(agent)
-        if action == "register"
-        else palace.leave(agent)
-    )
+    if action == "register":
+        return palace.register(agent)
+    if action == "leave":
+        return palace.leave(agent)
+    return palace.sessions()
 
 
-def _granted(result: Claimed) -> Claimed:
-    if not result.granted:
-        raise Refused(result.refusal)
-    return result
-
-
+@tool()
 def claim(palace: Palace, paths: list[str], agent: Agent, ttl_s: float = CLAIM_S) -> Claimed:
     """Claim files or folders before editing them beside other agents. Fails, naming the holder, when one is held."""
     return _granted(palace.claim(*paths, agent=agent, ttl_s=ttl_s))
 
 
+@tool()
 def release(palace: Palace, agent: Agent, paths: Texts = None) -> Claimed:
     """Release some of your claims, or all."""
-    return _granted(palace.release(*paths or (), agent=agent))
+    return _granted(palace.release(*(paths or ()), agent=agent))
 
 
+@tool()
 def handoff(
     palace: Palace,
     action: Literal["list", "push", "accept", "complete", "cancel"] = "list",
@@ -180,20 +214,13 @@ def handoff(
         return Handoffs(palace.handoffs(agent=agent or None))
     if action != "push":
         return Handoffs([palace.move_handoff(id, action, agent=agent)])
-    lists: dict[str, Any] = {"paths": paths or (), "blockers": blockers or (), "next_steps": next_steps or ()}
-    return Handoffs([palace.push_handoff(summary, agent=agent, to=to, priority=priority, **lists)])
-
-
-READING: tuple[Callable[..., Any], ...] = (search, show, facts, why, status)
-ALL: tuple[Callable[..., Any], ...] = (
-    recall,
-    *READING,
-    capture,
-    save,
-    supersede,
-    diary,
-    sessions,
-    claim,
-    release,
-    handoff,
-)
+    pushed = palace.push_handoff(
+        summary,
+        agent=agent,
+        to=to,
+        priority=priority,
+        paths=paths or (),
+        blockers=blockers or (),
+        next_steps=next_steps or (),
+    )
+    return Handoffs([pushed])

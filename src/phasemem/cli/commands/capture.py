@@ -3,6 +3,9 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+
+LISTING = Listing("file a phase's artifacts, or named files", place=50, is_forwarded=True)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +16,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> int:
     results = call.palace.capture(*options.files, phase=options.phase, room=options.room)
-    lines = [f"{each.outcome:<10}{each.id}  {each.room:<11} {each.source}" for each in results if each.id]
-    notes = dict.fromkeys(each.reason for each in results if each.id and each.reason)
-    call.answer({"drawers": results}, lines if results else ["Nothing to file."], notes)
+    stored = [each for each in results if each.id]
+    lines = [f"{each.outcome:<10}{each.id}  {each.room:<11} {each.source}" for each in stored]
+    if not results:
+        lines = ["Nothing to file."]
+    distinct_notes = dict.fromkeys(each.reason for each in stored if each.reason)
+    call.answer({"drawers": results}, lines, distinct_notes)
     return call.fail_if_refused(results)

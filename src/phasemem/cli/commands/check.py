@@ -3,6 +3,9 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+
+LISTING = Listing("check a phase's plans against memory", place=110, is_forwarded=True)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,4 +16,5 @@ def run(call: Call, options: argparse.Namespace) -> None:
     from phasemem.text.render import Renderer
 
     findings = call.palace.check(options.phase)
-    call.answer({"findings": findings}, [Renderer(call.palace.project, "check.md.j2")(findings=findings).rstrip("\n")])
+    render = Renderer(call.palace.project, "check.md.j2")
+    call.answer({"findings": findings}, [render(findings=findings).rstrip("\n")])

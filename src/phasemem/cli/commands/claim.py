@@ -3,7 +3,10 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 from phasemem.memory.agents.registry import CLAIM_S, Claimed
+
+LISTING = Listing("claim paths for an agent", place=200)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +22,4 @@ def run(call: Call, options: argparse.Namespace) -> int:
 
 def report(call: Call, done: Claimed, lines: list[str]) -> int:
     call.answer(done, lines)
-    if not done.granted:
-        call.warn(done.refusal)
-    return int(not done.granted)
+    return call.fail_with([] if done.granted else [done.refusal])

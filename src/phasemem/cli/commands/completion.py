@@ -3,6 +3,9 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+
+LISTING = Listing("print a shell's completion script", place=340)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

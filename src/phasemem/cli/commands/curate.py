@@ -3,7 +3,10 @@
 import argparse
 
 from phasemem.cli.call import Call
-from phasemem.cli.commands.supersede import shown
+from phasemem.cli.commands import Listing
+from phasemem.cli.lines import possible_reversal
+
+LISTING = Listing("do what is due when a phase ships", place=130)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> int:
     done = call.palace.curate(options.phase)
-    call.answer(done, [done.summary, *map(shown, done.candidates)], done.notes)
-    for task, cause in done.failed.items():
-        call.warn(f"{task} failed: {cause}")
-    return int(bool(done.failed))
+    paragraphs = [done.summary, *map(possible_reversal, done.candidates)]
+    call.answer(done, ["\n\n".join(paragraphs)], done.notes)
+    return call.fail_with([f"{task} failed: {cause}" for task, cause in done.failed.items()])

@@ -2,8 +2,12 @@
 
 import argparse
 
-from phasemem.cli.call import Call, text_argument
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.options import text_argument
 from phasemem.errors import UsageError
+
+LISTING = Listing("read or write the diary", place=230)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> int:
     if options.action == "write":
         text = text_argument(options.text)
-        return call.answer_write(call.palace.write_diary(text, agent=options.agent or "user", phase=options.phase))
+        written = call.palace.write_diary(text, agent=options.agent or "user", phase=options.phase)
+        return call.answer_write(written)
     if options.text:
         raise UsageError("diary read takes no text; use phasemem search --room diary")
     entries = call.palace.read_diary(agent=options.agent, phase=options.phase, last=options.last)

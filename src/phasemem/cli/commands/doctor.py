@@ -3,7 +3,10 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 from phasemem.errors import SettingsError
+
+LISTING = Listing("check the installation and say how to mend it", place=260)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,4 +25,4 @@ def run(call: Call, options: argparse.Namespace) -> int:
     call.answer({"ok": not failed, "checks": checks}, lines)
     if failed and options.json:
         call.warn(failed[0].detail)
-    return int(bool(failed))
+    return 1 if failed else 0

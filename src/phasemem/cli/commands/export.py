@@ -4,6 +4,9 @@ import argparse
 import sys
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+
+LISTING = Listing("print this project's whole memory as JSON Lines", place=170)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

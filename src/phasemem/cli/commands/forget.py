@@ -2,7 +2,11 @@
 
 import argparse
 
-from phasemem.cli.call import Call, words_argument
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.options import words_argument
+
+LISTING = Listing("erase a drawer or an item from the palace", place=70)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,14 +3,18 @@
 import argparse
 import json
 
-from phasemem.cli.call import Call, time_options, words_argument
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.options import add_time_options, words_argument
 from phasemem.memory.history.graph import FORMATS
+
+LISTING = Listing("export the facts as node-link JSON, GraphML or Mermaid", place=120)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("topic", nargs="*", help="only facts about these words")
     parser.add_argument("--format", choices=FORMATS, default="json", help="node-link JSON by default")
-    time_options(parser)
+    add_time_options(parser)
 
 
 def run(call: Call, options: argparse.Namespace) -> None:

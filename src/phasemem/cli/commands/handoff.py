@@ -2,11 +2,19 @@
 
 import argparse
 from collections.abc import Iterator
+from typing import Any
 
-from phasemem.cli.call import Call, words_argument
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.options import words_argument
 from phasemem.errors import UsageError
 from phasemem.memory.agents.handoffs import HANDOFF_S, PRIORITIES, Handoff
 from phasemem.text import quoting
+
+LISTING = Listing("pass work from one agent to another", place=220)
+
+#: The options that only `push` takes, by the names that `Palace.push_handoff` gives them.
+_PUSH_OPTIONS = ("to", "paths", "blockers", "next_steps", "priority", "ttl_s")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,28 +34,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    words, palace = words_argument(options.words), call.palace
-    names = ("to", "paths", "blockers", "next_steps", "priority", "ttl_s")
-    details = {name: value for name in names if (value := getattr(options, name)) not in (None, [])}
-    if (details and options.action != "push") or (words and options.action == "list"):
-        raise UsageError(f"handoff {options.action} does not take that; see phasemem handoff --help")
-    if options.action == "list":
+    action = options.action
+    words = words_argument(options.words)
+    palace = call.palace
+    details = _push_details(options)
+    if (details and action != "push") or (words and action == "list"):
+        raise UsageError(f"handoff {action} does not take that; see phasemem handoff --help")
+    if action == "list":
         found = palace.handoffs(agent=options.agent, everything=options.all)
-        call.answer({"handoffs": found}, [line for each in found for line in _shown(each)] or ["No handoffs."])
+        lines = [line for handoff in found for line in _shown(handoff)]
+        call.answer({"handoffs": found}, lines or ["No handoffs."])
         return
     if not (options.agent and words):
-        raise UsageError(
-            f"handoff {options.action} needs --agent, and {'a summary' if options.action == 'push' else 'an id'}"
-        )
-    if options.action == "push":
+        needed = "a summary" if action == "push" else "an id"
+        raise UsageError(f"handoff {action} needs --agent, and {needed}")
+    if action == "push":
         done = palace.push_handoff(words, agent=options.agent, **details)
     else:
-        done = palace.move_handoff(words, options.action, agent=options.agent)
+        done = palace.move_handoff(words, action, agent=options.agent)
     call.answer(done, _shown(done))
+
+
+def _push_details(options: argparse.Namespace) -> dict[str, Any]:
+    """Only those that were given, so that the palace's defaults hold for the rest."""
+    values = {name: getattr(options, name) for name in _PUSH_OPTIONS}
+    return {name: value for name, value in values.items() if value not in (None, [])}
 
 
 def _shown(handoff: Handoff) -> Iterator[str]:
     yield f"{handoff.id} {handoff.state}, {handoff.priority}, from {handoff.sender} to {handoff.recipient or 'anyone'}"
     yield f"  {quoting.one_line(handoff.summary)}"
-    for name, lines in (("path", handoff.paths), ("blocker", handoff.blockers), ("next", handoff.next_steps)):
-        yield from (f"  {name}: {quoting.one_line(line)}" for line in lines)
+    lists = {"path": handoff.paths, "blocker": handoff.blockers, "next": handoff.next_steps}
+    for label, entries in lists.items():
+        for entry in entries:
+            yield f"  {label}: {quoting.one_line(entry)}"

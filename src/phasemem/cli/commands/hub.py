@@ -3,6 +3,9 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+
+LISTING = Listing("start, stop or look at the process that keeps memory warm", place=280)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,6 +14,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> None:
     hub = call.palace.hub(options.action)
-    work = f"{hub.backlog} items wait" if hub.backlog else "catching up" if hub.busy else "idle"
+    if not hub.running:
+        call.answer(hub, ["No hub is running."])
+        return
+    if hub.backlog:
+        work = f"{hub.backlog} items wait"
+    elif hub.busy:
+        work = "catching up"
+    else:
+        work = "idle"
     about = f"pid {hub.pid}, port {hub.port}; {hub.requests} requests, {hub.indexed} vectors indexed, {work}"
-    call.answer(hub, [f"The hub is running: {about}." if hub.running else "No hub is running."])
+    call.answer(hub, [f"The hub is running: {about}."])

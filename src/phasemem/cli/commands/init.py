@@ -3,7 +3,10 @@
 import argparse
 
 from phasemem.cli.call import Call
-from phasemem.cli.commands.sync import report
+from phasemem.cli.commands import Listing
+from phasemem.cli.lines import sync_lines
+
+LISTING = Listing("switch hooks on for this project, and sync", place=290)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,8 +16,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> None:
     result = call.palace.init()
     written = f" (wrote {', '.join(result.changed)})" if result.changed else ""
-    call.answer(
-        result,
-        [f"Hooks are on, in the wing {result.wing}{written}.", *report(result.synced)],
-        result.synced.notes,
-    )
+    lines = [f"Hooks are on, in the wing {result.wing}{written}.", *sync_lines(result.synced)]
+    call.answer(result, lines, result.synced.notes)

@@ -4,11 +4,14 @@ import argparse
 from typing import TYPE_CHECKING
 
 from phasemem.cli.call import Call
-from phasemem.cli.commands.sync import report
+from phasemem.cli.commands import Listing
+from phasemem.cli.lines import sync_lines
 from phasemem.hosts import table
 
 if TYPE_CHECKING:
     from phasemem.palace.installing import Installed
+
+LISTING = Listing("install into GSD, Claude Code or Pi", place=300)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +25,7 @@ def run(call: Call, options: argparse.Namespace) -> None:
     lines = change_lines(installed)
     notes = list(installed.notes)
     if installed.synced:
-        lines += [f"Found {installed.phases} phases:", *report(installed.synced)]
+        lines += [f"Found {installed.phases} phases:", *sync_lines(installed.synced)]
         notes += installed.synced.notes
     call.answer(installed, lines, notes)
     if not options.json:

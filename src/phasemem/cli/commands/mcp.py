@@ -4,7 +4,10 @@ import argparse
 import os
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 from phasemem.errors import UsageError
+
+LISTING = Listing("serve the palace as MCP tools", place=320)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +20,10 @@ def run(call: Call, options: argparse.Namespace) -> None:
 
     if options.port is not None and not options.http:
         raise UsageError("--port needs --http")
-    palace, settings = call.palace, call.palace.settings
-    server = mcp_server.build(lambda: palace.again(settings.deadline_s * 2), offers_tools=not settings.disabled)
+    palace = call.palace
+    settings = palace.settings
+    tool_deadline_s = 2 * settings.deadline_s
+    server = mcp_server.build(lambda: palace.again(tool_deadline_s), offers_tools=not settings.disabled)
     if not options.http:
         server.run()
         return
@@ -26,9 +31,9 @@ def run(call: Call, options: argparse.Namespace) -> None:
     def announce(url: str, token: str) -> None:
         # A token that the user chose is theirs to know, and stays out of whatever keeps this output.
         shown = None if settings.mcp_token else token
-        call.answer(
-            {"running": True, "pid": os.getpid(), "url": url, "token": shown},
-            [url, *([f"Bearer {shown}"] if shown else [])],
-        )
+        lines = [url]
+        if shown:
+            lines.append(f"Bearer {shown}")
+        call.answer({"running": True, "pid": os.getpid(), "url": url, "token": shown}, lines)
 
     mcp_server.serve_http(server, options.port or 0, settings.mcp_token, announce)

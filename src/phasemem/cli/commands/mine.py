@@ -3,7 +3,10 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 from phasemem.model import count_outcomes
+
+LISTING = Listing("file a folder of Markdown and text", place=180)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,5 +22,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> None:
     results = call.palace.mine(options.path, room=options.room, transcripts=options.transcripts)
     counts = count_outcomes(results)
+    summary = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
     refusals = [f"refused {each.source}: {each.reason}" for each in results if each.outcome == "refused"]
-    call.answer({**counts, "drawers": results}, [", ".join(f"{n} {name}" for name, n in counts.items()), *refusals])
+    call.answer({**counts, "drawers": results}, [summary, *refusals])

@@ -3,6 +3,9 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+
+LISTING = Listing("retire what was deleted from the project", place=140)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> None:
     done = call.palace.prune(dry_run=options.dry_run, undo=options.undo, force=options.force)
     verb = "restore" if options.undo else "retire"
-    lines = [f"{f'would {verb}' if done.dry_run else f'{verb}d'} {each.source}: {each.reason}" for each in done.entries]
-    kept = [f"kept {folder}: its folder is gone, but it was finished" for folder in done.kept]
-    call.answer(done, [*(lines or [f"Nothing to {verb}."]), *kept], done.notes)
+    action = f"would {verb}" if done.dry_run else f"{verb}d"
+    lines = [f"{action} {each.source}: {each.reason}" for each in done.entries]
+    if not lines:
+        lines.append(f"Nothing to {verb}.")
+    lines += [f"kept {folder}: its folder is gone, but it was finished" for folder in done.kept]
+    call.answer(done, lines, done.notes)

@@ -2,7 +2,11 @@
 
 import argparse
 
-from phasemem.cli.call import Call, words_argument
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.options import optional_argument
+
+LISTING = Listing("write MEMORY-RECALL.md for a phase, or print a brief on a topic", place=10, is_forwarded=True)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    topic = None if options.topic is None else words_argument([options.topic])
-    result = call.palace.recall(options.phase, topic=topic, write=not options.no_write)
-    call.answer(result, [result.text.rstrip("\n")], [f"wrote {result.path}"] if result.path else [])
+    result = call.palace.recall(options.phase, topic=optional_argument(options.topic), write=not options.no_write)
+    notes = [f"wrote {result.path}"] if result.path else []
+    call.answer(result, [result.text.rstrip("\n")], notes)

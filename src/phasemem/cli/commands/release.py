@@ -3,7 +3,10 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 from phasemem.cli.commands.claim import report
+
+LISTING = Listing("release an agent's claims", place=210)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,4 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> int:
     done = call.palace.release(*options.paths, agent=options.agent)
     lines = [f"released {each.path}" for each in done.claims]
-    return report(call, done, lines or ["Nothing to release."] * done.granted)
+    if done.granted and not lines:
+        lines.append("Nothing to release.")
+    return report(call, done, lines)

@@ -3,6 +3,9 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+
+LISTING = Listing("rebuild every index, and salvage a damaged ledger", place=270)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

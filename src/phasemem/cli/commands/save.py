@@ -2,8 +2,12 @@
 
 import argparse
 
-from phasemem.cli.call import Call, text_argument, words_argument
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.options import optional_argument, text_argument, words_argument
 from phasemem.kinds import Room
+
+LISTING = Listing("file a note", place=40)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,8 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> int:
-    room, rationale = (None if each is None else words_argument([each]) for each in (options.room, options.rationale))
-    others = [words_argument([each]) for each in options.alternative]
-    return call.answer_write(
-        call.palace.save(text_argument(options.text), room=room, rationale=rationale, alternatives=others)
+    saved = call.palace.save(
+        text_argument(options.text),
+        room=optional_argument(options.room),
+        rationale=optional_argument(options.rationale),
+        alternatives=[words_argument([each]) for each in options.alternative],
     )
+    return call.answer_write(saved)

@@ -2,16 +2,22 @@
 
 import argparse
 
-from phasemem.cli.call import Call, cited, time_options, words_argument
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.lines import cited_with_place, shortened
+from phasemem.cli.options import add_time_options, words_argument
 from phasemem.model import Item
-from phasemem.text import quoting
+
+LISTING = Listing("search the project's memory", place=20, is_forwarded=True)
+
+_HIT_CHARS = 400
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("query", nargs="+", help="any words; none of them is query syntax")
     parser.add_argument("--limit", type=int, default=10, metavar="N", help="how many hits (10)")
     parser.add_argument("--room", help="only this room")
-    time_options(parser)
+    add_time_options(parser)
     parser.add_argument("--all-wings", action="store_true", help="also the other projects in this palace")
 
 
@@ -25,10 +31,12 @@ def run(call: Call, options: argparse.Namespace) -> None:
         history=options.history,
         all_wings=options.all_wings,
     )
-    call.answer(hits, [_shown(item, options.all_wings) for item in hits.items] or ["No hits."], hits.notes)
+    lines = [_shown(item, with_wing=options.all_wings) for item in hits.items]
+    call.answer(hits, lines or ["No hits."], hits.notes)
 
 
 def _shown(item: Item, with_wing: bool) -> str:
-    place = f" {item.source}:{item.line}" if item.source else ""
-    wing = f"{item.wing}: " if with_wing else ""
-    return f"{wing}{item.kind} {cited(item)}{place}\n    {quoting.cut(quoting.one_line(item.text), 400)}\n"
+    heading = f"{item.kind} {cited_with_place(item)}"
+    if with_wing:
+        heading = f"{item.wing}: {heading}"
+    return f"{heading}\n    {shortened(item.text, _HIT_CHARS)}\n"

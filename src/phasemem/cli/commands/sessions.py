@@ -3,8 +3,11 @@
 import argparse
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 from phasemem.errors import UsageError
 from phasemem.memory.agents.registry import SESSION_S
+
+LISTING = Listing("list who is working, or register an agent", place=190)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,12 +19,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    if (options.action == "list") == bool(options.agent):
+    needs_agent = options.action != "list"
+    if needs_agent != bool(options.agent):
         raise UsageError("register and leave need --agent, and list takes none")
     if options.action == "register":
-        now = call.palace.register(options.agent, ttl_s=options.ttl)
+        working = call.palace.register(options.agent, ttl_s=options.ttl)
+    elif options.action == "leave":
+        working = call.palace.leave(options.agent)
     else:
-        now = call.palace.leave(options.agent) if options.agent else call.palace.sessions()
-    lines = [f"{each.agent}{f' on {each.branch}' if each.branch else ''}, since {each.since}" for each in now.sessions]
-    lines += [f"{each.path} is held by {each.agent} until {each.expires_at}" for each in now.claims]
-    call.answer(now, lines or ["No agent is working."])
+        working = call.palace.sessions()
+    lines = []
+    for session in working.sessions:
+        branch = f" on {session.branch}" if session.branch else ""
+        lines.append(f"{session.agent}{branch}, since {session.since}")
+    for claim in working.claims:
+        lines.append(f"{claim.path} is held by {claim.agent} until {claim.expires_at}")
+    call.answer(working, lines or ["No agent is working."])

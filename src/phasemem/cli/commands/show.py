@@ -3,8 +3,13 @@
 import argparse
 import sys
 
-from phasemem.cli.call import Call, cited, words_argument
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.lines import cited
+from phasemem.cli.options import words_argument
 from phasemem.model import as_json
+
+LISTING = Listing("print a drawer byte for byte, or one item", place=30)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,13 +1,16 @@
 """`phasemem status`."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 
 if TYPE_CHECKING:
     from phasemem.memory.upkeep.status import Status
+
+LISTING = Listing("show what is and is not in the palace", place=250)
 
 _MOST_LISTED = 20
 
@@ -19,29 +22,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> int:
     status = call.palace.status()
     call.answer(status, _report(status), status.notes)
-    if status.problem:
-        call.warn(status.problem)
-    return int(bool(status.problem))
+    return call.fail_with([status.problem] if status.problem else [])
 
 
 def _report(status: "Status") -> Iterator[str]:
+    hooks = "on" if status.enabled else "off (phasemem init switches them on)"
+    held = f"{status.phases} phases, {status.drawers} drawers, {status.items} items, {status.facts} facts"
+    rooms = ", ".join(f"{room} {count}" for room, count in status.rooms.items())
     yield f"Wing     {status.wing}"
     yield f"Palace   {status.palace}"
-    yield f"Hooks    {'on' if status.enabled else 'off (phasemem init switches them on)'}"
-    held = f"{status.phases} phases, {status.drawers} drawers, {status.items} items, {status.facts} facts"
+    yield f"Hooks    {hooks}"
     yield f"Holds    {held}, {status.diary} diary entries"
-    yield f"Rooms    {', '.join(f'{room} {count}' for room, count in status.rooms.items()) or 'none'}"
-    waiting = f"{status.unembedded} items wait (phasemem sync embeds them)" if status.unembedded else "complete"
-    yield f"Vectors  {'no model, so keywords alone' if status.unembedded is None else waiting}"
-    lists = {
-        "Not filed yet (phasemem sync files them)": [] if status.problem else status.uncaptured,
-        "Refused": [f"{each.source}: {each.reason}" for each in status.refused],
-        "Filed, but not fully read": [f"{each.source}: {each.reason}" for each in status.unread],
-        "Skipped hooks": [f"{each.at} {each.point}: {each.reason}" for each in status.skips],
-    }
-    for heading, lines in lists.items():
-        if lines:
-            yield f"\n{heading}:"
-            yield from (f"  {line}" for line in lines[:_MOST_LISTED])
-        if len(lines) > _MOST_LISTED:
-            yield f"  and {len(lines) - _MOST_LISTED} more; --json lists all"
+    yield f"Rooms    {rooms or 'none'}"
+    yield f"Vectors  {_vectors(status.unembedded)}"
+    if not status.problem:
+        yield from _listed("Not filed yet (phasemem sync files them)", status.uncaptured)
+    yield from _listed("Refused", [f"{each.source}: {each.reason}" for each in status.refused])
+    yield from _listed("Filed, but not fully read", [f"{each.source}: {each.reason}" for each in status.unread])
+    yield from _listed("Skipped hooks", [f"{each.at} {each.point}: {each.reason}" for each in status.skips])
+
+
+def _vectors(unembedded: int | None) -> str:
+    if unembedded is None:
+        return "no model, so keywords alone"
+    if unembedded:
+        return f"{unembedded} items wait (phasemem sync embeds them)"
+    return "complete"
+
+
+def _listed(heading: str, entries: Sequence[str]) -> Iterator[str]:
+    if entries:
+        yield f"\n{heading}:"
+    for entry in entries[:_MOST_LISTED]:
+        yield f"  {entry}"
+    if len(entries) > _MOST_LISTED:
+        yield f"  and {len(entries) - _MOST_LISTED} more; --json lists all"

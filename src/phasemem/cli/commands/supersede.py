@@ -2,10 +2,13 @@
 
 import argparse
 
-from phasemem.cli.call import Call, brief_line
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 from phasemem.cli.commands.why import report
+from phasemem.cli.lines import possible_reversal
 from phasemem.errors import UsageError
-from phasemem.model import Replacement
+
+LISTING = Listing("rule that one decision replaces another, or does not", place=100)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +30,5 @@ def run(call: Call, options: argparse.Namespace) -> None:
         raise UsageError("give the old decision, then the new one; see phasemem supersede --help")
     else:
         found = call.palace.candidates()
-        call.answer({"candidates": found}, map(shown, found) if found else ["No possible reversal waits."])
-
-
-def shown(pair: Replacement) -> str:
-    return f"\nNewer: {brief_line(pair.new) if pair.new else ''}\nPossibly replaced: {brief_line(pair.old)}"
+        listed = "\n\n".join(map(possible_reversal, found))
+        call.answer({"candidates": found}, [listed or "No possible reversal waits."])

@@ -3,7 +3,10 @@
 import argparse
 
 from phasemem.cli.call import Call
-from phasemem.model import OUTCOMES, Synced
+from phasemem.cli.commands import Listing
+from phasemem.cli.lines import sync_lines
+
+LISTING = Listing("file and embed everything", place=60)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,13 +15,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> None:
     result = call.palace.sync()
-    call.answer(result, report(result), result.notes)
-
-
-def report(result: Synced) -> list[str]:
-    counts = ", ".join(f"{getattr(result, outcome)} {outcome}" for outcome in OUTCOMES)
-    refusals = [f"refused {each.source}: {each.reason}" for each in result.refusals]
-    return [
-        f"{counts}; {result.embedded} items embedded" + f"; {result.mirrored} changes mirrored" * bool(result.mirrored),
-        *refusals,
-    ]
+    call.answer(result, sync_lines(result), result.notes)

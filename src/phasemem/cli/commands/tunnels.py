@@ -2,7 +2,11 @@
 
 import argparse
 
-from phasemem.cli.call import Call, brief_line
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.lines import brief_line
+
+LISTING = Listing("list the links to other projects", place=150)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

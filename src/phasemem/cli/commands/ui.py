@@ -6,7 +6,10 @@ import os
 import sys
 
 from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
 from phasemem.errors import PalaceUnavailable
+
+LISTING = Listing("browse the memory in a local page", place=330)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> None:
     from phasemem.viewer import Viewer
 
-    palace, notes = call.palace, []
+    palace = call.palace
+    notes = []
     if os.path.isdir(palace.project.planning):
         try:
             palace.caught_up()  # Once, as any command would. From here on nothing is written.
@@ -26,11 +30,14 @@ def run(call: Call, options: argparse.Namespace) -> None:
     palace.close()
     with Viewer(lambda: palace.again(palace.settings.deadline_s, read_only=True), options.port) as viewer:
         call.answer({"running": True, "pid": os.getpid(), "url": viewer.url}, [viewer.url], [*notes, "Ctrl-C stops it"])
-        # With no screen, the standard library would start a text browser in this terminal.
-        has_screen = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
-        if has_screen and sys.stdout.isatty() and not options.no_browser:
+        if _has_screen() and sys.stdout.isatty() and not options.no_browser:
             import webbrowser
 
             webbrowser.open(viewer.url)
         with contextlib.suppress(KeyboardInterrupt):
             viewer.serve_forever()
+
+
+def _has_screen() -> bool:
+    """With no screen, the standard library would start a text browser in this terminal."""
+    return sys.platform in ("win32", "darwin") or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ

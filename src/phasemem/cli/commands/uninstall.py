@@ -3,7 +3,9 @@
 import argparse
 
 from phasemem.cli.call import Call
-from phasemem.cli.commands import install
+from phasemem.cli.commands import Listing, install
+
+LISTING = Listing("take that out again; the palace stays", place=310)
 
 configure = install.configure
 

@@ -3,8 +3,17 @@
 import argparse
 from collections.abc import Iterator
 
-from phasemem.cli.call import Call, brief_line, cited, words_argument
-from phasemem.model import Why
+from phasemem.cli.call import Call
+from phasemem.cli.commands import Listing
+from phasemem.cli.lines import brief_line, cited_with_place
+from phasemem.cli.options import words_argument
+from phasemem.model import Item, Replacement, Why
+
+LISTING = Listing("tell a decision's story", place=90, is_forwarded=True)
+
+#: What each relation is called, seen from the newer decision and from the older one.
+_FROM_NEWER = {"supersedes": "Replaced", "amends": "Amends", "candidate": "Possibly replaced"}
+_FROM_OLDER = {"supersedes": "Replaced by", "amends": "Amended by", "candidate": "Possibly replaced by"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,18 +26,27 @@ def run(call: Call, options: argparse.Namespace) -> None:
 
 
 def report(story: Why) -> Iterator[str]:
-    item = story.item
-    yield item.text
-    yield f"\n{story.status} {cited(item)}{f' {item.source}:{item.line}' if item.source else ''}"
-    backward = {"supersedes": "Replaced", "amends": "Amends", "candidate": "Possibly replaced"}
-    forward = {"supersedes": "Replaced by", "amends": "Amended by", "candidate": "Possibly replaced by"}
-    steps = [(backward[each.relation], each.old, each.statement) for each in story.replaces]
-    for verb, other, statement in (*steps, *((forward[e.relation], e.new, e.statement) for e in story.replaced_by)):
-        yield f"\n{verb}: {brief_line(other)}" if other else "\nWithdrawn"
-        yield f"  said at {statement.source or statement.drawer}:{statement.line}" if statement else "  ruled by hand"
+    yield story.item.text
+    yield f"\n{story.status} {cited_with_place(story.item)}"
+    for link in story.replaces:
+        yield from _step(_FROM_NEWER[link.relation], link.old, link)
+    for link in story.replaced_by:
+        yield from _step(_FROM_OLDER[link.relation], link.new, link)
+    # A chain of two is only the step that was just shown.
     if len(story.chain) > 2:
         yield "\nThe whole chain, oldest first:"
         yield from (f"  {brief_line(each)}" for each in story.chain)
     if story.cited_by:
         yield "\nCited by:"
         yield from (f"  {each.source}:{each.line}" for each in story.cited_by)
+
+
+def _step(verb: str, other: Item | None, link: Replacement) -> Iterator[str]:
+    if other:
+        yield f"\n{verb}: {brief_line(other)}"
+    else:
+        yield "\nWithdrawn"
+    if statement := link.statement:
+        yield f"  said at {statement.source or statement.drawer}:{statement.line}"
+    else:
+        yield "  ruled by hand"
