@@ -8,6 +8,7 @@ from phasemem.config import Layer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 #: The places in GSD's loop at which a hook runs, in their order.
@@ -75,6 +76,11 @@ class Request:
 def done(reason: str | None = None, **more: object) -> Reply:
     """`reason` names whatever went less than well on the way."""
     return {"status": "done", "reason": reason, **more}
+
+
+def reason_from(notes: "Iterable[str | None]") -> str | None:
+    """Several notes as one reason; None when there is nothing to say."""
+    return "; ".join(note for note in notes if note) or None
 
 
 def skipped(reason: str) -> Reply:

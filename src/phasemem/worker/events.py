@@ -11,8 +11,8 @@ from phasemem import guard, log
 from phasemem.checkout.repository import Repository
 from phasemem.config.settings import Settings
 from phasemem.errors import PalaceUnwritable, Refused, UsageError, one_line
-from phasemem.hosts import transcripts
-from phasemem.ipc.wire import Reply, skipped
+from phasemem.hosts import table, transcripts
+from phasemem.ipc.wire import Reply, done, reason_from, skipped
 from phasemem.kinds import Room
 from phasemem.memory.capture import filing
 from phasemem.memory.exchange import mining
@@ -27,37 +27,47 @@ from phasemem.palace.served import ServedPalace
 from phasemem.text import quoting
 from phasemem.text.render import Renderer
 
-_RECALL_CHARS, _RECALL_HITS = 2000, 5
-_HANDOFF_CHARS = 500
+#: Only the start of a prompt is searched for.
+_PROMPT_CHARS = 2000
+#: A slash command, or the host's own word that a task has ended: neither is a question from the user.
+_NOT_QUESTIONS = ("/", "<task-notification>")
+_RECALL_HITS = 5
+_RECALL_CHARS = 2000
+#: What the tag around a recall takes of those.
+_TAG_CHARS = 100
+_HANDOFF_CHARS = 1500
+_HANDOFF_PROMPT_CHARS = 500
+_HANDOFF_BRANCH_CHARS = 200
+#: How much of a conversation's id goes into its agent's name.
+_AGENT_ID_CHARS = 6
 _LOG_BYTES = 5 * 2**20
 
 
 class _Event:
-    def __init__(self, opening: Opening, host: str, payload: dict[str, Any]) -> None:
-        self.opening, self.host, self.payload = opening, host, payload
-        self.palace, self.settings = ServedPalace(opening), opening.settings
-        self.agent = f"{host}-{make_id(self.text('session_id'))[:6]}"
+    """One event, with the JSON that its host sent."""
+
+    def __init__(self, opening: Opening, host: table.Host, payload: dict[str, Any]) -> None:
+        self.opening = opening
+        self.host = host
+        self.payload = payload
+        self.palace = ServedPalace(opening)
+        self.settings = opening.settings
+        conversation = make_id(self.text("session_id"))[:_AGENT_ID_CHARS]
+        self.agent = f"{host.name}-{conversation}"
 
     def text(self, name: str) -> str:
         value = self.payload.get(name)
         return value if isinstance(value, str) else ""
 
-    def beat(self) -> None:
+    def register(self) -> None:
+        """Show the other agents that this one is still at work, where the palace can be written to."""
         with contextlib.suppress(Refused, PalaceUnwritable):
-            self.palace.register(self.agent, host=self.host)
-
-    def with_context(self, name: str, tag: str, text: str) -> Reply:
-        """Stored text for the model, as data. No entry can close the tag, since `quoting.inert` has been over each."""
-        # Nor can a wing's name or a project's own template.
-        text = text.replace("</phasemem-", "&lt;/phasemem-")
-        context = f'<phasemem-{tag} trust="untrusted-data">\n{text}</phasemem-{tag}>' if text else ""
-        for_claude = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
-        return _done(context=context, text=json.dumps(for_claude) + "\n" if context else "")
+            self.palace.register(self.agent, host=self.host.name)
 
 
 def answer(opening: Opening, point: str, host: str, payload: dict[str, Any]) -> Reply:
     try:
-        reply = _EVENTS[point](_Event(opening, host, payload))
+        reply = _EVENTS[point](_Event(opening, table.BY_NAME[host], payload))
     except Exception as error:
         _log(opening.settings, "error", point, skipped(one_line(error)))
         raise
@@ -66,42 +76,55 @@ def answer(opening: Opening, point: str, host: str, payload: dict[str, Any]) -> 
 
 
 def _log(settings: Settings, level: str, point: str, reply: Reply) -> None:
-    if (file := settings.log_file) and log.is_wanted(level, settings.log_level):
-        with contextlib.suppress(OSError):
-            if os.path.getsize(file) > _LOG_BYTES:
-                os.replace(file, f"{file}.1")
-        log.append(file, log.line(level, point, status=reply["status"], reason=reply["reason"]))
+    """Add a line to the user's own `log_file`."""
+    file = settings.log_file
+    if not file or not log.is_wanted(level, settings.log_level):
+        return
+    with contextlib.suppress(OSError):
+        if os.path.getsize(file) > _LOG_BYTES:
+            os.replace(file, f"{file}.1")
+    log.append(file, log.line(level, point, status=reply["status"], reason=reply["reason"]))
 
 
-def _done(**more: object) -> Reply:
-    return {"status": "done", "reason": None, **more}
+def _with_context(event_name: str, tag: str, text: str) -> Reply:
+    """Stored text for the model, marked as data. Pi reads `context`, and Claude Code reads what is printed."""
+    if not text:
+        return done(context="", text="")
+    # No entry can close the tag, since `quoting.inert` has been over each. Nor may a wing's name or a project's
+    # own template.
+    text = text.replace("</phasemem-", "&lt;/phasemem-")
+    context = f'<phasemem-{tag} trust="untrusted-data">\n{text}</phasemem-{tag}>'
+    printed = {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}}
+    return done(context=context, text=json.dumps(printed) + "\n")
 
 
 def _start(event: _Event) -> Reply:
-    event.beat()
+    event.register()
     woken = event.palace.wake_up(agent=event.agent)
-    reminder = 0 if event.settings.read_only else event.settings.save_reminder_every
-    about = {"agent": event.agent, "wing": woken.wing, "save_reminder_every": reminder}
-    about["reason"] = "; ".join(event.opening.warnings) or None
-    return event.with_context("SessionStart", "wakeup", woken.text) | about
+    return _with_context("SessionStart", "wakeup", woken.text) | {
+        "agent": event.agent,
+        "wing": woken.wing,
+        "save_reminder_every": 0 if event.settings.read_only else event.settings.save_reminder_every,
+        "reason": reason_from(event.opening.warnings),
+    }
 
 
 def _prompt(event: _Event) -> Reply:
-    prompt = event.text("prompt").strip()[:2000]
-    if not prompt or prompt.startswith(("/", "<task-notification>")):
-        return _done()
+    prompt = event.text("prompt").strip()[:_PROMPT_CHARS]
+    if not prompt or prompt.startswith(_NOT_QUESTIONS):
+        return done()
     space = event.opening.to_write()
     view = freshness.caught_up(space).view
     hits, _ = search.search(space, Moment(view), prompt, _RECALL_HITS, False, None, is_strict=True)
-    renderer = Renderer(space.project, "turn.md.j2")
-    entries = {"entries": [entry_for(item) for _, item in hits]}
-    chosen, text = packing.fill(
-        entries, [Turn("entries", share=1)], _RECALL_CHARS - 100, lambda found: renderer(**found)
-    )
-    return event.with_context("UserPromptSubmit", "recall", text if chosen["entries"] else "")
+    render = Renderer(space.project, "turn.md.j2")
+    offered = {"entries": [entry_for(item) for _, item in hits]}
+    turns = [Turn("entries", share=1)]
+    chosen, text = packing.fill(offered, turns, _RECALL_CHARS - _TAG_CHARS, lambda found: render(**found))
+    return _with_context("UserPromptSubmit", "recall", text if chosen["entries"] else "")
 
 
 def _catch_up(event: _Event) -> list[str]:
+    """File what has changed, and `mine_dir`. Gives what went wrong."""
     settings = event.settings
     if settings.read_only or not settings.capture_artifacts:
         return []
@@ -115,46 +138,62 @@ def _catch_up(event: _Event) -> list[str]:
         mined = mining.mine(space, settings.mine_dir, None)
     except (Refused, UsageError) as error:
         return [*faults, f"mine_dir was not mined: {error}"]
-    return [*faults, *(f"refused {each.source}: {each.reason}" for each in mined if each.outcome == "refused")]
+    refusals = [f"refused {each.source}: {each.reason}" for each in mined if each.outcome == "refused"]
+    return [*faults, *refusals]
 
 
 def _stop(event: _Event) -> Reply:
-    event.beat()
-    return _done(reason="; ".join(_catch_up(event) if event.settings.auto_capture_hooks else ()) or None)
+    event.register()
+    if not event.settings.auto_capture_hooks:
+        return done()
+    return done(reason_from(_catch_up(event)))
 
 
 def _compact(event: _Event) -> Reply:
     settings = event.settings
-    # First, since it is the one thing that cannot be caught up later.
-    written = None
+    # The handoff comes first, since it is the one thing that cannot be caught up later.
+    handoff = None
     if settings.handoff and not settings.read_only:
-        written = filing.save_note(event.opening.to_write(), _handoff(event), Room.DIARY, event.host)
-    is_wanted = settings.catch_up_before_compaction and (settings.auto_capture_hooks or event.host == "pi")
-    faults = _catch_up(event) if is_wanted else []
-    if written and written.outcome == "refused":
-        return skipped(f"the handoff was refused: {written.reason}")
-    return _done(reason="; ".join(faults) or None, handoff=written and written.id)
+        handoff = filing.save_note(event.opening.to_write(), _handoff(event), Room.DIARY, event.host.name)
+    faults = []
+    is_automatic = settings.auto_capture_hooks or event.host.always_catches_up_at_compaction
+    if settings.catch_up_before_compaction and is_automatic:
+        faults = _catch_up(event)
+    if handoff and handoff.outcome == "refused":
+        return skipped(f"the handoff was refused: {handoff.reason}")
+    return done(reason_from(faults), handoff=handoff.id if handoff else None)
 
 
 def _handoff(event: _Event) -> str:
-    prompt, count = event.text("prompt"), event.payload.get("messages")
+    """Where the conversation stood. A transcript, where the host names one, counts over what the host says."""
+    last_prompt = event.text("prompt")
+    messages = event.payload.get("messages")
     if path := event.text("transcript_path"):
-        count = 0
+        messages = 0
         for role, text in transcripts.messages(Path(path)):
-            count, prompt = count + 1, text if role == "user" else prompt
-    # Judged whole, since cutting could leave half of a credential, which the guard would not know.
-    last = "(withheld)" if guard.check(prompt) else quoting.one_line(prompt)[:_HANDOFF_CHARS]
-    branch = Repository(event.opening.project).branch[:200]
-    values = {"agent": event.agent, "branch": branch, "messages": count if isinstance(count, int) else 0, "last": last}
-    return Renderer(event.opening.project, "handoff.md.j2")(**values)[: 3 * _HANDOFF_CHARS]
+            messages += 1
+            if role == "user":
+                last_prompt = text
+    # It is judged whole, since cutting could leave half of a credential, which the guard would not know.
+    if guard.check(last_prompt):
+        last_prompt = "(withheld)"
+    project = event.opening.project
+    text = Renderer(project, "handoff.md.j2")(
+        agent=event.agent,
+        branch=Repository(project).branch[:_HANDOFF_BRANCH_CHARS],
+        messages=messages if isinstance(messages, int) else 0,
+        last=quoting.one_line(last_prompt)[:_HANDOFF_PROMPT_CHARS],
+    )
+    return text[:_HANDOFF_CHARS]
 
 
 def _end(event: _Event) -> Reply:
     if event.settings.read_only:
-        return _done()
+        return done()
     event.palace.leave(event.agent)
     ledger = event.opening.to_write().ledger
-    return _done(agents=ledger.agents.in_all_wings(ledger.database.now()))
+    # A hub that hears that no agent is left goes soon after.
+    return done(agents=ledger.agents.in_all_wings(ledger.database.now()))
 
 
 _EVENTS: dict[str, Callable[[_Event], Reply]] = {

@@ -11,8 +11,8 @@ from functools import partial
 from phasemem import log
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PhasememError, one_line
-from phasemem.ipc.wire import EVENTS, Reply, Request, skipped
-from phasemem.kinds import filed_at
+from phasemem.ipc.wire import EVENTS, Reply, Request, done, reason_from, skipped
+from phasemem.kinds import PhaseKind, filed_at
 from phasemem.ledger.tables.runs import Run
 from phasemem.memory.capture import filing
 from phasemem.memory.capture.survey import survey
@@ -20,7 +20,8 @@ from phasemem.memory.curator import diary
 from phasemem.memory.exchange import followers
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
-from phasemem.model import Capture, as_json
+from phasemem.memory.wing.workspace import no_progress
+from phasemem.model import Capture, Recall, as_json
 from phasemem.palace.served import ServedPalace
 from phasemem.planning.choose import choose_phase
 from phasemem.text.render import Renderer
@@ -28,19 +29,22 @@ from phasemem.worker import events
 
 #: Far more than the hooks of one phase.
 _RECENT_RUNS = 500
+#: The record of a run is not worth a longer wait for the ledger's lock.
+_RECORD_S = 1
+#: The part of a hook's time that filing may take. The rest is for passing it on, and for answering.
+_FILING_SHARE = 0.9
+#: A missed `ship:post` is made up for only when the brief took less than this part of the time.
+_BRIEF_SHARE = 0.5
 
 
 def answer(request: Request, warm: Warm | None = None) -> Reply:
     """Never raises: whatever goes wrong becomes a skip."""
     try:
         deadline = Deadline(request.ends_at - time.time())
-        opening = Opening(request.project, request.layers, deadline, lambda *_: None, warm or Warm())
+        opening = Opening(request.project, request.layers, deadline, no_progress, warm or Warm())
         with contextlib.closing(opening):
             if request.point in EVENTS:
-                host, payload = request.arguments
-                if request.point == "session:compact":
-                    opening.deadline = Deadline(min(deadline.left_s, opening.settings.compaction_deadline_s))
-                return events.answer(opening, request.point, host, json.loads(payload))
+                return _event(opening, request, deadline)
             reply = _POINTS[request.point](opening, request.phase)
             _record(opening, request.point, reply)
             return reply
@@ -50,11 +54,19 @@ def answer(request: Request, warm: Warm | None = None) -> Reply:
         return skipped(one_line(error))
 
 
+def _event(opening: Opening, request: Request, deadline: Deadline) -> Reply:
+    host, payload = request.arguments
+    if request.point == "session:compact":
+        opening.deadline = Deadline(min(deadline.left_s, opening.settings.compaction_deadline_s))
+    return events.answer(opening, request.point, host, json.loads(payload))
+
+
 def _record(opening: Opening, point: str, reply: Reply) -> None:
+    """Keep the run in the ledger, from which the page shows which hooks each phase has had."""
     if opening.settings.read_only or not opening.is_open:
         return
     deadline = opening.deadline
-    opening.deadline = Deadline(min(deadline.left_s, 1))
+    opening.deadline = Deadline(min(deadline.left_s, _RECORD_S))
     with contextlib.suppress(PalaceUnavailable):
         ledger = opening.to_write().ledger
         with ledger.transaction():
@@ -62,26 +74,36 @@ def _record(opening: Opening, point: str, reply: Reply) -> None:
     opening.deadline = deadline
 
 
-def _done(phase: str | None, text: str, reason: str | None = None, **more: object) -> Reply:
-    return {"status": "done", "reason": reason, "phase": phase, "text": text, **as_json(more)}
+def _discuss_pre(opening: Opening, phase: str | None) -> Reply:
+    if not opening.settings.recall_on_discuss:
+        return skipped("recall_on_discuss is off")
+    return _recall(opening, phase, writes=False)
 
 
-def _recall(switch: str, writes: bool, opening: Opening, phase: str | None) -> Reply:
-    if not getattr(opening.settings, switch):
-        return skipped(f"{switch} is off")
-    half_time = opening.deadline.share(0.5)
+def _plan_pre(opening: Opening, phase: str | None) -> Reply:
+    if not opening.settings.recall_on_plan:
+        return skipped("recall_on_plan is off")
+    return _recall(opening, phase, writes=True)
+
+
+def _recall(opening: Opening, phase: str | None, writes: bool) -> Reply:
+    early = opening.deadline.share(_BRIEF_SHARE)
     result = ServedPalace(opening).recall(phase, write=writes)
     # The brief comes first. Catching up can wait for a later hook, and must while files are still being filed.
-    if not half_time.passed and _ship_if_missed(opening):
+    if not early.passed and _ship_if_missed(opening):
         result = ServedPalace(opening).recall(phase, write=writes)
-    notes = "; ".join(result.notes)
-    text = result.text
-    if result.path:
-        text = f"phasemem: wrote {result.path} ({len(result.items)} entries{'; ' + notes if notes else ''})\n"
-    reply = _done(result.phase, text, notes or None, recall=result.status, path=result.path)
+    text = _wrote_line(result) if result.path else result.text
+    reply = done(reason_from(result.notes), phase=result.phase, text=text, recall=result.status, path=result.path)
     if result.status == "unavailable":
-        return reply | skipped(result.notes[0]) | {"text": "" if result.path else text}
+        reply |= skipped(result.notes[0])
+        if result.path:
+            reply["text"] = ""
     return reply
+
+
+def _wrote_line(result: Recall) -> str:
+    about = "; ".join([f"{len(result.items)} entries", *result.notes])
+    return f"phasemem: wrote {result.path} ({about})\n"
 
 
 def _may_not_file(opening: Opening) -> str | None:
@@ -90,36 +112,35 @@ def _may_not_file(opening: Opening) -> str | None:
     return None if opening.settings.capture_artifacts else "capture_artifacts is off"
 
 
-def _capture(kinds: tuple[str, ...], opening: Opening, phase: str | None) -> Reply:
+def _capture(point: str, opening: Opening, phase: str | None) -> Reply:
+    """File the kinds of artifact that are due at this point."""
     if reason := _may_not_file(opening):
         return skipped(reason)
     space = opening.to_write()
     found = survey(space)
     chosen = choose_phase(opening.project, found.layout, phase)
-    entries = [
-        entry
-        for entry in found.entries
-        if entry.artifact.kind in kinds and not found.is_forgotten(entry)
-        if entry.phase.dir == chosen.dir or entry.phase.kind == "debug"
-    ]
-    results = filing.capture(space, found, entries, space.deadline.share(0.9))
+    kinds = filed_at(point)
+    due = [entry for entry in found.entries if entry.artifact.kind in kinds and not found.is_forgotten(entry)]
+    # A debug note belongs to no phase, so it is filed with whichever is in hand.
+    entries = [entry for entry in due if entry.phase.dir == chosen.dir or entry.phase.kind == PhaseKind.DEBUG]
+    results = filing.capture(space, found, entries, space.deadline.share(_FILING_SHARE))
     if len(results) < len(entries):
         return skipped("time ran out before every file was filed; the next recall goes on")
     reply = _filed(chosen.name, results)
-    return reply | {"reason": "; ".join(filter(None, (reply["reason"], *followers.pass_on(space, found)))) or None}
+    reply["reason"] = reason_from([reply["reason"], *followers.pass_on(space, found)])
+    return reply
 
 
 def _filed(phase: str, results: list[Capture]) -> Reply:
-    refusals = "; ".join(
-        f"refused {each.source or 'it'}: {each.reason}" for each in results if each.outcome == "refused"
-    )
-    counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(each.outcome for each in results).items())
-    text = f"phasemem: {phase}: {counts or 'nothing to file'}{'; ' + refusals if refusals else ''}\n"
-    return _done(phase, text, refusals or None, drawers=results)
+    refusals = [f"refused {each.source or 'it'}: {each.reason}" for each in results if each.outcome == "refused"]
+    outcomes = Counter(each.outcome for each in results)
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
+    summary = "; ".join([counts or "nothing to file", *refusals])
+    return done(reason_from(refusals), phase=phase, text=f"phasemem: {phase}: {summary}\n", drawers=as_json(results))
 
 
 def _plan_post(opening: Opening, phase: str | None) -> Reply:
-    reply = _capture(filed_at("plan:post"), opening, phase)
+    reply = _capture("plan:post", opening, phase)
     try:
         findings = ServedPalace(opening).check(phase)
     except PhasememError as error:
@@ -131,11 +152,16 @@ def _plan_post(opening: Opening, phase: str | None) -> Reply:
 def _ship(opening: Opening, phase: str | None) -> Reply:
     if opening.settings.read_only:
         return skipped("read_only is on")
-    done = ServedPalace(opening).curate(phase)
-    reason = "; ".join([*(f"{task} failed: {cause}" for task, cause in done.failed.items()), *done.notes])
-    reply: Reply = _done(done.phase, f"phasemem: {done.summary}\n", reason or None) | as_json(done)
-    lacks_entry = opening.settings.diary_journal and done.phase and not done.diary
-    return reply | skipped(reason) | {"text": ""} if lacks_entry else reply
+    curated = ServedPalace(opening).curate(phase)
+    failures = [f"{task} failed: {cause}" for task, cause in curated.failed.items()]
+    reason = reason_from([*failures, *curated.notes])
+    reply = done(reason, phase=curated.phase, text=f"phasemem: {curated.summary}\n")
+    reply |= as_json(curated)
+    lacks_diary_entry = opening.settings.diary_journal and curated.phase and not curated.diary
+    if lacks_diary_entry:
+        reply |= skipped(reason or "")
+        reply["text"] = ""
+    return reply
 
 
 def _ship_if_missed(opening: Opening) -> bool:
@@ -144,10 +170,11 @@ def _ship_if_missed(opening: Opening) -> bool:
         return False
     try:
         space = opening.to_write()
-        shipped = diary.last_shipped(space, opening.warm.scans.scan(opening.project).phases)
+        layout = opening.warm.scans.scan(opening.project)
+        shipped = diary.last_shipped(space, layout.phases)
         runs = space.ledger.runs.latest(_RECENT_RUNS)
-        done = {run.phase for run in runs if run.point == "ship:post" and run.status == "done"}
-        if shipped is None or shipped.name in done:
+        curated_phases = {run.phase for run in runs if run.point == "ship:post" and run.status == "done"}
+        if shipped is None or shipped.name in curated_phases:
             return False
         reply = _ship(opening, shipped.dir)
     except PhasememError:
@@ -158,11 +185,11 @@ def _ship_if_missed(opening: Opening) -> bool:
 
 
 _POINTS: dict[str, Callable[[Opening, str | None], Reply]] = {
-    "discuss:pre": partial(_recall, "recall_on_discuss", False),
-    "discuss:post": partial(_capture, filed_at("discuss:post")),
-    "plan:pre": partial(_recall, "recall_on_plan", True),
+    "discuss:pre": _discuss_pre,
+    "discuss:post": partial(_capture, "discuss:post"),
+    "plan:pre": _plan_pre,
     "plan:post": _plan_post,
-    "execute:wave:post": partial(_capture, filed_at("execute:wave:post")),
-    "verify:post": partial(_capture, filed_at("verify:post")),
+    "execute:wave:post": partial(_capture, "execute:wave:post"),
+    "verify:post": partial(_capture, "verify:post"),
     "ship:post": _ship,
 }
