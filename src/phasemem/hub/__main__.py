@@ -5,19 +5,22 @@ import os
 import traceback
 
 from phasemem import log
-from phasemem.ipc import hub_control
+from phasemem.ipc import hub_control, hub_link
 
 #: Until it has registered, nobody else knows which process to end, so one that hangs before that ends itself.
 _LONGEST_START_S = 120
 
 if __name__ == "__main__":
-    palace, first = os.environ.pop("_PHASEMEM_HUB_PALACE"), os.environ.pop("_PHASEMEM_HUB_FIRST", "")
+    palace = os.environ.pop(hub_link.PALACE_VARIABLE)
+    first = os.environ.pop(hub_link.FIRST_REQUEST_VARIABLE, "")
     faulthandler.dump_traceback_later(_LONGEST_START_S, exit=True)
     # numpy's own threads only spin on products as small as ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         # The lock comes before anything slow is imported: of twenty started at once, nineteen end here.
-        if held := hub_control.succeed(palace, os.environ.pop("_PHASEMEM_HUB_TICKET")):
+        # It is released when nothing refers to it any more, so it needs a name for as long as the hub lives.
+        held = hub_control.succeed(palace, os.environ.pop(hub_link.TICKET_VARIABLE))
+        if held:
             from phasemem.hub import server
 
             server.serve(palace, first.encode())

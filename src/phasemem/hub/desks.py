@@ -11,17 +11,21 @@ from phasemem.embedding.chroma import Chroma
 from phasemem.memory.wing.warm import Warm
 
 _MOST_DESKS = 8
+#: As a lock's timeout.
+_FOR_EVER = -1
 
 
 class Desk:
     def __init__(self, index: Chroma) -> None:
-        self._index, self._lock = index, threading.Lock()
+        self._index = index
+        self._lock = threading.Lock()
         self._warm = Warm(index, has_helper=True)
 
     @contextlib.contextmanager
     def seat(self, patience: Deadline) -> Iterator[Warm]:
         """The warm state; or, when another request keeps it too long, a cold one."""
-        if not self._lock.acquire(timeout=-1 if patience.endless else patience.left_s):
+        timeout_s = _FOR_EVER if patience.endless else patience.left_s
+        if not self._lock.acquire(timeout=timeout_s):
             yield Warm(self._index, has_helper=True)
             return
         try:
@@ -31,8 +35,11 @@ class Desk:
 
 
 class Desks:
+    """The desks of the projects that were served most lately."""
+
     def __init__(self, index: Chroma) -> None:
-        self._index, self._lock = index, threading.Lock()
+        self._index = index
+        self._lock = threading.Lock()
         self._desks: OrderedDict[str, Desk] = OrderedDict()
 
     def __len__(self) -> int:

@@ -10,6 +10,7 @@ import signal
 import socketserver
 import threading
 import time
+from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
@@ -21,7 +22,11 @@ from phasemem.ipc import hub_control, hub_link
 from phasemem.ipc.wire import Request
 
 _MOST_BYTES = 2**22
+#: A longer number is too large anyway, and is not worth converting.
+_MOST_SIZE_DIGITS = 9
 _TICK_S = 0.25
+#: The reason for leaving when a request or a signal said so.
+_ASKED = "asked"
 
 
 class _Server(socketserver.ThreadingTCPServer):
@@ -32,8 +37,11 @@ class _Server(socketserver.ThreadingTCPServer):
 
     def __init__(self, service: Service) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.service, self.leaving = service, threading.Event()
-        self.token, self.proof = secrets.token_urlsafe(32), secrets.token_urlsafe(16)
+        self.service = service
+        self.leaving = threading.Event()
+        #: A client shows the token to the hub, and the hub shows the proof to the client.
+        self.token = secrets.token_urlsafe(32)
+        self.proof = secrets.token_urlsafe(16)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -56,8 +64,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.leaving.set()
             return
         size = self.headers.get("Content-Length", "")
-        if not (size.isdecimal() and len(size) < 10 and 0 < int(size) <= _MOST_BYTES):
-            self.send_error(400)
+        if not (size.isdecimal() and len(size) <= _MOST_SIZE_DIGITS and 0 < int(size) <= _MOST_BYTES):
+            self.send_error(HTTPStatus.BAD_REQUEST)
             return
         self._acknowledge()
         try:
@@ -69,18 +77,18 @@ class _Handler(BaseHTTPRequestHandler):
     def _admits(self, *routes: str) -> bool:
         offered = self.headers.get("Authorization", "").encode("utf-8", "replace")
         if not hmac.compare_digest(offered, f"Bearer {self.server.token}".encode()):
-            self.send_error(401)
+            self.send_error(HTTPStatus.UNAUTHORIZED)
         elif self.path not in routes:
-            self.send_error(404)
+            self.send_error(HTTPStatus.NOT_FOUND)
         elif self.server.leaving.is_set():
-            self.send_error(503)
+            self.send_error(HTTPStatus.SERVICE_UNAVAILABLE)
         else:
             return True
         return False
 
     def _acknowledge(self) -> None:
         """The head goes out before the work starts, so that a client can tell a busy hub from a hung one."""
-        self.send_response_only(200)
+        self.send_response_only(HTTPStatus.OK)
         self.send_header("Content-Type", "application/json")
         self.send_header("X-Phasemem-Proof", self.server.proof)
         self.end_headers()
@@ -93,7 +101,7 @@ class _Handler(BaseHTTPRequestHandler):
         """Requests are logged as the hooks that they are."""
 
 
-def _identity(path: str) -> int | None:
+def _inode(path: str) -> int | None:
     try:
         return os.stat(path).st_ino
     except OSError:
@@ -108,12 +116,14 @@ def _register(path: str, registration: dict[str, Any]) -> None:
 
 
 def serve(palace: str, first: bytes) -> None:
+    """Answer requests until there is a reason to leave. The caller holds the hub's lock."""
     service = Service(palace)
     server = _Server(service)
     # Not the event: a handler can interrupt the very thread that holds its lock.
     signals: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
-    lock = _identity(hub_control.lock_file(palace))
+    lock_file = hub_control.lock_file(palace)
+    lock_inode = _inode(lock_file)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     registration = {
         "pid": os.getpid(),
@@ -128,9 +138,13 @@ def serve(palace: str, first: bytes) -> None:
         service.answer("/warm", Request.decode(first))
     _register(path, registration)
     faulthandler.cancel_dump_traceback_later()
-    started, reason = time.monotonic(), None
-    while not (reason := "asked" if server.leaving.wait(_TICK_S) or signals else service.reason_to_leave()):
-        if lock is None or _identity(hub_control.lock_file(palace)) != lock:
+    started = time.monotonic()
+    while True:
+        is_asked = server.leaving.wait(_TICK_S) or bool(signals)
+        reason = _ASKED if is_asked else service.reason_to_leave()
+        if reason:
+            break
+        if lock_inode is None or _inode(lock_file) != lock_inode:
             return  # Its folder was deleted: another hub may have the new one, and a log line would bring it back.
         if hub_link.registration(palace) != registration:
             with contextlib.suppress(OSError):  # On Windows, for as long as a hook is reading it.
@@ -141,6 +155,6 @@ def serve(palace: str, first: bytes) -> None:
         os.unlink(path)
     log.write("info", "hub", reason=reason, seconds=round(time.monotonic() - started))
     # Whoever asked it to leave waits for the lock, so as to know that this process is gone, and removes the file then.
-    if signals or reason != "asked":
+    if signals or reason != _ASKED:
         with contextlib.suppress(OSError):
-            os.unlink(hub_control.lock_file(palace))
+            os.unlink(lock_file)

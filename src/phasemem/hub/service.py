@@ -26,15 +26,26 @@ _GRACE_S = 10
 _LONGEST_COMMAND_S = 600
 #: Long enough for a host that ends one conversation only to start the next.
 _AFTER_LAST_AGENT_S = 5.0
+#: How long a request waits for its project's warm state before it starts cold: a hook for this part of its time,
+#: and a typed command for these seconds.
+_HOOK_SEAT_SHARE = 0.3
+_COMMAND_SEAT_S = 5
+#: What a hub that is leaving gives to requests in flight, and then to Chroma.
+_LAST_REQUESTS_S = 2
+_CLOSE_INDEX_S = 1.5
+_POLL_S = 0.02
 
 
 class Service:
     def __init__(self, palace: str) -> None:
         self._index = Chroma(hub_control.index_folder(palace))
         self._desks = Desks(self._index)
-        self._due: dict[object, float] = {}
-        self._requests, self._idle_s, self._last = 0, config.DEFAULT_HUB_IDLE_S, time.monotonic()
-        self._backlog = Backlog(self._index, lambda: bool(self._due))
+        #: The requests in flight, each with the time at which it counts as hung.
+        self._running: dict[object, float] = {}
+        self._requests = 0
+        self._idle_s = config.DEFAULT_HUB_IDLE_S
+        self._answered_at = time.monotonic()
+        self._backlog = Backlog(self._index, lambda: bool(self._running))
         # What was imported lives for good; walking it at each collection would only delay a request.
         gc.freeze()
 
@@ -46,38 +57,45 @@ class Service:
             if route == "/warm":
                 return {}
             with self._counted(request):
-                return self._hook(desk, request) if route == "/hook" else self._command(desk, request)
+                if route == "/hook":
+                    return self._hook(desk, request)
+                return self._command(desk, request)
         finally:
-            self._last = time.monotonic()
+            self._answered_at = time.monotonic()
             self._backlog.add(desk, request)
 
     @contextlib.contextmanager
     def _counted(self, request: Request) -> Iterator[None]:
         ticket = object()
         self._requests += 1
-        self._due[ticket] = (request.ends_at or time.time() + _LONGEST_COMMAND_S) + _GRACE_S
+        ends_at = request.ends_at or time.time() + _LONGEST_COMMAND_S
+        self._running[ticket] = ends_at + _GRACE_S
         try:
             yield
         finally:
-            del self._due[ticket]
+            del self._running[ticket]
 
     def _hook(self, desk: Desk, request: Request) -> dict[str, Any]:
         started = time.monotonic()
         deadline = Deadline(request.ends_at - time.time())
         if deadline.passed:
             return skipped("the deadline passed before the hub could start")
-        with desk.seat(deadline.share(0.3)) as warm:
+        with desk.seat(deadline.share(_HOOK_SEAT_SHARE)) as warm:
             reply = points.answer(request, warm)
         if reply.get("agents") == 0:
             self._idle_s = min(self._idle_s, _AFTER_LAST_AGENT_S)
         if reply["status"] == "done":
+            # Logging it here spares the hook from loading the guard and the log.
             record.note(request.project.root, request.point, request.phase, reply, time.monotonic() - started)
-            reply |= {"noted": True, "reason": reply["reason"] and guard.printable(reply["reason"])}
+            reply["noted"] = True
+            if reply["reason"]:
+                reply["reason"] = guard.printable(reply["reason"])
         return reply
 
     def _command(self, desk: Desk, request: Request) -> dict[str, Any]:
-        out, err = io.StringIO(), io.StringIO()
-        with desk.seat(Deadline(5)) as warm:
+        out = io.StringIO()
+        err = io.StringIO()
+        with desk.seat(Deadline(_COMMAND_SEAT_S)) as warm:
             code = cli.main(
                 request.arguments, out, err, lambda: ServedPalace.for_caller(request.project, request.layers, warm)
             )
@@ -93,19 +111,20 @@ class Service:
         }
 
     def reason_to_leave(self) -> str | None:
-        if any(due < time.time() for due in list(self._due.values())):
+        if any(due < time.time() for due in list(self._running.values())):
             return "a request hung"
         if self._backlog.is_stuck:
             return "background work hung"
-        is_idle = not self._due and not self._backlog.is_busy and time.monotonic() - self._last > self._idle_s
-        return "idle" if is_idle else None
+        if self._running or self._backlog.is_busy:
+            return None
+        return "idle" if time.monotonic() - self._answered_at > self._idle_s else None
 
     def close(self) -> None:
         """Give requests in flight a moment. One that is cut off is done again by its caller."""
         self._backlog.stop()
-        patience = Deadline(2)
-        while self._due and not patience.passed:
-            time.sleep(0.02)
+        patience = Deadline(_LAST_REQUESTS_S)
+        while self._running and not patience.passed:
+            time.sleep(_POLL_S)
         closing = threading.Thread(target=self._index.close, daemon=True)
         closing.start()
-        closing.join(1.5)
+        closing.join(_CLOSE_INDEX_S)
