@@ -1,6 +1,7 @@
 """The log: JSON lines, rotated, shared by every process. Logging never raises."""
 
 import contextlib
+import itertools
 import json
 import os
 import time
@@ -11,7 +12,10 @@ from phasemem.files import make_private_folder
 
 MAX_BYTES = 2**20
 OLD_FILES = 3
-_LEVELS = ("debug", "info", "warn", "error")
+#: What the setting `log_level` takes, lowest first.
+LEVELS = ("debug", "info", "warn", "error")
+#: Without blocking, since a named pipe in the log's place would otherwise hold the process up.
+_APPENDING = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0)
 
 
 def path() -> str:
@@ -37,7 +41,7 @@ def append(file: str, written: bytes) -> None:
     with contextlib.suppress(OSError):
         make_private_folder(os.path.dirname(file))
         # One write to a file opened for appending: lines from several processes do not interleave.
-        descriptor = os.open(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0), 0o600)
+        descriptor = os.open(file, _APPENDING, 0o600)
         try:
             os.write(descriptor, written)
         finally:
@@ -45,7 +49,7 @@ def append(file: str, written: bytes) -> None:
 
 
 def is_wanted(level: str, least: str) -> bool:
-    return _LEVELS.index(level) >= _LEVELS.index(least)
+    return LEVELS.index(level) >= LEVELS.index(least)
 
 
 def _files() -> list[str]:
@@ -56,8 +60,7 @@ def _files() -> list[str]:
 def _rotate(incoming: int) -> None:
     with contextlib.suppress(OSError):
         if os.path.getsize(path()) + incoming > MAX_BYTES:
-            files = _files()
-            for older, newer in zip(files, files[1:], strict=False):  # noqa: RUF007
+            for older, newer in itertools.pairwise(_files()):
                 with contextlib.suppress(FileNotFoundError):
                     os.replace(newer, older)
 
@@ -66,8 +69,16 @@ def read(event: str) -> Iterator[dict[str, object]]:
     """The records of one event that are still kept, oldest first."""
     for name in filter(os.path.isfile, _files()):
         with contextlib.suppress(OSError), open(name, "rb") as file:
-            for line in file:
-                with contextlib.suppress(ValueError):
-                    record = json.loads(line) if event.encode() in line else None
-                    if isinstance(record, dict) and record.get("event") == event:
-                        yield record
+            for written in file:
+                if record := _record_of(event, written):
+                    yield record
+
+
+def _record_of(event: str, written: bytes) -> dict[str, object] | None:
+    if event.encode() not in written:
+        return None  # Far cheaper than parsing every line.
+    try:
+        record = json.loads(written)
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) and record.get("event") == event else None

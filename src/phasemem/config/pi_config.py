@@ -5,6 +5,7 @@ import os
 from phasemem.errors import SettingsError
 
 PI_FILE = ".pi/mempalace.json"
+#: The file's switches, and our name for each.
 _SWITCHES = {"readOnly": "read_only", "handoff": "handoff", "disabled": "disabled", "recall": "recall_each_turn"}
 ENVIRONMENT_SWITCHES = {
     "read_only": "MEMPALACE_READ_ONLY",
@@ -24,6 +25,12 @@ ENVIRONMENT_VALUES = {
 UNTRUSTED = "a project that Pi does not trust"
 NO_REMINDERS = "MEMPALACE_AUTOSAVE_DISABLE"
 ON = ("1", "true", "yes", "on", "y", "t")
+_FILE_KEYS = ("version", "palace", "rooms", *_SWITCHES)
+_MOST_PATH_CHARS = 4096
+_MOST_ROOMS = 16
+_MOST_ROOM_CHARS = 64
+#: A longer key is not repeated in a message, since it may be anything, even a credential.
+_MOST_SHOWN_KEY_CHARS = 19
 
 
 def trust() -> str:
@@ -33,12 +40,19 @@ def trust() -> str:
 
 def from_environment() -> dict[str, object]:
     """A switch that is present decides, even when it is empty; whatever does not mean on is off."""
-    given = os.environ
-    values: dict[str, object] = {key: given.get(name) for key, name in ENVIRONMENT_VALUES.items()}
-    values |= {key: given[name].strip().lower() in ON for key, name in ENVIRONMENT_SWITCHES.items() if name in given}
+    values: dict[str, object] = {key: os.environ.get(name) for key, name in ENVIRONMENT_VALUES.items()}
     if not str(values["rooms"] or "").strip(", "):
         del values["rooms"]
-    return values | ({"save_reminder_every": 0} if given.get(NO_REMINDERS, "").strip().lower() in ON else {})
+    for key, name in ENVIRONMENT_SWITCHES.items():
+        if name in os.environ:
+            values[key] = _is_on(name)
+    if _is_on(NO_REMINDERS):
+        values["save_reminder_every"] = 0
+    return values
+
+
+def _is_on(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() in ON
 
 
 def from_file(document: dict[str, object]) -> dict[str, object]:
@@ -48,23 +62,34 @@ def from_file(document: dict[str, object]) -> dict[str, object]:
         raise SettingsError(f"{PI_FILE} must have version 1; mend it")
     values: dict[str, object] = {"enabled": True}
     for key, value in document.items():
-        if key in _SWITCHES:
-            is_valid, wanted = isinstance(value, bool), "true or false"
-        elif key == "palace":
-            is_valid, wanted = _is_name(value, 4096), "a folder's path"
-        elif key == "rooms":
-            is_valid = isinstance(value, list) and len(value) <= 16 and all(_is_name(room, 64) for room in value)
-            wanted = "a list of up to 16 names of up to 64 characters"
-        elif key == "version":
-            continue
-        else:
-            known = ", ".join(("version", "palace", "rooms", *_SWITCHES))
-            named = f"the unknown key {key}" if key.isidentifier() and len(key) < 20 else "an unknown key"
-            raise SettingsError(f"{PI_FILE} has {named}; it may have only {known}")
-        if not is_valid:
-            raise SettingsError(f"{key} in {PI_FILE} must be {wanted}")
-        values[_SWITCHES.get(key, key)] = value
+        if key != "version":
+            _check(key, value)
+            values[_SWITCHES.get(key, key)] = value
     return values
+
+
+def _check(key: str, value: object) -> None:
+    if key in _SWITCHES:
+        is_valid = isinstance(value, bool)
+        wanted = "true or false"
+    elif key == "palace":
+        is_valid = _is_name(value, _MOST_PATH_CHARS)
+        wanted = "a folder's path"
+    elif key == "rooms":
+        is_valid = _is_list_of_rooms(value)
+        wanted = f"a list of up to {_MOST_ROOMS} names of up to {_MOST_ROOM_CHARS} characters"
+    else:
+        may_be_shown = key.isidentifier() and len(key) <= _MOST_SHOWN_KEY_CHARS
+        named = f"the unknown key {key}" if may_be_shown else "an unknown key"
+        raise SettingsError(f"{PI_FILE} has {named}; it may have only {', '.join(_FILE_KEYS)}")
+    if not is_valid:
+        raise SettingsError(f"{key} in {PI_FILE} must be {wanted}")
+
+
+def _is_list_of_rooms(value: object) -> bool:
+    if not isinstance(value, list) or len(value) > _MOST_ROOMS:
+        return False
+    return all(_is_name(room, _MOST_ROOM_CHARS) for room in value)
 
 
 def _is_name(value: object, longest: int) -> bool:

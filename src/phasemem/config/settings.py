@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from phasemem import config
+from phasemem.config.layers import FLAGS, MOST_SECONDS
 from phasemem.errors import SettingsError, UsageError
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -81,7 +82,7 @@ class Settings(BaseSettings):
     deadline_s: float = Field(
         config.DEFAULT_DEADLINE_S,
         gt=0,
-        le=86400,
+        le=MOST_SECONDS,
         description="Longest that a hook may take, and that any command waits for a lock. "
         "Unfinished catch-up resumes next time, newest phases first.",
     )
@@ -115,7 +116,7 @@ class Settings(BaseSettings):
         True, description="Start and use the hub. Off where `CI` is set, unless you switch it on yourself."
     )
     hub_idle_s: float = Field(
-        config.DEFAULT_HUB_IDLE_S, gt=0, le=86400, description="How long the hub stays after its last request."
+        config.DEFAULT_HUB_IDLE_S, gt=0, le=MOST_SECONDS, description="How long the hub stays after its last request."
     )
 
     mcp_token: str | None = Field(
@@ -127,7 +128,9 @@ class Settings(BaseSettings):
     @field_validator("rooms", mode="before")
     @classmethod
     def _with_commas(cls, value: object) -> object:
-        return [room.strip() for room in value.split(",") if room.strip()] if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        return [room.strip() for room in value.split(",") if room.strip()]
 
     @field_validator("model")
     @classmethod
@@ -142,6 +145,7 @@ class Settings(BaseSettings):
     @field_validator("deadline_s", "hub_idle_s", mode="before")
     @classmethod
     def _no_switch_for_a_number(cls, value: object) -> object:
+        """Pydantic would read true as one second, but refuses the word."""
         return str(value) if isinstance(value, bool) else value
 
     @classmethod
@@ -153,7 +157,8 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        # The environment arrives as a layer: it is the caller's that counts, not this process's.
+        # Everything arrives as layers. A hook must collect them without pydantic, and in a hub it is the caller's
+        # environment and files that count, not this process's.
         return (init_settings,)
 
 
@@ -166,18 +171,23 @@ def load(layers: list[config.Layer]) -> Settings:
             raise SettingsError(layer.error)
         for key, value in layer.values.items():
             if key in Settings.model_fields and (layer.trusted or key not in USER_ONLY):
-                values[key], origins[key] = value, layer.origin
-            elif layer.origin == "flags":
+                values[key] = value
+                origins[key] = layer.origin
+            elif layer.origin == FLAGS:
                 raise UsageError(f"there is no setting {key}{_suggestion(key)}; see CONFIGURATION.md")
     values["palace"] = config.palace(layers)
     try:
         return Settings(**values)  # type: ignore[arg-type]
     except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
-        key = str(fault["loc"][0])
-        advice = "use letters, digits, spaces and . _ -" if "pattern" in fault["type"] else fault["msg"]
-        kind = UsageError if origins[key] == "flags" else SettingsError
-        raise kind(f"{key} in {origins[key]} is not valid: {advice[0].lower()}{advice[1:]}") from None
+        raise _explained(error, origins) from None
+
+
+def _explained(error: ValidationError, origins: dict[str, str]) -> UsageError | SettingsError:
+    fault = error.errors(include_input=False)[0]
+    key = str(fault["loc"][0])
+    advice = "use letters, digits, spaces and . _ -" if "pattern" in fault["type"] else fault["msg"]
+    message = f"{key} in {origins[key]} is not valid: {advice[0].lower()}{advice[1:]}"
+    return UsageError(message) if origins[key] == FLAGS else SettingsError(message)
 
 
 def ignored(layers: list[config.Layer]) -> list[str]:
