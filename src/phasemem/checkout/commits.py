@@ -9,8 +9,11 @@ from phasemem.checkout.repository import Repository
 from phasemem.deadline import Deadline
 
 _LOG = ("log", "--root", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--full-history", "-z")
+#: Each commit starts with the byte 1 and its id.
 _FORMAT = "--format=%x01%H"
+#: One file in `--raw` output: after the two modes come the two blobs, the status and the path.
 _CHANGE = re.compile(r":\d+ \d+ (\w+) (\w+) (\w)\0([^\0]*)")
+#: A mode, a name, and an id as bytes, whose length depends on the repository's hash.
 _TREE_ENTRY = rb"(\d+) ([^\0]+)\0.{%d}"
 _FOLDER_MODE = b"40000"
 _SHA1_DIGITS = 40
@@ -52,12 +55,14 @@ class Commits:
     def tracked(self, paths: Collection[str]) -> dict[str, bool]:
         """The files below `paths` that git tracks, each with whether a sparse checkout leaves it out."""
         listed = self._text("ls-files", "-t", "-z", "--", *self._pathspecs(paths))
+        # Each entry is a letter, a space and the path.
         entries = (entry for entry in listed.split("\0") if entry)
         return {self._from_root(entry[2:]): entry.startswith("S ") for entry in entries}
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted = sorted(set(ids))
         output = self._repository.git(["cat-file", "--batch"], self._deadline, _lines(wanted))
+        # Each answer is a line that ends in a size, then the content and a line end; or a line that ends in "missing".
         found = {}
         start = 0
         for name in wanted:
@@ -88,13 +93,18 @@ class Commits:
 
     def _log(self, revisions: list[str], paths: Collection[str]) -> list[Commit]:
         commits = []
-        for record in self._text(*_LOG, _FORMAT, *revisions, "--", *self._pathspecs(paths)).split("\1")[1:]:
-            changes = tuple(
-                FileChange(self._from_root(path), "" if status == "A" else old, "" if status == "D" else new)
-                for old, new, status, path in _CHANGE.findall(record)
-            )
+        output = self._text(*_LOG, _FORMAT, *revisions, "--", *self._pathspecs(paths))
+        for record in output.split("\1")[1:]:
+            changes = tuple(self._change(*fields) for fields in _CHANGE.findall(record))
             commits.append(Commit(record.partition("\0")[0], changes))
         return commits
+
+    def _change(self, old_blob: str, new_blob: str, status: str, path: str) -> FileChange:
+        if status == "A":
+            old_blob = ""
+        elif status == "D":
+            new_blob = ""
+        return FileChange(self._from_root(path), old_blob, new_blob)
 
     def _text(self, *arguments: str) -> str:
         return self._repository.git(["--literal-pathspecs", *arguments], self._deadline).decode("utf-8", "replace")

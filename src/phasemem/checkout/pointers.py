@@ -24,6 +24,9 @@ SESSION_VARIABLES = (
 #: With none of those, the terminal does.
 TERMINAL_VARIABLES = ("TTY", "SSH_TTY")
 _MAX_POINTER_BYTES = 4096
+#: These two are GSD's, since the pointer's path must be the one that it wrote.
+_PROJECT_HASH_CHARS = 16
+_TOKEN_CHARS = 160
 
 
 def pointed_workstream(root: str) -> str:
@@ -49,7 +52,8 @@ def _session_choice(planning: str) -> str:
         return ""
     import hashlib  # Slow to load, and most hooks have no need of it.
 
-    project = hashlib.sha1(os.fsencode(os.path.realpath(planning)), usedforsecurity=False).hexdigest()[:16]
+    digest = hashlib.sha1(os.fsencode(os.path.realpath(planning)), usedforsecurity=False)
+    project = digest.hexdigest()[:_PROJECT_HASH_CHARS]
     return _read(os.path.join(_temporary_folder(), "gsd-workstream-sessions", project, session))
 
 
@@ -57,7 +61,8 @@ def _session_key() -> str:
     for variable in SESSION_VARIABLES:
         if token := _token(os.environ.get(variable, "")):
             return f"{variable.lower().replace('_', '-')}-{token}"
-    for terminal in (*(os.environ.get(variable, "") for variable in TERMINAL_VARIABLES), _input_terminal()):
+    named_terminals = [os.environ.get(variable, "") for variable in TERMINAL_VARIABLES]
+    for terminal in (*named_terminals, _input_terminal()):
         if token := _token(terminal):
             return f"tty-{token.removeprefix('dev_')}"
     return ""
@@ -71,7 +76,7 @@ def _input_terminal() -> str:
 
 
 def _token(value: str) -> str:
-    return re.sub(r"[^A-Za-z0-9._-]+", "_", value).strip("_")[:160]
+    return re.sub(r"[^A-Za-z0-9._-]+", "_", value).strip("_")[:_TOKEN_CHARS]
 
 
 def _temporary_folder() -> str:
@@ -81,7 +86,10 @@ def _temporary_folder() -> str:
     if os.name == "nt":
         variables = ["TEMP", "TMP"]
         usual = os.path.join(os.environ.get("SYSTEMROOT", ""), "temp")
-    return next(filter(None, map(os.environ.get, variables)), usual)
+    for variable in variables:
+        if folder := os.environ.get(variable):
+            return folder
+    return usual
 
 
 def _read(path: str) -> str:

@@ -19,7 +19,8 @@ class Project:
 
     def __init__(self, root: str, subproject: str = "", workstream: str = "", cwd: str = "") -> None:
         """`cwd` is the caller's working folder, where that is not this process's."""
-        self.root, self.cwd = root, cwd
+        self.root = root
+        self.cwd = cwd
         self.subproject = _plain_name(subproject, "GSD_PROJECT")
         self.workstream = _plain_name(workstream, "the workstream")
         top = child(root, ".planning")
@@ -43,18 +44,23 @@ class Project:
         """A path that a person typed, from the working folder or the root, as a path from the root."""
         typed = os.path.expanduser(typed)
         cwd = self.cwd or os.getcwd()
-        here = os.path.normpath(os.path.join(cwd, typed))
-        if not os.path.isabs(typed) and not (os.path.lexists(here) and is_inside(cwd, self.root)):
-            rooted = os.path.normpath(os.path.join(self.root, typed.replace("\\", "/")))
-            here = rooted if os.path.lexists(rooted) or not os.path.lexists(here) else here
-        folder, name = os.path.split(here)
+        path = os.path.normpath(os.path.join(cwd, typed))
+        exists = os.path.lexists(path)
+        is_settled = os.path.isabs(typed) or (exists and is_inside(cwd, self.root))
+        if not is_settled:
+            from_root = os.path.normpath(os.path.join(self.root, typed.replace("\\", "/")))
+            if not exists or os.path.lexists(from_root):
+                path = from_root
+        # Links are resolved in its folder only, so that a file that is a link keeps its own name.
+        folder, name = os.path.split(path)
         return self.relative(os.path.join(os.path.realpath(folder), name))
 
     def place_of(self, typed: str) -> str:
         """As `source_of`, for a path that need not exist: from the working folder if that is in the project."""
         cwd = os.path.realpath(self.cwd or os.getcwd())
         base = cwd if is_inside(cwd, self.root) else self.root
-        return self.relative(os.path.realpath(os.path.join(base, os.path.expanduser(typed).replace("\\", "/"))))
+        path = os.path.expanduser(typed).replace("\\", "/")
+        return self.relative(os.path.realpath(os.path.join(base, path)))
 
     def holds(self, path: str) -> bool:
         """Whether `path` stays in the project once its links are resolved."""

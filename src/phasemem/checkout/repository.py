@@ -14,6 +14,12 @@ from phasemem.errors import PhasememError
 _QUICK_S = 2
 _LONGEST_S = 60
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+_NAME_CHARS = 100
+_LINE_BYTES = 4096
+#: The two ways to write a remote: `scheme://user@host:port/path` and `user@host:path`. A host has at least two
+#: letters in the second, since `C:` starts a path on Windows.
+_URL = r"(?i)(?!file:)[a-z+]+://(?:.*@)?(?P<host>[^/:]+)(?::\d*)?/(?P<path>.*)"
+_SCP_ADDRESS = r"(?:[^/]*@)?(?P<host>[^/\\:]{2,}):(?!//)(?P<path>.*)"
 
 
 class GitFailed(PhasememError):
@@ -29,29 +35,34 @@ class Repository:
 
     def __init__(self, project: Project, machine: str = "") -> None:
         self._machine = machine
-        top = project.root
-        while not os.path.lexists(os.path.join(top, ".git")) and os.path.dirname(top) != top:
-            top = os.path.dirname(top)
-        self._top, self._common = top, _common_folder(top)
-        inside = os.path.relpath(project.root, top).replace(os.sep, "/") if self._common else "."
-        self._inside = "" if inside == "." else inside
         self._subproject = project.subproject
-        main = project.root if not self._common else _checkout_of(self._common)
+        self._top = _top_above(project.root)
+        self._common = _common_folder(self._top)
+        #: The project's folder, from the top of the repository; empty when they are the same.
+        self._inside = ""
+        main = project.root
+        if self._common:
+            main = _checkout_of(self._common)
+            inside = os.path.relpath(project.root, self._top).replace(os.sep, "/")
+            if inside != ".":
+                self._inside = inside
         #: Where the project is in the main worktree.
         self.path = os.path.normpath(os.path.join(main, self._inside))
 
     @property
     def name(self) -> str:
         name = os.path.basename(self.path).removesuffix(".git")
-        name = f"{name}-{self._subproject}" if self._subproject else name
-        return re.sub(r"[^\w .'+@-]+", "-", name).strip(" .'+@-")[:100] or "project"
+        if self._subproject:
+            name += f"-{self._subproject}"
+        return re.sub(r"[^\w .'+@-]+", "-", name).strip(" .'+@-")[:_NAME_CHARS] or "project"
 
     @property
     def path_mark(self) -> str:
         return self._path_mark(self.path)
 
     def _path_mark(self, path: str) -> str:
-        return f"path:{self._machine}{path.encode('utf-8', 'backslashreplace').decode()}#{self._subproject}"
+        storable = path.encode("utf-8", "backslashreplace").decode()
+        return f"path:{self._machine}{storable}#{self._subproject}"
 
     def _mark(self, kind: str, value: str) -> str:
         # Projects in two folders of one repository, or under two GSD_PROJECT names, are two projects.
@@ -66,6 +77,7 @@ class Repository:
             return None
         if remote := normalised_remote(address):
             return self._mark("remote", remote)
+        # A clone of a folder on this machine is known by the path of the project in that folder.
         origin = os.path.realpath(os.path.join(self._top, address.removeprefix("file://")))
         return self._path_mark(os.path.normpath(os.path.join(_checkout_of(origin), self._inside)))
 
@@ -78,7 +90,8 @@ class Repository:
 
     def has_root(self, mark: str) -> bool:
         """Whether a known root commit is in this repository. Far cheaper than walking to find the root."""
-        return self._git("cat-file", "-e", mark.removeprefix("root:").partition("#")[0]) is not None
+        commit = mark.removeprefix("root:").partition("#")[0]
+        return self._git("cat-file", "-e", commit) is not None
 
     @property
     def exists(self) -> bool:
@@ -148,11 +161,20 @@ class Repository:
 
 def normalised_remote(address: str) -> str | None:
     """`host/owner/name` for every spelling of one remote, without credentials. None for a local path."""
-    match = re.fullmatch(r"(?!file:)[a-z+]+://(?:.*@)?([^/:]+)(?::\d*)?/(.*)", address.strip(), re.I)
-    match = match or re.fullmatch(r"(?:[^/]*@)?([^/\\:]{2,}):(?!//)(.*)", address.strip())
+    address = address.strip()
+    match = re.fullmatch(_URL, address) or re.fullmatch(_SCP_ADDRESS, address)
     if not match:
         return None
-    return f"{match[1]}/{match[2].partition('?')[0].strip('/').removesuffix('.git')}".lower()
+    without_query = match["path"].partition("?")[0]
+    path = without_query.strip("/").removesuffix(".git")
+    return f"{match['host']}/{path}".lower()
+
+
+def _top_above(folder: str) -> str:
+    """The nearest folder that has `.git`, from `folder` upward; else the root of the file system."""
+    while not os.path.lexists(os.path.join(folder, ".git")) and os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def _own_folder(top: str) -> str:
@@ -177,6 +199,6 @@ def _checkout_of(git_folder: str) -> str:
 def _first_line(path: str) -> str:
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096)).strip()
+            return os.fsdecode(file.readline(_LINE_BYTES)).strip()
     except OSError:
         return ""

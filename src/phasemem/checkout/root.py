@@ -34,6 +34,11 @@ def nearest_top(folder: str) -> str:
 
 
 def _planned_root(start: str) -> str | None:
+    """The folder above `start` whose plans it belongs to.
+
+    A folder whose settings claim `start`, by `sub_repos` or `multiRepo`, comes first. Then comes the top of `start`'s
+    own repository, and last the nearest planned folder inside that repository.
+    """
     if _is_planned(start):
         return start
     home = _home()
@@ -48,7 +53,8 @@ def _planned_root(start: str) -> str | None:
             if folder == home:
                 break  # Its settings claim no repository.
             settings = _settings(folder)
-            if _lists_sub_repo(settings, os.path.relpath(start, folder).split(os.sep)[0]):
+            first_step = os.path.relpath(start, folder).split(os.sep)[0]
+            if _lists_sub_repo(settings, first_step):
                 return folder
             spans_repositories = settings.get("multiRepo") is True and (is_repository or has_left_repository)
             if spans_repositories and not repository_root:
