@@ -10,6 +10,8 @@ from palace_kit import PASSWORD, SECRET, call, files_holding, found, sync
 from phasemem.deadline import Deadline
 from phasemem.memory.capture.survey import survey
 from phasemem.memory.exchange import sharing
+from phasemem.memory.exchange.sharing import folder as shared_folder
+from phasemem.memory.exchange.sharing.things import Kind, Thing
 
 OLD, NOTE = "Invoices are kept for thirty days.", "The quokka printer jams."
 
@@ -235,8 +237,8 @@ def test_a_spoilt_file_is_named_and_passed_over(ada, spoil, tmp_path):
 
 
 def test_a_well_formed_file_still_passes_the_guard(ada, tmp_path):
-    thing = sharing._Thing("note", {"room": "notes", "author": ""}, SECRET, "2026-03-01T00:00:00.000000Z")
-    sharing._write(str(ada.planning / "memory"), thing)
+    thing = Thing(Kind.NOTE, {"room": "notes", "author": ""}, SECRET, "2026-03-01T00:00:00.000000Z")
+    shared_folder.write(str(ada.planning / "memory"), thing)
     [note] = call(ada, "sync").notes
     assert thing.file_name in note and PASSWORD not in note and not files_holding(PASSWORD, tmp_path / "ada.palace")
 
