@@ -18,14 +18,30 @@ def test_unicode_encodings_decode_alike(encoding, text):
     ("content", "text"),
     [
         (b"a\r\nb\rc\n", "a\nb\nc\n"),
-        ("“café” €5".encode("cp1252"), "“café” €5"),
-        ("订单 ".encode() + b"caf\xe9", "订单 café"),
+        ("订单 — “a” ".encode() * 5 + b"caf\xe9.", "订单 — “a” " * 5 + "caf\ufffd."),
+        ("Ã© Â£ Ð¿".encode(), "Ã© Â£ Ð¿"),
         (b"a stray\0 byte in a line", "a stray byte in a line"),
         (b"\xff\xfea\0b", "a\ufffd"),
     ],
 )
 def test_odd_bytes_cost_only_themselves(content, text):
     assert files.decode(content) == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("gbk", "金额以整数分存储，绝不使用浮点数。"),
+        ("big5", "金額以整數分儲存，絕不使用浮點數。"),
+        ("shift_jis", "金額は整数のセントで保存し、浮動小数点は使わない。"),
+        ("cp1251", "Время хранится в UTC."),
+        ("cp1252", "“Café” costs €5 — always."),
+        ("cp1252", "Os preços são guardados em cêntimos, não em vírgula flutuante."),
+    ],
+)
+def test_a_legacy_encoding_reads_right(encoding, words):
+    text = f"# Context\n\n<decisions>\n- **D-01:** {words}\n</decisions>\n"
+    assert files.decode(text.encode(encoding)) == text
 
 
 def test_only_a_regular_file_within_the_limit_is_read(tmp_path):

@@ -287,6 +287,10 @@ class Withheld:
     source: str | None
     reason: str
 
+    @property
+    def line(self) -> str:
+        return f"{self.source or 'a text'} ({self.id}): {self.reason}"
+
 
 def count_outcomes(results: Sequence[Capture]) -> dict[str, int]:
     return {name: sum(each.outcome == name for each in results) for name in OUTCOMES}

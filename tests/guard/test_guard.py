@@ -3,6 +3,8 @@
 import base64
 
 import pytest
+from credential_shapes import CREDENTIALS as EVERYDAY
+from credential_shapes import HARMLESS
 
 from phasemem import guard
 
@@ -137,3 +139,17 @@ def test_prose_and_placeholders_pass(text):
 def test_author_may_opt_out(text, kind, line):
     refusal = guard.check(text)
     assert (refusal, refusal.reason) == (guard.Refusal(kind, line, opted_out=True), f"line {line} is marked {kind}")
+
+
+@pytest.mark.parametrize(("text", "value"), EVERYDAY, ids=range(len(EVERYDAY)))
+def test_a_generated_value_is_refused_wherever_people_put_one(text, value):
+    assert value not in guard.check(text).reason
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_what_only_resembles_a_credential_passes(text):
+    assert guard.check(text) is None
+
+
+def test_a_pasted_no_break_space_hides_nothing():
+    assert guard.check(f"mysql\xa0-u\xa0root\xa0\u2011p{PASSWORD}") == guard.Refusal("password in a command", 1)

@@ -7,7 +7,7 @@ from typing import NoReturn, TextIO
 
 from phasemem import __version__, guard, log
 from phasemem.cli import commands
-from phasemem.cli.call import Call, Opener, print_json
+from phasemem.cli.call import Call, Opener, print_json, print_text
 from phasemem.cli.options import add_shared_options
 from phasemem.errors import PhasememError, UsageError, one_line
 from phasemem.files import discard_output
@@ -50,7 +50,7 @@ def main(arguments: list[str], out: TextIO, err: TextIO, opener: Opener | None =
             message += f"; this is a fault in phasemem, and {log.path()} has the details"
         if "--json" in arguments:
             print_json({"error": message}, out)
-        print(f"phasemem: {message}", file=err)
+        print_text(f"phasemem: {message}", err)
         return _EXIT_USAGE if isinstance(error, UsageError) else _EXIT_FAILED
 
 

@@ -11,6 +11,7 @@ from phasemem.cli.lines import refusal_lines
 from phasemem.cli.progress import ProgressBars
 from phasemem.errors import UsageError
 from phasemem.model import Capture, as_json
+from phasemem.text.terminal import for_terminal
 
 if TYPE_CHECKING:
     from phasemem.palace.served import ServedPalace
@@ -22,7 +23,12 @@ _NOT_SETTINGS = {"project", "workstream", "progress", "self"}
 
 
 def print_json(value: object, out: TextIO) -> None:
-    print(json.dumps(as_json(value), ensure_ascii=False), file=out)
+    print_text(json.dumps(as_json(value), ensure_ascii=False), out)
+
+
+def print_text(text: str, out: TextIO) -> None:
+    """All that a command prints goes through here, so that no stored control sequence reaches a terminal."""
+    print(for_terminal(text), file=out)
 
 
 class Call:
@@ -62,13 +68,13 @@ class Call:
             self._out.flush()
             return
         for line in lines:
-            print(line, file=self._out)
+            print_text(line, self._out)
         self._out.flush()
         for note in notes:
             self.warn(note)
 
     def warn(self, message: str) -> None:
-        print(f"phasemem: {message}", file=self._err)
+        print_text(f"phasemem: {message}", self._err)
 
     def answer_write(self, result: Capture) -> int:
         """Report the saving of one text, and give the exit code."""

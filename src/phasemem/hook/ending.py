@@ -8,6 +8,7 @@ import time
 
 from phasemem.deadline import Deadline
 from phasemem.hook.call import Call
+from phasemem.text.terminal import for_terminal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,9 +46,10 @@ def finish(call: Call, reply: "Reply") -> None:
         if reply["status"] != "disabled" and not is_noted:
             _note(call, reply)
         if call.as_json:
-            sys.stdout.write(json.dumps({"point": call.point, **call.also, **reply}, ensure_ascii=False) + "\n")
-        elif reply.get("text"):
-            sys.stdout.write(reply["text"])
+            text = json.dumps({"point": call.point, **call.also, **reply}, ensure_ascii=False) + "\n"
+        else:
+            text = reply.get("text") or ""
+        sys.stdout.write(for_terminal(text))
         sys.stdout.flush()
     except BaseException:  # noqa: BLE001 - a closed stream would otherwise change the exit code
         os._exit(0)
@@ -62,4 +64,4 @@ def _note(call: Call, reply: "Reply") -> None:
     record.note(call.root, call.point, call.phase, reply, call.elapsed_s)
     if reply["status"] == "skipped" and sys.stderr:
         point = guard.printable(call.point[: record.POINT_CHARS]) or "hook"
-        print(f"phasemem: {point} skipped: {reply['reason']}", file=sys.stderr, flush=True)
+        print(for_terminal(f"phasemem: {point} skipped: {reply['reason']}"), file=sys.stderr, flush=True)

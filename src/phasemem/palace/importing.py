@@ -12,12 +12,12 @@ from phasemem.errors import NotFound, Refused, UsageError
 from phasemem.files import child, decode, read_bytes
 from phasemem.hosts import table, transcripts
 from phasemem.kinds import DrawerKind, ItemKind, Room
-from phasemem.memory.capture import filing
+from phasemem.memory.capture import filing, screening
 from phasemem.memory.capture.survey import survey
 from phasemem.memory.exchange import external, mining, native_import
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.mempalace import client
-from phasemem.model import BRIEF_NAME, Capture, Imported
+from phasemem.model import BRIEF_NAME, Capture, Imported, Withheld
 from phasemem.palace.core import Core
 from phasemem.planning import reader
 
@@ -74,6 +74,10 @@ class Importing(Core):
 
         space, _ = self._fresh()
         return transfer.export(space.ledger)
+
+    def withheld(self) -> list[Withheld]:
+        """What an older guard let in. It is in no brief, search, export or mirror, and stays until it is forgotten."""
+        return screening.withheld(self._opening.to_read().ledger)
 
     def import_export(self, lines: Iterable[str], *, apply: bool = False) -> "Transferred":
         """Add an export's records to this project's wing. Without `apply`, only count them."""

@@ -1,4 +1,4 @@
-"""Keep stored text from acting as markup: in Markdown, in a prompt's tags, and in a terminal."""
+"""Keep stored text from acting as markup: in Markdown, and in a prompt's tags."""
 
 import re
 from collections.abc import Callable
@@ -20,7 +20,6 @@ _LITERAL = re.compile(
 _CLOSER = re.compile(r"(?<=\S)(?:\*+|~+|_++(?![^\W_]))|(?<=\])[(\[:]|(?<=!)\[|^(?:\*+|~+|_++(?![^\W_]))")
 _TAG_OPENING = re.compile(r"<(?=\s*/|[A-Za-z!?|])")
 _BLOCK_OPENING = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+=]+(?: |$)|-(?: ?-){2}))")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def outside_code(line: str, change: Callable[[str], str], in_code: Callable[[str], str] = str) -> str:
@@ -68,8 +67,3 @@ def _escaped(prose: str) -> str:
     pieces = re.split(r"(\\[!-/:-@\[-`{-~])", prose)
     pieces[::2] = [_CLOSER.sub(escape, piece).replace("`", "\\`") for piece in pieces[::2]]
     return _TAG_OPENING.sub("&lt;", "".join(pieces))
-
-
-def for_terminal(text: str) -> str:
-    """With each control character spelled out. It is spelled as JSON does, so JSON stays valid and equal."""
-    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)

@@ -16,3 +16,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> None:
     # As bytes, so that line ends are the same on every system.
     sys.stdout.buffer.writelines(line.encode() for line in call.palace.export())
+    for withheld in call.palace.withheld():
+        call.warn(f"withheld {withheld.line}")

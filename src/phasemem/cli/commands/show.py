@@ -24,5 +24,8 @@ def run(call: Call, options: argparse.Namespace) -> None:
         call.answer({**as_json(item or {}), **as_json(shown)}, [])
     elif item and item.id != shown.drawer and not options.version:
         call.answer(shown, [item.text, f"\n{cited(item)} {item.source}:{item.line}"])
+    elif sys.stdout.isatty():
+        # The exact bytes are for a file or a pipe. A terminal would obey the control sequences among them.
+        call.answer(shown, [shown.text.removesuffix("\n")])
     else:
         sys.stdout.buffer.write(shown.content)

@@ -38,6 +38,7 @@ def _report(status: "Status") -> Iterator[str]:
     if not status.problem:
         yield from _listed("Not filed yet (phasemem sync files them)", status.uncaptured)
     yield from _listed("Refused", [f"{each.source}: {each.reason}" for each in status.refused])
+    yield from _listed("Withheld (phasemem doctor says what to do)", [each.line for each in status.withheld])
     yield from _listed("Filed, but not fully read", [f"{each.source}: {each.reason}" for each in status.unread])
     yield from _listed("Skipped hooks", [f"{each.at} {each.point}: {each.reason}" for each in status.skips])
 

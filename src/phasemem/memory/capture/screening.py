@@ -1,6 +1,7 @@
 """Hold back the stored texts that today's guard would refuse. They stay in the ledger until the user forgets them."""
 
 import contextlib
+import json
 from collections.abc import Iterable
 
 from phasemem import guard
@@ -8,6 +9,7 @@ from phasemem.errors import PalaceUnwritable
 from phasemem.files import decode
 from phasemem.ledger import Ledger
 from phasemem.ledger.cache import Slot
+from phasemem.ledger.tables.agents import StoredHandoff
 from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.model import Withheld
 
@@ -26,17 +28,32 @@ def screened(ledger: Ledger, drawers: dict[str, Drawer]) -> tuple[Versions, list
     if not refusals:
         return versions, []
     cleared: Versions = {}
-    withheld = []
+    held_back = []
     for version in _flat(versions.values()):
-        drawer = drawers[version.drawer]
+        drawer = drawers.get(version.drawer)
+        if drawer is None:
+            continue
         refusal = refusals.get(version.reading, "")
         if refusal is None:
             refusal = _judged(ledger, drawer, version)
         if refusal:
-            withheld.append(Withheld(drawer.id, drawer.source and guard.printable(drawer.source), refusal))
+            held_back.append(Withheld(drawer.id, drawer.source and guard.printable(drawer.source), refusal))
         else:
             cleared.setdefault(drawer.id, []).append(version)
-    return cleared, list(dict.fromkeys(withheld))
+    return cleared, list(dict.fromkeys(held_back))
+
+
+def withheld(ledger: Ledger) -> list[Withheld]:
+    """The texts and handoffs that are used for nothing."""
+    _, texts = screened(ledger, ledger.drawers.all())
+    return [*texts, *filter(None, map(of_handoff, ledger.agents.handoffs()))]
+
+
+def of_handoff(handoff: StoredHandoff) -> Withheld | None:
+    fields = json.loads(handoff.body).values()
+    texts = [text for field in fields for text in ([field] if isinstance(field, str) else field)]
+    credential = guard.credential("\n".join(texts))
+    return credential and Withheld(handoff.id, None, f"a handoff holds a credential ({credential.kind})")
 
 
 def record(ledger: Ledger) -> None:

@@ -7,7 +7,7 @@ from phasemem import config, log
 from phasemem.checkout.project import Project
 from phasemem.errors import ModelUnavailable
 from phasemem.ledger.tables.runs import Run
-from phasemem.memory.capture import admission
+from phasemem.memory.capture import admission, screening
 from phasemem.memory.history import facts
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import Moment
@@ -76,7 +76,7 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
         skips=skips(space.project),
         runs=view.ledger.runs.latest(MOST_RUNS),
         notes=notes,
-        withheld=view.survey.withheld,
+        withheld=screening.withheld(space.ledger),
     )
 
 

@@ -14,8 +14,11 @@ from phasemem.memory.wing.workspace import Workspace
 def write_out(space: Workspace, found: Survey, path: str, files: folder.Files) -> None:
     """`path` is the shared folder, and `files` is what it holds, to which the new ones are added."""
     ours = holdings.read(space.ledger, found)
+    withheld = {each.id for each in found.withheld}
     for key in sorted({*ours.things, *ours.marks}):
         thing = ours.things.get(key) or gone(key)
+        if thing.text and thing.drawer in withheld:
+            continue
         mark = ours.marks.get(key)
         if mark:
             if mark.state == thing.state:

@@ -8,7 +8,9 @@ from phasemem.kinds import DrawerKind
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.ledger.tables.provenance import Numberings, Origin
+from phasemem.memory.capture import screening
 from phasemem.memory.exchange.transfer import records
+from phasemem.model import as_json
 
 
 def export(ledger: Ledger) -> Iterator[str]:
@@ -16,7 +18,10 @@ def export(ledger: Ledger) -> Iterator[str]:
     # All at once: a snapshot left open for a slow reader would time out, and would swallow the caller's own writes.
     with ledger.database.snapshot():
         lines = [_line(record.model_dump()) for record in _records(ledger)]
-    head = {"type": records.FORMAT, "version": records.VERSION}
+        left_out = screening.withheld(ledger)
+    head: dict[str, object] = {"type": records.FORMAT, "version": records.VERSION}
+    if left_out:
+        head["withheld"] = as_json(left_out)
     end = records.EndRecord(records=len(lines), sha256=records.checksum(lines))
     return iter([_line(head), *lines, _line(end.model_dump())])
 
@@ -32,14 +37,17 @@ def _records(ledger: Ledger) -> Iterator[records.Record]:
     for phase in ledger.drawers.phases():
         yield records.PhaseRecord(**{name: getattr(phase, name) for name in phase_fields})
     drawers = ledger.drawers.all()
+    versions, withheld = screening.screened(ledger, drawers)
+    wholly_withheld = {each.id for each in withheld} - versions.keys()
     for drawer in drawers.values():
-        yield records.DrawerRecord(**drawer._asdict())
+        if drawer.id not in wholly_withheld:
+            yield records.DrawerRecord(**drawer._asdict())
     for item in sorted(ledger.readings.forgotten_items()):
         yield records.ForgottenRecord(item=item)
 
     origins = ledger.provenance.origins()
     numberings = ledger.provenance.numberings()
-    for version in _versions_in_order(ledger, drawers):
+    for version in _in_order(versions, drawers):
         key = (version.drawer, version.hash)
         content = ledger.drawers.content(version.id)
         yield _version_record(version, content, origins.get(key), numberings.get(key, {}))
@@ -50,17 +58,18 @@ def _records(ledger: Ledger) -> Iterator[records.Record]:
     for _, pruning in sorted(ledger.curation.prunings().items()):
         yield records.PruningRecord(**pruning._asdict())
     for handoff in ledger.agents.handoffs():
+        if screening.of_handoff(handoff):
+            continue
         work = records.Work.model_validate_json(handoff.body)
         yield records.HandoffRecord.model_validate(handoff._asdict() | {"body": work})
 
 
-def _versions_in_order(ledger: Ledger, drawers: Mapping[str, Drawer]) -> list[StoredVersion]:
+def _in_order(by_drawer: screening.Versions, drawers: Mapping[str, Drawer]) -> list[StoredVersion]:
     def position(version: StoredVersion) -> tuple[str, str, int]:
         # Within one second, only the order of a drawer's versions and of notes means anything.
         is_note = drawers[version.drawer].kind == DrawerKind.NOTE
         return version.captured_at, "" if is_note else version.drawer, version.id
 
-    by_drawer = ledger.drawers.all_versions()
     return sorted((version for versions in by_drawer.values() for version in versions), key=position)
 
 
