@@ -14,7 +14,8 @@ from palace_kit import call
 from phasemem import cli
 from phasemem.checkout.project import find_project
 from phasemem.hosts.bundles import PROGRAM, prompts
-from phasemem.hosts.gsd import gsd_tools, runtimes
+from phasemem.hosts.gsd import runtimes
+from phasemem.hosts.gsd import tools as gsd_tools
 
 
 def typed(project, *arguments):
