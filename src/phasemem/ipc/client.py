@@ -13,7 +13,6 @@ from phasemem.errors import PhasememError
 from phasemem.files import discard_output
 from phasemem.ipc import hub_link, wire
 from phasemem.ipc.arguments import Arguments
-from phasemem.ipc.command_table import FORWARDED
 from phasemem.ipc.wire import Reply, Request
 
 _TOO_SLOW = "the deadline passed; run phasemem sync once, or raise deadline_s"
@@ -56,6 +55,8 @@ def send(request: Request, deadline: Deadline) -> Reply:
 
 def forward(arguments: list[str]) -> Forwarded:
     """Have the hub run a typed command, if it is one that a hub makes faster, and print what it said."""
+    from phasemem.ipc.command_table import FORWARDED  # A hook has no need of it.
+
     if not arguments or arguments[0] not in FORWARDED or not _NEVER_FORWARDED.isdisjoint(arguments):
         return Forwarded()
     given = Arguments(arguments)
