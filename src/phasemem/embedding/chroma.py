@@ -8,7 +8,7 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -39,7 +39,8 @@ class VectorShelf(Protocol):
 
     def count(self, up_to: int | None = None) -> int: ...
 
-    def after(self, serial: int, limit: int) -> list[tuple[int, str, bytes]]: ...
+    def after(self, serial: int, limit: int) -> Sequence[tuple[int, str, bytes]]:
+        """The serial, the gist and the vector of each that was stored after `serial`."""
 
 
 class Chroma:

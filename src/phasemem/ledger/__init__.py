@@ -1,6 +1,7 @@
 """The ledger is the truth: all the SQL, and nothing else."""
 
 from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 from phasemem.ledger.cache import Cache
 from phasemem.ledger.store import Store
@@ -14,6 +15,13 @@ from phasemem.ledger.tables.sent import Sent
 from phasemem.ledger.tables.table import WingTable
 from phasemem.ledger.tables.vectors import Vectors
 from phasemem.ledger.tables.wings import Wing
+
+
+class WingState(NamedTuple):
+    #: Drawn anew when rows are rewritten or erased.
+    epoch: int
+    #: Rises with each change.
+    revision: int
 
 
 class Ledger(WingTable):
@@ -37,14 +45,14 @@ class Ledger(WingTable):
     def transaction(self) -> AbstractContextManager[None]:
         return self.database.transaction(self.wing.id)
 
-    def state(self) -> tuple[int, int]:
-        """The wing's epoch and its revision."""
-        epoch, revision = self.database.rows("SELECT epoch, revision FROM wings WHERE id = ?", self.wing.id)[0]
-        return epoch, revision
+    def state(self) -> WingState:
+        rows = self.database.rows("SELECT epoch, revision FROM wings WHERE id = ?", self.wing.id)
+        return WingState._make(rows[0])
 
     def take_over(self, cache: Cache) -> Cache:
         """Go on with what an earlier operation kept, as far as that is still true. Returns the cache now in use."""
-        self.cache = cache.following(self.wing.id, *self.state())
+        state = self.state()
+        self.cache = cache.following(self.wing.id, state.epoch, state.revision)
         return self.cache
 
     def purge(self) -> None:

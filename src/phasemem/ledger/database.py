@@ -20,13 +20,19 @@ from phasemem.ledger.tables.keywords import Keywords
 FILE_NAME = "ledger.sqlite3"
 #: "PHSM": tells our file from any other SQLite database.
 APPLICATION_ID = 0x5048534D
+#: SQLite itself waits only this long for a lock. Longer waits are retries, which keep to the caller's deadline.
+_BUSY_TIMEOUT_MS = 50
+_MOST_RETRY_PAUSE_S = 0.02
+_LOCKED = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 T = TypeVar("T")
 
 
 class Database(Store):
     def __init__(self, folder: str, read_only: bool, wait_s: Callable[[], float]) -> None:
         """`wait_s` says how long a lock may be waited for at the moment that it is met."""
-        self.folder, self.read_only, self._wait_s = folder, read_only, wait_s
+        self.folder = folder
+        self.read_only = read_only
+        self._wait_s = wait_s
         self.path = os.path.join(folder, FILE_NAME)
         with self._translated():
             self._connection = self._connect()
@@ -40,7 +46,7 @@ class Database(Store):
     @classmethod
     def blank(cls) -> "Database":
         """An empty ledger in memory, for looking at a project without creating a palace for it."""
-        return cls("", False, lambda: 0)
+        return cls("", read_only=False, wait_s=lambda: 0)
 
     def close(self) -> None:
         self._connection.close()
@@ -69,18 +75,20 @@ class Database(Store):
     def transaction(self, wing: int = 0) -> contextlib.AbstractContextManager[None]:
         if self.read_only:
             raise Refused(READ_ONLY)
-        return self._between("BEGIN IMMEDIATE")
+        return self._in_transaction("BEGIN IMMEDIATE")
 
     def snapshot(self) -> contextlib.AbstractContextManager[None]:
-        return self._between("BEGIN")
+        return self._in_transaction("BEGIN")
 
     def scrub(self) -> str | None:
         self.rows(f"PRAGMA busy_timeout = {int(self._wait_s() * 1000)}")
         try:
-            held_up = "another process has the palace open; the text leaves its write-ahead log when that one ends"
-            return held_up if self.value("PRAGMA wal_checkpoint(TRUNCATE)") else None
+            is_held_up = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
         finally:
-            self.rows("PRAGMA busy_timeout = 50")
+            self.rows(f"PRAGMA busy_timeout = {_BUSY_TIMEOUT_MS}")
+        if is_held_up:
+            return "another process has the palace open; the text leaves its write-ahead log when that one ends"
+        return None
 
     def image(self) -> bytes:
         """The whole database as its file would have it."""
@@ -95,7 +103,7 @@ class Database(Store):
         return None if verdict == "ok" else str(verdict)
 
     @contextlib.contextmanager
-    def _between(self, begin: str) -> Iterator[None]:
+    def _in_transaction(self, begin: str) -> Iterator[None]:
         if self._connection.in_transaction:
             yield
             return
@@ -128,7 +136,9 @@ class Database(Store):
             # would copy a read-only ledger's rights, and go on barring writes after the ledger's are mended.
             options = "mode=ro&immutable=1"
         address = f"{Path(self.path).absolute().as_uri()}?{options}"
-        return sqlite3.connect(address, timeout=0.05, isolation_level=None, uri=True, check_same_thread=False)
+        return sqlite3.connect(
+            address, timeout=_BUSY_TIMEOUT_MS / 1000, isolation_level=None, uri=True, check_same_thread=False
+        )
 
     def _create(self) -> None:
         if self.read_only:
@@ -139,22 +149,8 @@ class Database(Store):
         if not os.listdir(self.folder):
             with contextlib.suppress(PermissionError):
                 os.chmod(self.folder, 0o700)
-        # It appears with its first page in place, so that an empty ledger can only be a damaged one.
         sweep_drafts(self.folder)
-        draft = draft_of(self.path)
-        try:
-            _write_new(draft, b"")
-            with contextlib.closing(sqlite3.connect(draft)) as blank:
-                blank.execute("PRAGMA journal_mode = OFF")  # A kill would leave the journal behind.
-                blank.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            first_page = Path(draft).read_bytes()
-            with contextlib.suppress(FileExistsError):
-                try:
-                    os.link(draft, self.path)
-                except OSError:  # Some file systems have no links.
-                    _write_new(self.path, first_page)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        _create_file(self.path)
 
     def _prepare(self) -> None:
         connection = self._connection
@@ -168,6 +164,10 @@ class Database(Store):
             return
         if self.read_only:
             raise PalaceUnavailable(f"the palace in {self.folder} needs an upgrade; run once with read_only off")
+        self._migrate()
+
+    def _migrate(self) -> None:
+        connection = self._connection
         connection.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
             # Another process may have migrated it while this one waited for the lock.
@@ -189,15 +189,16 @@ class Database(Store):
 
     def _patiently(self, attempt: Callable[[], T]) -> T:
         retrying = Retrying(
-            retry=retry_if_exception(lambda error: _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)),
+            retry=retry_if_exception(lambda error: _code(error) in _LOCKED),
             stop=stop_after_delay(self._wait_s()),
-            wait=wait_random(0, 0.02),
+            wait=wait_random(0, _MOST_RETRY_PAUSE_S),
             reraise=True,
         )
         return retrying(attempt)
 
     @contextlib.contextmanager
     def _translated(self) -> Iterator[None]:
+        """Turns SQLite's errors into ours, which say what to do. Those that mean a bug in our SQL pass as they are."""
         try:
             yield
         except OSError as error:
@@ -206,14 +207,34 @@ class Database(Store):
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except sqlite3.DatabaseError as error:
-            where, code = f"the palace in {self.folder}", _code(error)
-            if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            where = f"the palace in {self.folder}"
+            code = _code(error)
+            if code in _LOCKED:
                 raise PalaceUnwritable(f"{where} is locked by another process; try again") from error
             if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_PERM):
                 raise PalaceUnwritable(f"{where} is not writable ({error}); check its disk and rights") from error
             if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR):
                 raise PalaceUnavailable(f"{where} cannot be used ({error}); check its disk and rights") from error
             raise PalaceDamaged(f"{where} is damaged ({error}); run phasemem repair") from error
+
+
+def _create_file(path: str) -> None:
+    """The file appears with its first page in place, so that an empty ledger can only be a damaged one."""
+    draft = draft_of(path)
+    try:
+        _write_new(draft, b"")
+        with contextlib.closing(sqlite3.connect(draft)) as blank:
+            blank.execute("PRAGMA journal_mode = OFF")  # A kill would leave the journal behind.
+            blank.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        first_page = Path(draft).read_bytes()
+        # Another process may have been quicker, and its file is as good.
+        with contextlib.suppress(FileExistsError):
+            try:
+                os.link(draft, path)
+            except OSError:  # Some file systems have no links.
+                _write_new(path, first_page)
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 def _write_new(path: str, content: bytes) -> None:
@@ -224,6 +245,7 @@ def _write_new(path: str, content: bytes) -> None:
 
 
 def _code(error: BaseException) -> int:
+    """SQLite's primary result code, which is the low byte of the extended one. 0 for any other error."""
     return (getattr(error, "sqlite_errorcode", 0) or 0) & 0xFF
 
 

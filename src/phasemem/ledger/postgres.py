@@ -22,7 +22,19 @@ from phasemem.text.stems import index_terms
 
 #: The first half of each of our advisory locks: "PHSM".
 _LOCKS = 0x5048534D
+#: The second half is a wing's id, or this while the tables are made or upgraded.
 _MIGRATING = -1
+#: libpq waits at least this long for a connection, whatever it is told.
+_LEAST_CONNECT_S = 2
+#: A lock timeout of 0 would mean waiting for ever.
+_LEAST_LOCK_WAIT_MS = 50
+_MOST_MESSAGE_CHARS = 200
+#: pgvector sends this much before a vector's numbers.
+_VECTOR_HEAD_BYTES = 4
+#: An index entry is limited in length, and no one searches for a word this long.
+_LONG_TERM_CHARS = 200
+#: With this many terms nearly every row has one of them, and one pass beats the index.
+_MANY_TERMS = 20
 #: The migrations are written for SQLite. These make the same tables here.
 _DIALECT = (
     (r"--.*", ""),
@@ -41,6 +53,7 @@ _DIALECT = (
 
 @lru_cache(maxsize=512)
 def _translated(sql: str) -> bytes:
+    """A statement that was written for SQLite, as psycopg takes it."""
     return sql.replace("%", "%%").replace("?", "%s").replace("random()", "(random() * 9e18)::bigint").encode()
 
 
@@ -49,22 +62,31 @@ def _storable(values: Sequence[object]) -> list[object]:
     return [value.replace("\0", "") if isinstance(value, str) else value for value in values]
 
 
+def _options_in(address: str) -> dict[str, Any]:
+    invalid = PalaceUnavailable("palace is not a valid postgresql:// URL; percent-encode its password")
+    if config.without_password(address) == config.MALFORMED_ADDRESS:
+        # The library would take a part of the password for a host, look that up, and quote it.
+        raise invalid
+    try:
+        return dict(conninfo_to_dict(address))
+    except (psycopg.Error, ValueError):
+        # The library's own message quotes the address.
+        raise invalid from None
+
+
 class Postgres(Store):
     searches_vectors = True
-    vector_out, vector_in = "halfvec_send(vector)", "?::halfvec"
+    vector_out = "halfvec_send(vector)"
+    vector_in = "?::halfvec"
 
     def __init__(self, address: str, read_only: bool, wait_s: Callable[[], float]) -> None:
-        self._address, self.read_only, self._wait_s = address, read_only, wait_s
-        self._where, self._depth = f"the palace at {config.without_password(address)}", 0
+        """`wait_s` says how long a lock may be waited for at the moment that it is met."""
+        self.read_only = read_only
         self.machine = f"{socket.gethostname()}|"
-        try:
-            if config.without_password(address) == config.MALFORMED_ADDRESS:
-                # The library would take a part of the password for a host, look that up, and quote it.
-                raise ValueError
-            self._options: dict[str, Any] = conninfo_to_dict(address)
-        except (psycopg.Error, ValueError):
-            # The library's own message quotes the address.
-            raise PalaceUnavailable("palace is not a valid postgresql:// URL; percent-encode its password") from None
+        self._wait_s = wait_s
+        self._where = f"the palace at {config.without_password(address)}"
+        self._options = _options_in(address)
+        self._is_in_transaction = False
         with self._explained():
             self._connection = self._connect()
         try:
@@ -74,13 +96,15 @@ class Postgres(Store):
             raise
 
     def _connect(self) -> "psycopg.Connection[Any]":
-        patience: dict[str, Any] = {
-            "connect_timeout": max(2, math.floor(self._wait_s())),
+        defaults: dict[str, Any] = {
             "application_name": "phasemem",
+            "connect_timeout": max(_LEAST_CONNECT_S, math.floor(self._wait_s())),
+            # A server that vanishes while it owes an answer is otherwise waited for two hours.
+            "tcp_user_timeout": 30_000,
+            "keepalives_idle": 10,
+            "keepalives_interval": 5,
         }
-        # A server that vanishes while it owes an answer is otherwise waited for two hours.
-        patience |= {"tcp_user_timeout": 30_000, "keepalives_idle": 10, "keepalives_interval": 5}
-        options: dict[str, Any] = patience | self._options | {"client_encoding": "utf8"}
+        options: dict[str, Any] = defaults | self._options | {"client_encoding": "utf8"}
         connection = psycopg.connect(**options, autocommit=True)
         # A client that hangs or is cut off must not keep its wing locked for the whole team.
         connection.execute(
@@ -108,7 +132,8 @@ class Postgres(Store):
             raise PalaceUnavailable(f"{self._where} needs setting up or an upgrade; run once with read_only off")
         with self.transaction(_MIGRATING):
             # Another machine may have migrated it while this one waited for the lock.
-            if not (version := self._version()):
+            version = self._version()
+            if not version:
                 with self._explained():
                     self._install()
             for migration in MIGRATIONS[version:]:
@@ -136,7 +161,7 @@ class Postgres(Store):
             try:
                 return self._connection.execute(_translated(sql), _storable(values))
             except psycopg.OperationalError:
-                if self._depth or not self._connection.broken:
+                if self._is_in_transaction or not self._connection.broken:
                     raise
             # The server has restarted since the last call. Every write is in a transaction, so none is repeated.
             self._connection = self._connect()
@@ -165,31 +190,32 @@ class Postgres(Store):
     def transaction(self, wing: int = 0) -> Iterator[None]:
         if self.read_only:
             raise Refused(READ_ONLY)
-        is_outermost = not self._depth
-        with self._between("BEGIN ISOLATION LEVEL READ COMMITTED"):
+        is_outermost = not self._is_in_transaction
+        with self._in_transaction("BEGIN ISOLATION LEVEL READ COMMITTED"):
             if is_outermost:
                 # One writer a wing, as in SQLite: a check and its write are then one step, and serials commit in order.
-                self.rows("SELECT set_config('lock_timeout', ?, true)", str(max(int(self._wait_s() * 1000), 50)))
+                wait_ms = max(int(self._wait_s() * 1000), _LEAST_LOCK_WAIT_MS)
+                self.rows("SELECT set_config('lock_timeout', ?, true)", str(wait_ms))
                 self.rows("SELECT pg_advisory_xact_lock(?::int, ?::int)", _LOCKS, wing)
             yield
 
     def snapshot(self) -> contextlib.AbstractContextManager[None]:
-        return self._between("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        return self._in_transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
     @contextlib.contextmanager
-    def _between(self, begin: str) -> Iterator[None]:
-        if self._depth:
+    def _in_transaction(self, begin: str) -> Iterator[None]:
+        if self._is_in_transaction:
             yield
             return
         self.run(begin)
-        self._depth = 1
+        self._is_in_transaction = True
         try:
             yield
             if self._connection.info.transaction_status == TransactionStatus.INERROR:
                 raise PalaceUnwritable(f"{self._where} turned a part of the write down, so none of it was kept")
             self.run("COMMIT")
         finally:
-            self._depth = 0
+            self._is_in_transaction = False
             if not self._connection.closed and self._connection.info.transaction_status != TransactionStatus.IDLE:
                 with contextlib.suppress(psycopg.Error):
                     self._connection.execute("ROLLBACK")
@@ -207,10 +233,11 @@ class Postgres(Store):
         return None
 
     def stored_vector(self, vector: bytes) -> object:
-        return f"[{','.join(map(str, np.frombuffer(vector, dtype='<f2').tolist()))}]"
+        numbers = np.frombuffer(vector, dtype="<f2").tolist()
+        return f"[{','.join(map(str, numbers))}]"
 
     def loaded_vector(self, value: bytes) -> bytes:
-        return np.frombuffer(value, dtype=">f2", offset=4).astype("<f2").tobytes()
+        return np.frombuffer(value, dtype=">f2", offset=_VECTOR_HEAD_BYTES).astype("<f2").tobytes()
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -218,7 +245,9 @@ class Postgres(Store):
             yield
         except psycopg.Error as error:
             said = str(error).strip().partition("\n")[0]
-            said = guard.printable(said.replace(self._options.get("password") or "\0", "***"))[:200]
+            if password := self._options.get("password"):
+                said = said.replace(password, "***")
+            said = guard.printable(said)[:_MOST_MESSAGE_CHARS]
             if isinstance(error, errors.LockNotAvailable):
                 raise PalaceUnwritable(f"{self._where} is locked by another process; try again") from None
             if isinstance(error, errors.ReadOnlySqlTransaction | errors.InsufficientPrivilege | errors.DiskFull):
@@ -230,7 +259,8 @@ class _Keywords:
     """Terms come from SQLite's own stemmer, so that a wing ranks the same in either database."""
 
     def __init__(self, store: Postgres, wing: int) -> None:
-        self._db, self._wing = store, wing
+        self._db = store
+        self._wing = wing
 
     def _table(self, corpus: str) -> str:
         return f"words_{self._wing}_{corpus}"
@@ -245,9 +275,8 @@ class _Keywords:
         self.create()
 
     def add(self, corpus: str, rows: Sequence[tuple[int, str]]) -> None:
-        # An index entry is limited in length, and no one searches for a word of 200 letters.
         stemmed = index_terms([words for _, words in rows])
-        terms = (" ".join(term for term in each if 0 < len(term) < 200) for each in stemmed)
+        terms = (" ".join(term for term in each if 0 < len(term) < _LONG_TERM_CHARS) for each in stemmed)
         sql = f"INSERT INTO {self._table(corpus)} VALUES (?, string_to_array(?, ' '))"
         self._db.run_many(sql, zip((serial for serial, _ in rows), terms, strict=True))
 
@@ -261,8 +290,8 @@ class _Keywords:
         return self._db.rows(f"SELECT * FROM {self._table(corpus)} WHERE serial > ? ORDER BY 1 LIMIT ?", serial, limit)
 
     def occurrences(self, corpus: str, terms: Sequence[str]) -> dict[str, str]:
-        # For a long query nearly every row has some term, and one pass beats the index.
-        narrowing = "terms && ?::text[]" if len(terms) < 20 else "?::text[] IS NOT NULL"
+        # The second condition is always true. It is there to take the same value as the first.
+        narrowing = "terms && ?::text[]" if len(terms) < _MANY_TERMS else "?::text[] IS NOT NULL"
         sql = (
             f"SELECT term, string_agg(serial::text, ',') FROM {self._table(corpus)}, unnest(terms) AS term"
             f" WHERE {narrowing} AND term IN (SELECT unnest(?::text[])) GROUP BY term"

@@ -11,6 +11,7 @@ FORMAT_VERSION = len(MIGRATIONS)
 #: Later formats only add tables, so a palace of this one can be read as it is.
 OLDEST_READABLE_FORMAT = 5
 READ_ONLY = "the palace is read-only; turn read_only off to write to it"
+#: How many values go into one `IN (...)`, since a database takes only so many in a statement.
 _BATCH = 500
 
 
@@ -19,22 +20,27 @@ class KeywordIndex(Protocol):
 
     def create(self) -> None: ...
 
-    def recreate(self) -> None: ...
+    def recreate(self) -> None:
+        """Put empty tables in place of the old ones, which may be damaged."""
 
-    def add(self, corpus: str, rows: Sequence[tuple[int, str]]) -> None: ...
+    def add(self, corpus: str, rows: Sequence[tuple[int, str]]) -> None:
+        """Each row is a serial and its words."""
 
     def remove(self, corpus: str, serials: Iterable[int]) -> None: ...
 
-    def purge(self) -> None: ...
+    def purge(self) -> None:
+        """Drop what is left of the words of removed rows."""
 
     def after(self, corpus: str, serial: int, limit: int) -> list[tuple[int, list[str]]]:
-        """The terms of the rows added since."""
+        """The serial and the terms of each row that was added after `serial`."""
 
     def occurrences(self, corpus: str, terms: Sequence[str]) -> dict[str, str]:
         """For each term, the serials of the rows that hold it, once for each time, separated by commas."""
 
 
 class Store(ABC):
+    """A palace's database: SQLite for one machine, or PostgreSQL for a team."""
+
     read_only: bool
     #: The format that it has, which is an older one only when it may not be written to.
     format = FORMAT_VERSION
@@ -43,7 +49,8 @@ class Store(ABC):
     #: Whether it finds the nearest vectors itself, so that no other index is needed.
     searches_vectors = False
     #: How a vector's column is read and its value written, in SQL.
-    vector_out, vector_in = "vector", "?"
+    vector_out = "vector"
+    vector_in = "?"
 
     @abstractmethod
     def close(self) -> None: ...
@@ -81,24 +88,29 @@ class Store(ABC):
         """Drop deleted text from the store's files; else say why some is left."""
 
     @abstractmethod
-    def damage(self) -> str | None: ...
+    def damage(self) -> str | None:
+        """What the database's own check finds wrong with it, if anything."""
 
     def stored_vector(self, vector: bytes) -> object:
+        """A vector of float16 bytes as the value that `vector_in` takes."""
         return vector
 
     def loaded_vector(self, value: bytes) -> bytes:
+        """What `vector_out` gave, as float16 bytes."""
         return value
 
     def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None when there is no row."""
         found = self.rows(sql, *values)
         return found[0][0] if found else None
 
     def among(self, sql: str, keys: Collection[Any], *first: object) -> Iterator[Any]:
-        """The rows of a query that has `IN ({})` for `keys`, however many they are."""
+        """The rows of a query that has `IN ({})` for `keys`, however many they are. `first` fill the `?` before it."""
         ordered = sorted(keys)
-        for at in range(0, len(ordered), _BATCH):
-            batch = ordered[at : at + _BATCH]
-            yield from self.rows(sql.format(",".join("?" * len(batch))), *first, *batch)
+        for start in range(0, len(ordered), _BATCH):
+            batch = ordered[start : start + _BATCH]
+            placeholders = ",".join("?" * len(batch))
+            yield from self.rows(sql.format(placeholders), *first, *batch)
 
 
 def too_new(where: str, version: int) -> str:

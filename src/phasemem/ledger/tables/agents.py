@@ -24,6 +24,7 @@ class StoredHandoff(NamedTuple):
     sender: str
     recipient: str | None
     state: str
+    #: The work, as JSON.
     body: str
     pushed: float
     expires: float
@@ -31,6 +32,7 @@ class StoredHandoff(NamedTuple):
 
 class Agents(WingTable):
     def sweep(self, now: float) -> None:
+        """Remove the sessions and claims that have expired."""
         for table in ("sessions", "claims"):
             self._db.run(f"DELETE FROM {table} WHERE wing = ? AND expires <= ?", self._wing, now)
 
@@ -39,13 +41,15 @@ class Agents(WingTable):
         return list(map(StoredSession._make, self._db.rows(sql, self._wing, now)))
 
     def in_all_wings(self, now: float) -> int:
+        """How many agents are at work in the whole palace."""
         return int(self._db.value("SELECT count(*) FROM sessions WHERE expires > ?", now))
 
     def put_session(self, session: StoredSession) -> None:
         self._db.run(
             "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (wing, agent) DO UPDATE SET"
             " host = excluded.host, branch = excluded.branch, expires = excluded.expires",
-            *(self._wing, *session),
+            self._wing,
+            *session,
         )
 
     def drop_session(self, agent: str) -> None:

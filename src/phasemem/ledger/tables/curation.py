@@ -17,9 +17,11 @@ class Verdict(NamedTuple):
 
 class Pruning(NamedTuple):
     drawer: str
+    #: The drawers that were pruned together have one number, and are brought back together.
     batch: int
     reason: str
     at: str
+    #: 1 once the pruning has been undone.
     spared: int = 0
 
 
@@ -59,14 +61,16 @@ class Curation(WingTable):
         self._changed()
 
     def drop_prunings(self, drawers: Iterable[str]) -> None:
-        self._db.run_many("DELETE FROM prunings WHERE wing = ? AND drawer = ?", [(self._wing, d) for d in drawers])
+        rows = [(self._wing, drawer) for drawer in drawers]
+        self._db.run_many("DELETE FROM prunings WHERE wing = ? AND drawer = ?", rows)
         self._changed()
 
     def tunnels(self) -> list[StoredTunnel]:
         rows = self._db.rows(
             "SELECT item, other_wing, other_item, at FROM tunnels WHERE wing = ?"
             " UNION SELECT other_item, wing, item, at FROM tunnels WHERE other_wing = ? ORDER BY 4, 1, 2",
-            *(self._wing, self._wing),
+            self._wing,
+            self._wing,
         )
         return list(map(StoredTunnel._make, rows))
 
@@ -74,17 +78,18 @@ class Curation(WingTable):
         self._db.run(
             "INSERT INTO tunnels VALUES (?, ?, ?, ?, ?) ON CONFLICT (wing, item, other_wing) DO UPDATE SET"
             " other_item = excluded.other_item, at = excluded.at",
-            *(self._wing, *tunnel),
+            self._wing,
+            *tunnel,
         )
 
     def has_consent(self, setting: str) -> bool:
-        return bool(
-            self._db.value(
-                "SELECT 1 FROM consents WHERE wing = ? AND setting = ?", self._wing, self._db.machine + setting
-            )
-        )
+        sql = "SELECT 1 FROM consents WHERE wing = ? AND setting = ?"
+        return bool(self._db.value(sql, self._wing, self._on_this_machine(setting)))
 
     def consent(self, setting: str) -> None:
-        self._db.run(
-            "INSERT INTO consents VALUES (?, ?) ON CONFLICT DO NOTHING", self._wing, self._db.machine + setting
-        )
+        sql = "INSERT INTO consents VALUES (?, ?) ON CONFLICT DO NOTHING"
+        self._db.run(sql, self._wing, self._on_this_machine(setting))
+
+    def _on_this_machine(self, setting: str) -> str:
+        """In a palace that a team shares, a consent holds only on the machine where it was given."""
+        return self._db.machine + setting

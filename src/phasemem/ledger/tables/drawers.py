@@ -15,6 +15,7 @@ class Drawer(NamedTuple):
     kind: str
     room: str
     source: str | None
+    #: Set once it has been forgotten. The row stays, so that its file is not filed again.
     tombstone: str | None = None
 
 
@@ -28,6 +29,8 @@ class StoredVersion(NamedTuple):
 
 
 class Sighting(NamedTuple):
+    """What a file of a checkout held when it had this stamp."""
+
     source: str
     stamp: str
     drawer: str
@@ -44,12 +47,16 @@ class Drawers(WingTable):
             "SELECT name, dir, kind, number, workstream, archived, key FROM phases WHERE wing = ? ORDER BY key",
             self._wing,
         )
-        return [Phase(n, d, k, number, stream, bool(old), key=key) for n, d, k, number, stream, old, key in rows]
+        return [
+            Phase(name, folder, kind, number, workstream, bool(archived), key=key)
+            for name, folder, kind, number, workstream, archived, key in rows
+        ]
 
     def put_phase(self, phase: Phase) -> None:
         sql = "SELECT name, number, workstream, dir, archived FROM phases WHERE wing = ? AND key = ?"
         held = [tuple(row) for row in self._db.rows(sql, self._wing, phase.key)]
-        if held == [(phase.name, phase.number, phase.workstream, phase.dir, int(phase.archived))]:
+        changeable = (phase.name, phase.number, phase.workstream, phase.dir, int(phase.archived))
+        if held == [changeable]:
             return
         self._changed()
         # An older branch still has an archived phase in its live place; that does not undo the archiving.
@@ -57,15 +64,18 @@ class Drawers(WingTable):
             "INSERT INTO phases VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (wing, key) DO UPDATE SET"
             " name = excluded.name, number = excluded.number, workstream = excluded.workstream, dir = excluded.dir,"
             " archived = excluded.archived WHERE excluded.archived >= phases.archived OR excluded.dir = phases.dir",
-            *(self._wing, phase.key, phase.kind, phase.name, phase.number, phase.workstream, phase.dir),
-            int(phase.archived),
+            self._wing,
+            phase.key,
+            phase.kind,
+            *changeable,
         )
 
     def all(self) -> dict[str, Drawer]:
         return {row[0]: Drawer._make(row) for row in self._db.rows(f"{_DRAWERS} ORDER BY id", self._wing)}
 
     def get(self, drawer: str) -> Drawer | None:
-        return next(map(Drawer._make, self._db.rows(f"{_DRAWERS} AND id = ?", self._wing, drawer)), None)
+        rows = self._db.rows(f"{_DRAWERS} AND id = ?", self._wing, drawer)
+        return Drawer._make(rows[0]) if rows else None
 
     def put(self, drawer: Drawer) -> None:
         self._db.run(
@@ -86,8 +96,10 @@ class Drawers(WingTable):
         return list(map(StoredVersion._make, rows))
 
     def all_versions(self) -> dict[str, list[StoredVersion]]:
+        """By drawer, oldest first."""
+        rows = self._db.rows(f"{_VERSIONS} ORDER BY captured_at, id", self._wing)
         versions: dict[str, list[StoredVersion]] = {}
-        for version in map(StoredVersion._make, self._db.rows(f"{_VERSIONS} ORDER BY captured_at, id", self._wing)):
+        for version in map(StoredVersion._make, rows):
             versions.setdefault(version.drawer, []).append(version)
         return versions
 
@@ -115,10 +127,9 @@ class Drawers(WingTable):
         self._db.run(sql, self._wing, drawer, content_hash)
 
     def sightings(self, checkout: str) -> dict[str, Sighting]:
-        rows = self._db.rows(
-            "SELECT source, stamp, drawer, hash FROM sightings WHERE wing = ? AND checkout = ?",
-            *(self._wing, checkout),
-        )
+        """By source."""
+        sql = "SELECT source, stamp, drawer, hash FROM sightings WHERE wing = ? AND checkout = ?"
+        rows = self._db.rows(sql, self._wing, checkout)
         return {row[0]: Sighting._make(row) for row in rows}
 
     def other_sightings(self, checkout: str) -> list[tuple[str, Sighting]]:
@@ -130,7 +141,9 @@ class Drawers(WingTable):
         self._db.run(
             "INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (wing, checkout, source) DO UPDATE SET"
             " stamp = excluded.stamp, drawer = excluded.drawer, hash = excluded.hash",
-            *(self._wing, checkout, *sighting),
+            self._wing,
+            checkout,
+            *sighting,
         )
 
     def unsight(self, checkout: str, sources: Iterable[str]) -> None:

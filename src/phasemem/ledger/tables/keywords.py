@@ -31,7 +31,9 @@ class Keywords(WingTable):
     def after(self, corpus: str, serial: int, limit: int) -> list[tuple[int, list[str]]]:
         sql = f"SELECT rowid, words FROM {self._table(corpus)} WHERE rowid > ? ORDER BY rowid LIMIT ?"
         rows = self._db.rows(sql, serial, limit)
-        return list(zip((row[0] for row in rows), index_terms([row[1] for row in rows]), strict=True))
+        serials = [serial for serial, _ in rows]
+        terms = index_terms([words for _, words in rows])
+        return list(zip(serials, terms, strict=True))
 
     def recreate(self) -> None:
         """Empty tables in place of the old ones, whose content is not read."""

@@ -18,6 +18,7 @@ _SINCE_FORMAT = 6
 
 class Origin(NamedTuple):
     branch: str
+    #: Digests of what its project was known by.
     marks: str
     #: Whether the checkout was a linked worktree.
     linked: int
@@ -28,7 +29,7 @@ class Provenance(WingTable):
         if self._db.format < _SINCE_FORMAT:
             return {}
         rows = self._db.rows("SELECT drawer, hash, branch, marks, linked FROM origins WHERE wing = ?", self._wing)
-        return {(drawer, held): Origin(*origin) for drawer, held, *origin in rows}
+        return {(drawer, content_hash): Origin(*origin) for drawer, content_hash, *origin in rows}
 
     def add_origin(self, version: VersionKey, origin: Origin) -> None:
         sql = "INSERT INTO origins VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
@@ -36,7 +37,7 @@ class Provenance(WingTable):
 
     def numbered_versions(self) -> set[VersionKey]:
         rows = self._db.rows("SELECT drawer, hash FROM written_under WHERE wing = ? AND line = 0", self._wing)
-        return {(drawer, held) for drawer, held in rows}
+        return {(drawer, content_hash) for drawer, content_hash in rows}
 
     def numberings(self) -> dict[VersionKey, Numberings]:
         if self._db.format < _SINCE_FORMAT:
@@ -45,11 +46,11 @@ class Provenance(WingTable):
             stored = self._db.rows("SELECT id, phases FROM numberings WHERE wing = ?", self._wing)
             rows = self._db.rows("SELECT drawer, hash, line, numbering FROM written_under WHERE wing = ?", self._wing)
         # The id is a digest, so a numbering that has been damaged is known, and passed over.
-        known = {name: _decoded(phases) for name, phases in stored if name == make_id(phases)}
+        known = {digest: _decoded(phases) for digest, phases in stored if digest == make_id(phases)}
         found: dict[VersionKey, dict[int, Numbering]] = defaultdict(dict)
-        for drawer, held, line, name in rows:
-            if name in known:
-                found[drawer, held][line] = known[name]
+        for drawer, content_hash, line, numbering_id in rows:
+            if numbering_id in known:
+                found[drawer, content_hash][line] = known[numbering_id]
         return {version: lines for version, lines in found.items() if 0 in lines}
 
     def add_numberings(self, versions: Mapping[VersionKey, Numberings]) -> None:

@@ -20,14 +20,30 @@ class StoredItem(NamedTuple):
     excerpt: Excerpt
 
 
+class StoredOutline(NamedTuple):
+    outline: Outline
+    learned_at: str
+    #: Whether facts were being kept when the text was read.
+    has_facts: bool
+
+
 class Passage(NamedTuple):
+    """A stretch of a text, by its lines and by its offsets."""
+
     line: int
     end_line: int
     start: int
     stop: int
 
 
+class StoredPassage(NamedTuple):
+    reading: int
+    passage: Passage
+
+
 class Triple(NamedTuple):
+    """A fact, with the id of the item that states it, if one does."""
+
     item: str | None
     subject: str
     predicate: str
@@ -35,15 +51,30 @@ class Triple(NamedTuple):
     line: int
 
 
+class DigestedItem(NamedTuple):
+    id: str
+    #: The hash of the text that is embedded for it.
+    gist: str
+    #: What the keyword index gets.
+    words: str
+    excerpt: Excerpt
+
+
+class DigestedPassage(NamedTuple):
+    passage: Passage
+    #: What the keyword index gets.
+    words: str
+
+
 @dataclass(frozen=True, slots=True)
 class Digest:
-    """All that is stored of one text. `words` are what the keyword index gets."""
+    """All that is stored of one text."""
 
+    #: The version of the reader that made it.
     reader: int
     outline: Outline
-    #: Each item's id, gist, words and excerpt.
-    items: Sequence[tuple[str, str, str, Excerpt]]
-    passages: Sequence[tuple[Passage, str]]
+    items: Sequence[DigestedItem]
+    passages: Sequence[DigestedPassage]
     #: None when facts are not being kept.
     facts: Sequence[Triple] | None
 
@@ -54,17 +85,17 @@ class Readings(WingTable):
         self._keywords = keywords
 
     def find(self, drawer: str, text_hash: str) -> int | None:
-        found: int | None = self._db.value(
-            "SELECT id FROM readings WHERE wing = ? AND drawer = ? AND text_hash = ?",
-            self._wing,
-            drawer,
-            text_hash,
-        )
+        sql = "SELECT id FROM readings WHERE wing = ? AND drawer = ? AND text_hash = ?"
+        found: int | None = self._db.value(sql, self._wing, drawer, text_hash)
         return found
 
     def add(self, drawer: str, text_hash: str, digest: Digest, at: str) -> int:
-        sql = "INSERT INTO readings (wing, drawer, text_hash, reader, has_facts, outline, learned_at) VALUES "
-        [reading] = self._db.insert(f"{sql} (?, ?, ?, 0, 0, '', ?)", "id", [(self._wing, drawer, text_hash, at)])
+        [reading] = self._db.insert(
+            "INSERT INTO readings (wing, drawer, text_hash, reader, has_facts, outline, learned_at)"
+            " VALUES (?, ?, ?, 0, 0, '', ?)",
+            "id",
+            [(self._wing, drawer, text_hash, at)],
+        )
         self._fill(reading, digest)
         return reading
 
@@ -96,11 +127,13 @@ class Readings(WingTable):
     def forgotten_items(self) -> set[str]:
         return {row[0] for row in self._db.rows("SELECT id FROM forgotten_items WHERE wing = ?", self._wing)}
 
-    def outlines(self, readings: Collection[int]) -> dict[int, tuple[Outline, str, bool]]:
-        """Each reading's outline, when it was learned, and whether its facts were kept."""
+    def outlines(self, readings: Collection[int]) -> dict[int, StoredOutline]:
         rows = self._db.among("SELECT id, outline, learned_at, has_facts FROM readings WHERE id IN ({})", readings)
         with _decoding():
-            return {reading: (_outline(outline), at, bool(kept)) for reading, outline, at, kept in rows}
+            return {
+                reading: StoredOutline(_outline(outline), learned_at, bool(has_facts))
+                for reading, outline, learned_at, has_facts in rows
+            }
 
     def items(self, readings: Collection[int]) -> Iterator[StoredItem]:
         sql = (
@@ -109,42 +142,48 @@ class Readings(WingTable):
         )
         rows = self._db.among(sql, readings)
         with _decoding():
-            for serial, reading, name, gist, kind, text, line, end, label, heading, detail in rows:
-                excerpt = Excerpt(kind, text, line, end, label, heading, json.loads(detail) if detail else {})
-                yield StoredItem(serial, reading, name, gist, excerpt)
+            for serial, reading, item_id, gist, kind, text, line, end_line, label, heading, detail in rows:
+                excerpt = Excerpt(kind, text, line, end_line, label, heading, json.loads(detail) if detail else {})
+                yield StoredItem(serial, reading, item_id, gist, excerpt)
 
-    def passages(self, serials: Collection[int]) -> dict[int, tuple[int, Passage]]:
-        rows = self._db.among(
-            "SELECT serial, reading, line, end_line, start, stop FROM passages WHERE serial IN ({})", serials
-        )
-        return {serial: (reading, Passage(*rest)) for serial, reading, *rest in rows}
+    def passages(self, serials: Collection[int]) -> dict[int, StoredPassage]:
+        sql = "SELECT serial, reading, line, end_line, start, stop FROM passages WHERE serial IN ({})"
+        rows = self._db.among(sql, serials)
+        return {serial: StoredPassage(reading, Passage(*place)) for serial, reading, *place in rows}
 
     def passage_owners(self, readings: Collection[int]) -> list[tuple[int, int]]:
-        """Each passage's serial, with its reading."""
-        return list(
-            self._db.among("SELECT serial, reading FROM passages WHERE reading IN ({}) ORDER BY serial", readings)
-        )
+        """Each passage's serial, with its reading. Plain pairs, since a search turns all of a wing's into an array."""
+        sql = "SELECT serial, reading FROM passages WHERE reading IN ({}) ORDER BY serial"
+        return list(self._db.among(sql, readings))
 
     def facts(self, readings: Collection[int]) -> Iterator[tuple[int, Triple]]:
+        """Each fact, after its reading."""
         sql = "SELECT reading, item, subject, predicate, object, line FROM facts WHERE reading IN ({})"
         return ((row[0], Triple._make(row[1:])) for row in self._db.among(sql, readings))
 
     def _fill(self, reading: int, digest: Digest) -> None:
-        self._db.run(
-            "UPDATE readings SET reader = ?, has_facts = ?, outline = ? WHERE id = ?",
-            *(digest.reader, int(digest.facts is not None), json.dumps(digest.outline, default=_fields), reading),
-        )
+        has_facts = digest.facts is not None
+        outline = json.dumps(digest.outline, default=_fields)
+        sql = "UPDATE readings SET reader = ?, has_facts = ?, outline = ? WHERE id = ?"
+        self._db.run(sql, digest.reader, int(has_facts), outline, reading)
+        self._add_items(reading, digest.items)
+        self._add_passages(reading, digest.passages)
+        facts = [(reading, *triple) for triple in digest.facts or ()]
+        self._db.run_many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", facts)
+
+    def _add_items(self, reading: int, items: Sequence[DigestedItem]) -> None:
         serials = self._db.insert(
             "INSERT INTO items (wing, reading, id, gist, kind, label, heading, text, line, end_line, detail)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             "serial",
-            [(self._wing, reading, name, gist, *_columns(found)) for name, gist, _, found in digest.items],
+            [(self._wing, reading, item.id, item.gist, *_columns(item.excerpt)) for item in items],
         )
-        self._keywords.add("items", list(zip(serials, (words for _, _, words, _ in digest.items), strict=True)))
+        self._keywords.add("items", [(serial, item.words) for serial, item in zip(serials, items, strict=True)])
+
+    def _add_passages(self, reading: int, passages: Sequence[DigestedPassage]) -> None:
         sql = "INSERT INTO passages (reading, line, end_line, start, stop) VALUES (?, ?, ?, ?, ?)"
-        serials = self._db.insert(sql, "serial", [(reading, *passage) for passage, _ in digest.passages])
-        self._keywords.add("passages", list(zip(serials, (words for _, words in digest.passages), strict=True)))
-        self._db.run_many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", [(reading, *f) for f in digest.facts or ()])
+        serials = self._db.insert(sql, "serial", [(reading, *each.passage) for each in passages])
+        self._keywords.add("passages", [(serial, each.words) for serial, each in zip(serials, passages, strict=True)])
 
     def _empty(self, reading: int) -> None:
         for table in ("items", "passages"):
@@ -163,12 +202,13 @@ def _decoding() -> Iterator[None]:
         raise PalaceDamaged("the palace is damaged (a stored value cannot be read); run phasemem repair") from error
 
 
-def _columns(found: Excerpt) -> tuple[object, ...]:
-    detail = json.dumps(dict(found.detail)) if found.detail else ""
-    return found.kind, found.label, found.heading, found.text, found.line, found.end_line, detail
+def _columns(excerpt: Excerpt) -> tuple[object, ...]:
+    detail = json.dumps(dict(excerpt.detail)) if excerpt.detail else ""
+    return excerpt.kind, excerpt.label, excerpt.heading, excerpt.text, excerpt.line, excerpt.end_line, detail
 
 
 def _fields(value: Any) -> dict[str, Any]:
+    """How an outline, and each dataclass inside it, is written as JSON."""
     return {name: getattr(value, name) for name in value.__slots__}
 
 
@@ -176,13 +216,13 @@ def _outline(stored: str) -> Outline:
     values = json.loads(stored)
     values["references"] = [Reference(**reference) for reference in values["references"]]
     values["changes"] = [_change(change) for change in values.get("changes", ())]
-    return Outline(**_frozen(values))
+    return Outline(**_with_tuples(values))
 
 
 def _change(values: dict[str, Any]) -> Change:
     ends = {end: [Reference(**reference) for reference in values[end]] for end in ("old", "new")}
-    return Change(**_frozen(values | ends))
+    return Change(**_with_tuples(values | ends))
 
 
-def _frozen(values: dict[str, Any]) -> dict[str, Any]:
+def _with_tuples(values: dict[str, Any]) -> dict[str, Any]:
     return {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}

@@ -6,7 +6,9 @@ from phasemem.ledger.tables.table import WingTable
 
 
 class Mark(NamedTuple):
+    #: What the follower has of the thing, in the follower's own terms.
     state: str
+    #: What the follower needs in order to replace or withdraw it.
     handle: str
 
 
@@ -16,6 +18,7 @@ class Sent(WingTable):
         return {key: Mark(*rest) for key, *rest in rows}
 
     def put(self, target: str, key: str, mark: Mark | None) -> None:
+        """None removes the key's mark."""
         with self._db.transaction(self._wing):
             self._db.run("DELETE FROM sent WHERE wing = ? AND target = ? AND key = ?", self._wing, target, key)
             if mark:

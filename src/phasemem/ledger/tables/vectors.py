@@ -1,11 +1,19 @@
 """Embeddings, kept by model and by the hash of the embedded text."""
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from phasemem.ledger.store import Store
 from phasemem.ledger.tables.table import WingTable
 
 _OF_MODEL = "FROM vectors WHERE wing = ? AND model = ?"
+_BEYOND_ANY_SERIAL = 2**62
+
+
+class StoredVector(NamedTuple):
+    serial: int
+    gist: str
+    vector: bytes
 
 
 class Vectors(WingTable):
@@ -15,7 +23,8 @@ class Vectors(WingTable):
     def drop_unused(self) -> None:
         self._db.run(
             "DELETE FROM vectors WHERE wing = ? AND gist NOT IN (SELECT gist FROM items WHERE wing = ?)",
-            *(self._wing, self._wing),
+            self._wing,
+            self._wing,
         )
 
 
@@ -23,22 +32,24 @@ class Shelf:
     """One model's vectors, as float16 bytes."""
 
     def __init__(self, database: Store, wing: int, model: str, epoch: int) -> None:
-        self._db, self._key = database, (wing, model)
-        self.name, self.epoch = f"wing{wing}-{model}", epoch
+        self._db = database
+        self._key = (wing, model)
+        self.name = f"wing{wing}-{model}"
+        self.epoch = epoch
 
     def count(self, up_to: int | None = None) -> int:
-        return int(
-            self._db.value(
-                f"SELECT count(*) {_OF_MODEL} AND serial <= ?", *self._key, 2**62 if up_to is None else up_to
-            )
-        )
+        """How many vectors there are, or how many with a serial up to `up_to`."""
+        last = _BEYOND_ANY_SERIAL if up_to is None else up_to
+        return int(self._db.value(f"SELECT count(*) {_OF_MODEL} AND serial <= ?", *self._key, last))
 
     def gists_after(self, serial: int) -> list[tuple[int, str]]:
+        """Each later vector's serial and gist. Plain pairs, since every cold start reads all of a wing's."""
         return self._db.rows(f"SELECT serial, gist {_OF_MODEL} AND serial > ? ORDER BY serial", *self._key, serial)
 
-    def after(self, serial: int, limit: int) -> list[tuple[int, str, bytes]]:
+    def after(self, serial: int, limit: int) -> list[StoredVector]:
         sql = f"SELECT serial, gist, {self._db.vector_out} {_OF_MODEL} AND serial > ? ORDER BY serial LIMIT ?"
-        return [(at, gist, self._db.loaded_vector(v)) for at, gist, v in self._db.rows(sql, *self._key, serial, limit)]
+        rows = self._db.rows(sql, *self._key, serial, limit)
+        return [StoredVector(later, gist, self._db.loaded_vector(vector)) for later, gist, vector in rows]
 
     def get(self, gists: Collection[str]) -> Iterator[tuple[str, bytes]]:
         rows = self._db.among(f"SELECT gist, {self._db.vector_out} {_OF_MODEL} AND gist IN ({{}})", gists, *self._key)

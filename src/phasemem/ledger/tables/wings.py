@@ -32,9 +32,9 @@ class Wings:
         return [Membership(mark, wing, bool(home)) for mark, wing, home in rows]
 
     def create(self, name: str) -> Wing:
-        wing = Wing(self._db.insert("INSERT INTO wings (name, epoch) VALUES (?, random())", "id", [(name,)])[0], name)
-        self._db.keywords(wing.id).create()
-        return wing
+        [wing_id] = self._db.insert("INSERT INTO wings (name, epoch) VALUES (?, random())", "id", [(name,)])
+        self._db.keywords(wing_id).create()
+        return Wing(wing_id, name)
 
     def rename(self, wing: Wing, name: str) -> Wing:
         self._db.run("UPDATE wings SET name = ?, revision = revision + 1 WHERE id = ?", name, wing.id)

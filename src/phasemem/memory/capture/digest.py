@@ -9,7 +9,7 @@ from functools import lru_cache
 from phasemem import model
 from phasemem.kinds import DrawerKind, ItemKind, Room
 from phasemem.ledger.tables.drawers import Drawer
-from phasemem.ledger.tables.readings import Digest, Passage, Triple
+from phasemem.ledger.tables.readings import Digest, DigestedItem, DigestedPassage, Passage, Triple
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import reader
 from phasemem.text import quoting, words
@@ -54,14 +54,14 @@ def digest(drawer: Drawer, text: str, with_facts: bool, forgotten: Collection[st
             erased.append(excerpt)
             continue
         keywords = words.for_index(f"{excerpt.heading}\n{excerpt.text}")
-        items.append((excerpt_id, gist_hash(gist(excerpt)), keywords, excerpt))
+        items.append(DigestedItem(excerpt_id, gist_hash(gist(excerpt)), keywords, excerpt))
         if with_facts:
             facts += _facts(drawer, excerpt_id, excerpt)
 
     passages = []
     if drawer.kind != DrawerKind.GRAPH:
         for passage in _passages(text, reading):
-            passages.append((passage, words.for_index(text[passage.start : passage.stop])))
+            passages.append(DigestedPassage(passage, words.for_index(text[passage.start : passage.stop])))
 
     return Digest(
         reader=reader.READER_VERSION,
