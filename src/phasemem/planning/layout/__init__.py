@@ -1,0 +1,20 @@
+"""Find a planning folder's phases, quick tasks and debug notes, without reading their files."""
+
+from phasemem.planning.layout.listing import LEADS_OUT, SHARED_FOLDER, artifact, loose_file
+from phasemem.planning.layout.scans import Scans, scan
+from phasemem.planning.layout.stamps import is_racy
+from phasemem.planning.layout.values import Artifact, Barred, Folder, Layout
+
+__all__ = [
+    "LEADS_OUT",
+    "SHARED_FOLDER",
+    "Artifact",
+    "Barred",
+    "Folder",
+    "Layout",
+    "Scans",
+    "artifact",
+    "is_racy",
+    "loose_file",
+    "scan",
+]
