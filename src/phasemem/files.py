@@ -4,6 +4,8 @@ import os
 import stat
 import time
 
+#: No other encoding has this many of UTF-8's continuation bytes for each byte that UTF-8 cannot read.
+_VALID_PER_STRAY = 4
 _DRAFT_ENDING = ".phasemem.tmp"
 #: A draft lives for milliseconds, so one of this age has lost its writer.
 _ABANDONED_S = 60
@@ -16,8 +18,11 @@ def decode(content: bytes) -> str:
 
 
 def _encoding_of(content: bytes) -> str:
+    """UTF-8 wherever it is that, but for a stray byte; else the library's guess."""
+    text = content.decode("utf-8", "ignore")
+    valid_bytes = len(text.encode())
     # With zero bytes it may be UTF-16, much of which is valid UTF-8 too.
-    if b"\0" not in content and content.decode("utf-8", "ignore").encode() == content:
+    if b"\0" not in content and (len(content) - valid_bytes) * _VALID_PER_STRAY <= valid_bytes - len(text):
         return "utf-8"
     import chardet
 

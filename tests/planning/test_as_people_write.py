@@ -32,6 +32,10 @@ def decisions_of(text):
         "- **Money (D-01):** whole cents.\n- **Jobs (D-02):** on Redis.\n- Times are UTC (D-03).",
         "- **D\u201101:**\xa0Money is cents.\n-\xa0**D\u201002:** Jobs run on Redis.\n- **D–03:** Times are UTC.",
         "- **D-01:** Money is cents.\n</decisions>\n<specifics>\n- **D-02:** Jobs run on Redis.\n- **D-03:** UTC.",
+        "D-03. Times are UTC.\nD-01. Money is cents.\n(3) _D-02_: Jobs run on Redis.",
+        "### Money (D-01)\nIn cents.\n### Jobs (D-02)\nOn Redis.\n### Time (D-03)\nUTC.",
+        "- Core\n  - **D-01:** Money is cents.\n- `D-02` Jobs run on Redis.\n- Time — D-03: always UTC.",
+        "We agreed: (D-01) Money is cents, (D-02) Jobs run on Redis,\nand (D-03) Times are UTC.",
         "- **D-01:** Money is cents, unlike in\n  D-03: that is time.\n- **D-02:** Redis.\n- **D-03:** UTC.",
         "- **D-01:** Money is cents.\n  - D-02: this also binds jobs.\n- **D-02:** Redis.\n- **D-03:** UTC.",
     ],
@@ -81,7 +85,7 @@ def test_a_context_that_shows_an_id_and_yields_no_decision_is_unread(text):
 
 
 def test_what_cannot_be_decoded_is_unread(project):
-    project.write("phases/01-money/01-CONTEXT.md", context("- **D-01:** “Money” — in — “cents”").encode() + b"\xff\n")
+    project.write("phases/01-money/01-CONTEXT.md", context("- **D-01:** Money is cents.").encode() + bytes(range(256)))
     with project.palace() as palace:
         palace.sync()
-        assert [each.reason[:16] for each in palace.status().unread] == ["line 8 has bytes"]
+        assert ["no text in any known encoding" in each.reason for each in palace.status().unread] == [True]

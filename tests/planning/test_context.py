@@ -104,9 +104,10 @@ def test_decision_that_resembles_a_non_decision_is_kept(lead, text):
         "",
     ],
 )
-def test_having_no_decision_is_not_a_fault(body):
+def test_having_no_decision_is_worth_a_word_only_where_an_id_shows(body):
     reading = read("context", tagged(body))
-    assert (reading.excerpts, reading.outline.unread) == ((), ())
+    assert reading.excerpts == ()
+    assert ["shows the id" in reason for reason in reading.outline.unread] == [True] * ("D-" in body)
     assert [d.label for d in found(tagged(f"- **D-01:** Use UTC\n\n{body}"))] == ["D-01"]
 
 

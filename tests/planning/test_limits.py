@@ -5,19 +5,19 @@ import unicodedata
 import pytest
 
 from phasemem.errors import Refused
-from phasemem.files import normalised
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.memory.capture import digest
 from phasemem.model import Item
 from phasemem.planning.reader import read
 from phasemem.planning.syntax import lenient_yaml, markdown, prose, references
 from phasemem.text import quoting, words
+from phasemem.text.typography import normalised
 
 DECISION = "<decisions>\n- **D-01:** "
 
 
 def digested(kind, text):
-    return digest.digest(Drawer("drawer", "phase", "name", kind, "room", None), text, True, ())
+    return digest.digest(Drawer("drawer", "phase", "name", kind, "room", None), text.encode("utf-8", "replace"), True, ())
 
 
 @pytest.mark.parametrize(("limit", "value", "line"), [("MAX_LINES", 4, 5), *(("MAX_TOKENS", n, 4) for n in (13, 16))])

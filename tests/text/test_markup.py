@@ -30,7 +30,7 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
         ("user_id, _private, 2 * 3, ~5 s and [1] stay", "user_id, _private, 2 * 3, ~5 s and [1] stay"),
         ("![logo](https://x.invalid/p.png)", "!\\[logo]\\(`https://x.invalid/p.png`)"),
         ("See www.x.invalid or a@x.invalid.", "See `www.x.invalid` or `a@x.invalid`."),
-        ("Keep ~~30~~ 90 days", "Keep ~~30\\~\\~ 90 days"),
+        ("Keep ~~30~~ 90 days", "Keep ~\\~30\\~\\~ 90 days"),
         ("<img src=x> and `<b>` and `</a>`", "&lt;img src=x> and `<b>` and `<\\/a>`"),
         ("A stray ` tick", "A stray \\` tick"),
         ("# Not a heading", "\\# Not a heading"),

@@ -32,7 +32,8 @@ _TYPE = r"(?: ?:? &?(?i:str|string|bytes|secretstr|text)\b|\[\])?"
 #: What may stand between a name and its value.
 _DIRECT_GAPS = (
     # `NAME = `, `"name": `, `name: str = `, `name := b`
-    rf"{_NAME_END}{_TYPE}[ \t]{{0,40}}(?P<sign>=>|:=|\?=|={{1,3}}|[:：]|<-|->|→)[ \t*]{{0,40}}(?:[brfN@](?=[\"']))?",
+    rf"{_NAME_END}{_TYPE}[ \t]{{0,40}}(?P<sign>=>|:=|\?=|={{1,3}}|[:：]|<-|->|→)[ \t*]{{0,40}}"
+    r"""(?:[brfN@](?=["'])|[\w.:\[\]]{1,30}\((?=["'][^"']{16}))?""",
     # `define("NAME", "…")`, `setPassword("…")`, `PASSWORD '…'`, `IDENTIFIED BY '…'`
     r"""(?:["']\]?, ?|\(|(?i: with \w+)?(?i: by)? N?)(?=["'])""",
     # `<name>…`, `key="name" value="…"`, `name="name">…`
@@ -42,7 +43,8 @@ _DIRECT_GAPS = (
 _CELL_GAP = r"[`*]{0,3} *\| *(?=\S+ *\|)"
 #: "… for staging is ", "… was set to ", "… (rotated): "
 _SAID_GAP = (
-    r"(?:[^.;|\n]{0,70}?(?: (?:is|was|are|to|be|now|é|es|est|ist|lautet|è|era|--body|--value|-b)|[:=：—–-]|为|是)|) ?"
+    r"(?:[^.;|\n]{0,70}?(?: (?:is|was|are|to|be|now|é|es|est|ist|lautet|è|era|--body|--value|-b)"
+    r"|[:=：—–-]|为|是|は「?)|) ?"
     r"(?<![\w-])"
 )
 #: "Use … as the access "
@@ -50,8 +52,10 @@ _SAID_BEFORE = r"(?<!\S)(?P<value>\S{8,150}) (?:as|is|for) (?:the|your|its|our|a
 #: "Credentials: admin / …"
 _USER_AND_PASSWORD = rf"[^\n/]{{0,60}}\S / {VALUE}"
 #: A name's value may be on the next line: `password: >-`, `- name: DB_PASSWORD`, `<key>Token</key>`, "The token:".
-_LEAVES_OPEN = r"""[\w ()`*'"-]{0,50}(?:[:=：] ?[|>(\\]?[+-]?)?[*]{0,2}\s*|</\w+>\s*|>\s*"""
-_CONTINUES = r"""[\s>-]*(?P<key>["']?(?i:value|default)["']? ?[:=] *|<(?:string|value)>)?"""
+_LEAVES_OPEN = r"""[\w ()`*'"-]{0,50}(?:[:=：] ?[|>(\\]?[+-]?|\{)?[*]{0,2}\s*|</\w+>\s*|>\s*"""
+_CONTINUES = r"""[\s>-]*(?P<key>["']?(?i:value|default)["']? *[:=] *|<(?:string|value)>)?"""
+#: A blank line, a fence, or another attribute of the same variable.
+_IN_BETWEEN = r"\s*(?:$|```|~~~|(?:type|description|sensitive|required) *[:=])"
 #: Among the words between a name and a value, one of these says what else the value is.
 _SOMETHING_ELSE = (
     r"(?i)\b(?:commit\w*|sha\d*|hash\w*|digest|checksum|fingerprint|(?:client.?|\w+_)?ids?|uuid|revision|public"
@@ -195,7 +199,7 @@ class _Name:
         if not re.fullmatch(_LEAVES_OPEN, self._after):
             return
         for below, line in enumerate(self._lines.all[self._index + 1 : self._index + 1 + _NEXT_LINES], 1):
-            if not line.strip() or line.lstrip().startswith(("```", "~~~")):
+            if re.match(_IN_BETWEEN, line):
                 continue
             match = re.fullmatch(rf"{_CONTINUES}{VALUE},?\s*", line[:_REACH_CHARS])
             is_own_assignment = match and not match["key"] and re.match(r"\W*\w+=[^=]", match["value"])

@@ -19,13 +19,14 @@ _PASSWORDS = frozenset(
 )
 _SECRETS = frozenset(
     "secret secrets token tokens credential credentials creds key keys auth authorization bearer session sessionid "
-    "salt pepper totp pat hmac login logon segredo chave clave clé jeton schlüssel ключ токен 密钥 令牌".split()
+    "salt pepper totp pat hmac login logon segredo chave clave clé jeton schlüssel ключ токен "
+    "密钥 令牌 キー トークン community".split()
 )
 #: A line that has none of these has no secret name.
 HINTS = (
     *"pass pw secret token cred key auth bearer session salt pepper psk totp _pat hmac login logon identified".split(),
     *"senha kennwort wachtwoord contrase hasło segredo chave clave clé jeton schlüssel пароль ключ токен".split(),
-    *"密码 口令 パスワード 비밀번호 密钥 令牌".split(),
+    *"密码 口令 パスワード 비밀번호 密钥 令牌 キー トークン community".split(),
     *("log in", "logged in", "sign in"),
 )
 #: Written without a gap, as in `PGPASSWORD` and `apikey`.
@@ -42,8 +43,10 @@ _OPEN_KEYS = frozenset(
     "public pub publishable site host primary foreign unique composite cache idempotency sort partition hash map "
     "object storage s row routing dedupe dedup lock query lookup translation message event correlation".split()
 )
-_EVERYDAY = frozenset("pass passe key keys auth session login identified pat".split())
-_WORD = re.compile(r"密码|口令|密钥|令牌|パスワード|비밀번호|[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_密口令パ]*")
+_EVERYDAY = frozenset("pass passe key keys auth session login identified pat community".split())
+_WORD = re.compile(
+    r"密码|口令|密钥|令牌|パスワード|トークン|キー|비밀번호|[A-Z]+(?![a-zß-ÿа-я])|[^\W\d_][^\W\dA-Z_密口令パトキ]*"
+)
 
 
 @lru_cache(maxsize=4096)

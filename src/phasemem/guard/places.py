@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from phasemem.guard import named, values
 from phasemem.guard.given import VALUE, Bond, Given, is_credential
 from phasemem.guard.lines import Found, Lines
-from phasemem.guard.names import Secrecy, secrecy_of
+from phasemem.guard.names import Secrecy, is_everyday_word, secrecy_of
 
 #: Digits and then a separator are a port. Of several `@`, the last one ends the password.
 _URL_PASSWORD = (
@@ -42,13 +42,18 @@ _CALL = (
     r"""(?i)(?:login|connect|auth|credential)\w*\((?:[^()\n]{0,200}, ?)?["'][^"'\s]{1,80}["'], ?"""
     r"""(?P<value>["'][^\s]{6,128}?["'])\)"""
 )
+#: The key after the payload, as in `jwt.sign(claims, "…")` and `createHmac("sha256", "…")`.
+_SIGNING_CALL = r"""(?i)(?:sign|verify|encode|decode|hmac)\([^()\n]{1,200}?, ?(?P<value>["'][^\s"']{12,256}["'])"""
+#: `host:port:database:user:password`.
+_PGPASS = r"(?:^|[\s\"'`])[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w*-]+:(?P<value>[^\s\"'`]{6,128})"
+_INSERT = r"(?i)insert into \S+ ?\((?P<columns>[^()]{1,600})\)\s*values\s*\((?P<row>[^\n]{1,2000})"
 _CELL_GAP = r"(?<!\\)\|"
 _TABLE_RULE = r"\s*\|?\s*:?-+:?\s*\|[\s:|-]*"
 
 
 def find(lines: Lines) -> Iterator[Found]:
     """The first credential in each kind of place. Where two find the same line, the earlier names it."""
-    for place in (_in_urls, _in_headers, _in_commands, named.find, _in_columns):
+    for place in (_in_urls, _in_headers, _in_commands, named.find, _in_columns, _in_inserts):
         first = next((given for given in place(lines) if is_credential(given, lines)), None)
         if first:
             yield Found(str(first.kind), first.line_index)
@@ -105,6 +110,22 @@ def _in_commands(lines: Lines) -> Iterator[Given]:
         lines, "login( connection( connect( auth( authenticate( credential( credentials(", _CALL
     ):
         yield Given(Secrecy.PASSWORD, Secrecy.PASSWORD, match["value"], index)
+    for index, match in _matches(lines, "jwt. hmac(", _SIGNING_CALL):
+        yield Given(Secrecy.SECRET, Secrecy.SECRET, match["value"], index)
+    for index, match in _matches(lines, ":5432: :6432: :*:", _PGPASS):
+        yield Given(Secrecy.PASSWORD, Secrecy.PASSWORD, match["value"], index)
+
+
+def _in_inserts(lines: Lines) -> Iterator[Given]:
+    """The values that SQL puts into a column with a secret name."""
+    for index in lines.holding(["insert into"]):
+        insert = re.search(_INSERT, "\n".join(lines.all[index : index + 3]))
+        if insert is None:
+            continue
+        row = re.findall(r"\s*('[^']*'|[^,]+),?", insert["row"])
+        for column, value in zip(insert["columns"].split(","), row, strict=False):
+            if (secrecy := secrecy_of(column)) and not is_everyday_word(column.strip()):
+                yield Given(secrecy, secrecy, value, index + insert[0].count("\n"))
 
 
 def _in_columns(lines: Lines) -> Iterator[Given]:

@@ -11,13 +11,15 @@ _BOLD = re.compile(r"(?<![\w*/.])\*\*(?=[^\s*/.,)])|(?<=[^\s*/(])\*\*(?![*/])")
 _ITALIC = re.compile(r"(?<![\w*/.\\])\*(?=\w)([^*]{1,200}?)(?<=[\w.!?])\*(?![\w*/])")
 #: What GitHub would link by itself, and names such as `__init__.py` or `src/**/*.ts`. These read best as code.
 _LITERAL = re.compile(
-    r"(?:(?:https?|ftp)://|www\.|mailto:|xmpp:)[^\s<>]*[^\s<>.,;:!?)\]\"'\\]"
+    r"((?:(?:https?|ftp)://|www\.|mailto:|xmpp:)[^\s<>`]*[^\s<>`.,;:!?)\]\"'\\]"
     r"|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+"
-    r"|(?<![\w./*@-])(?=[\w./*@-]*(?:[^\W_]_+(?![^\W_]|_)|[/._-]\*|\*[/.]\w))[\w./*@-]*[\w*/]",
+    r"|(?<![\w./*@-])(?=[\w./*@-]*(?:[^\W_]_+(?![^\W_]|_)|[/._-]\*|\*[/.]\w))[\w./*@-]*[\w*/])",
     re.I,
 )
 #: Emphasis needs a closing mark, and a link its `](`. Without those, all else may stay as it is.
-_CLOSER = re.compile(r"(?<=\S)(?:\*+|~+|_++(?![^\W_]))|(?<=\])[(\[:]|(?<=!)\[|^(?:\*+|~+|_++(?![^\W_]))")
+_CLOSER = re.compile(r"(?<=\S)(?:\*+|~+|_++(?![^\W_]))|(?<=\])(?:\(|:$)|(?<=!)\[|^(?:\*+|~+|_++(?![^\W_]))")
+#: Marks the ends of each code span while a line is worked on. No line holds it.
+_SEAM = "\0"
 _TAG_OPENING = re.compile(r"<(?=\s*/|[A-Za-z!?|])")
 _BLOCK_OPENING = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+=]+(?: |$)|-(?: ?-){2}))")
 
@@ -45,19 +47,17 @@ def _unemphasised(prose: str) -> str:
 
 def inert(line: str) -> str:
     """One line of Markdown that shows as it reads. Only its code spans stay markup, and they close no tag."""
-    line = outside_code(line, _inert_prose, in_code=lambda code: re.sub(r"<(?=\s*/)", r"<\\", code))
+    line = outside_code(line, _inert_prose, in_code=lambda code: _SEAM + re.sub(r"<(?=\s*/)", r"<\\", code) + _SEAM)
+    # A space keeps a code span's backticks from running into others, or from being escaped.
+    line = re.sub(f"(?<=[`\\\\]){_SEAM}+(?=`)", " ", line).replace(_SEAM, "")
     return _BLOCK_OPENING.sub(lambda opening: opening[0] + "\\", line, count=1)
 
 
 def _inert_prose(prose: str) -> str:
-    pieces: list[str] = []
-    start = 0
-    for literal in _LITERAL.finditer(prose):
-        before = prose[start : literal.start()]
-        if not before.endswith("\\") and "`" not in literal[0] and (before or not pieces):
-            pieces += [_escaped(before), f"`{literal[0]}`"]
-            start = literal.end()
-    return "".join([*pieces, _escaped(prose[start:])])
+    pieces = _LITERAL.split(prose)
+    pieces[::2] = map(_escaped, pieces[::2])
+    pieces[1::2] = (f"{_SEAM}`{literal}`{_SEAM}" for literal in pieces[1::2])
+    return "".join(pieces)
 
 
 def _escaped(prose: str) -> str:

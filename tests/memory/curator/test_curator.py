@@ -74,8 +74,17 @@ def test_an_entry_tells_what_its_phase_decided_whatever_came_of_it_later(shop):
 def test_the_entry_is_updated_in_place_after_a_ruling(shop):
     call(shop, "curate", 5)
     call(shop, "supersede", "2 D-01", "5 D-01", undo=True)
-    assert call(shop, "curate", 5).diary.outcome == "updated"
+    assert len(call(shop, "read_diary", phase=5)) == 1
     assert "Redis" not in parts(shop, 5)["Reversed"]
+
+
+def test_the_entry_follows_a_correction_to_its_source(project):
+    project.phase("01-money", "Money is stored as whole cents.")
+    project.finish("01-money", "A ledger of payments")
+    call(project, "curate", 1)
+    project.phase("01-money", "Money is stored as a decimal.")
+    for text in (call(project, "read_diary")[0].text, call(project, "wake_up").text):
+        assert "as a decimal" in text and "whole cents" not in text
 
 
 def test_a_forgotten_entry_is_not_written_again(shop):

@@ -53,7 +53,9 @@ def of_handoff(handoff: StoredHandoff) -> Withheld | None:
     fields = json.loads(handoff.body).values()
     texts = [text for field in fields for text in ([field] if isinstance(field, str) else field)]
     credential = guard.credential("\n".join(texts))
-    return credential and Withheld(handoff.id, None, f"a handoff holds a credential ({credential.kind})")
+    if credential is None:
+        return None
+    return Withheld(handoff.id, None, f"a handoff holds a credential ({credential.kind})")
 
 
 def record(ledger: Ledger) -> None:

@@ -1,6 +1,7 @@
 """Cut a CONTEXT's decisions out of its sections, each whole and apart from its neighbours."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
@@ -36,14 +37,16 @@ _DEFINING = re.compile(r"(?: \([^)]*\))?(?::|\*\*:| [—–-] )")
 _EXPLAINS = re.compile(
     r"\W*(?:rationale|why|reason|because|rejected|alternatives?|trade-?offs?|note)\b[^:.]{0,25}:", re.I
 )
-#: An id that closes a title, stands in a table's cell, or ends the decision.
-_LATE_ID = re.compile(
-    rf"^\*\*[^*]{{1,80}}[(\[]({LABEL})[)\]]:?\*\*|\| \**({LABEL})\**(?: \||$)|^[^\n]*[(\[]\**({LABEL})\**[)\]]\.?$"
-)
+#: An id that closes a short title: `**Money (D-01):**`, `**Money** (D-01):`, `Money — D-01:`.
+_ID_AFTER_TITLE = re.compile(rf"[^.:;()]{{1,50}}(?:[(\[]({LABEL})[)\]]|[—–] ({LABEL}))(?:\*\*)?:")
+#: An id in a table's cell, or at the end of a decision or of its heading.
+_LATE_ID = re.compile(rf"\| \**({LABEL})\**(?: \||$)|[(\[]\**({LABEL})\**[)\]]\.?$")
 #: The tags under which an author may go on deciding. The others list what is already there.
 _NEIGHBOURING_TAGS = ("domain", "specifics")
 #: How much of a block's opening may say what sort of block it is.
 _LEAD_CHARS = 40
+#: A bullet this short above nested decisions only names their topic.
+_TOPIC_WORDS = 3
 
 
 def in_sections(sections: list[Section]) -> list[Excerpt]:
@@ -117,20 +120,23 @@ def _astray(sections: list[Section], decisions: list[Excerpt]) -> Iterator[Excer
 
 
 def _with_late_ids(decisions: list[Excerpt]) -> list[Excerpt]:
-    """An id after a decision's words is its own if no decision here opens with one. Else it is a citation."""
-    if any(found.label for found in decisions):
-        return decisions
-    labels = [_late_id(found) for found in decisions]
+    """An id that does not open a decision is its own, if no other decision has it."""
+    # Where some decisions open with an id, one at the end of another is a citation.
+    may_trail = not any(found.label for found in decisions)
+    labels = [found.label or _late_id(found, may_trail) for found in decisions]
+    counts = Counter(labels)
     return [
-        replace(found, label=label) if label and labels.count(label) == 1 else found
+        replace(found, label=label) if counts[label] == 1 else found
         for found, label in zip(decisions, labels, strict=True)
     ]
 
 
-def _late_id(decision: Excerpt) -> str:
+def _late_id(decision: Excerpt, may_trail: bool) -> str:
     first_line = decision.text.partition("\n")[0][:2000]
-    late = _LATE_ID.search(first_line)
-    if not late or decision.detail.get("carried") or mentioned_phases(first_line):
+    late = _ID_AFTER_TITLE.match(first_line)
+    if may_trail and not late:
+        late = _LATE_ID.search(first_line) or _LATE_ID.search(decision.heading)
+    if not late or decision.detail.get("carried") or mentioned_phases(f"{decision.heading} {first_line}"):
         return ""
     return late[late.lastindex or 0]
 
@@ -208,7 +214,8 @@ def _decision(block: Block, heading: str, is_carried: bool, label: str = "") -> 
     own = [inner for inner in block.children if not _defines_anew(inner, label)]
     if nested:
         block = prose.joined(Block(block.kind, block.text, block.line, max(block.line, nested[0].line - 1)), own)
-    if not label and not own and prose.is_caption(block):
+    is_topic = bool(nested) and len(block.text.split()) <= _TOPIC_WORDS
+    if not label and not own and (is_topic or prose.is_caption(block)):
         heading = prose.plain(block.text)
     elif not prose.is_placeholder(block.whole()) and not prose.says_undecided(block.text):
         yield prose.excerpt(ItemKind.DECISION, block, heading, label, carried=is_carried)

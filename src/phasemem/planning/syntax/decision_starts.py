@@ -7,21 +7,26 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Line
 from phasemem.planning.syntax.references import label_key
-from phasemem.text.labels import LABEL
+from phasemem.text.labels import LABEL, WORD_END
 
-#: `**D-02:**`, `**D-02**:`, `**D-02 (title):**`, `**D-02 — title**`, `D-02:`, `D-02 —`, `[D-02]`.
+#: A closing `_` may follow it.
+_BARE_LABEL = LABEL.removesuffix(WORD_END)
+#: `**D-02:**`, `**D-02**:`, `**D-02 (title):**`, `**D-02 — title**`, `D-02:`, `D-02.`, `[D-02] Words`.
 _DEFINITION = (
-    rf"(?:(?:\*\*|__)(?P<bold>{LABEL})(?:\*\*|__)?(?: \([^()]{{0,80}}\))?(?:[:：.]| [—–-] |(?<=[*_]) (?=[A-Z`]))"
-    rf"|(?P<plain>{LABEL})(?: \([^()]{{0,80}}\))?(?:[:：]| [—–-] )|\[(?P<bracketed>{LABEL})\]:? )"
+    rf"(?P<open>[*_`(\[]{{0,4}})(?P<label>{_BARE_LABEL})(?![^\W_])(?P<close>[*_`)\]]{{1,4}})?"
+    r"(?: \([^()]{0,80}\))?(?P<sign> ?[:：]|\.(?=[ *_])| [—–-] |(?(close) (?=[A-Z`])|(?!)))"
 )
 _AT_START = re.compile(_DEFINITION)
-#: After the end of a sentence, or after `<br>`.
-_IN_A_LINE = re.compile(rf"(?:(?<=[.;!?]) +|(?<=[。；])|\s?<br ?/?> ?)(?={_DEFINITION})")
+#: After the end of a sentence, after `<br>`, or in brackets in a list.
+_IN_A_LINE = re.compile(rf"(?:(?<=[.;!?:]) +|(?<=[。；])|\s?<br ?/?> ?|(?:, |\band )+(?=[(\[]))(?={_DEFINITION})")
 _MARGIN = re.compile(r"(?P<indent>[ \t>]*)(?P<marker>(?:[-*+]|\d{1,3}[.)]|#{1,6}) +(?:\[[ xX]\] )?)?")
 #: Bullets that Markdown does not know, a dash with no space after it, and HTML.
-_ODD_MARKER = re.compile(rf"^([ \t>]*)(?:[·●◦‣▪○■►] ?|-(?=\*\*|D)|<(?:li|p)>)(?=(?:\*\*|__)?{LABEL})")
+_ODD_MARKER = re.compile(
+    rf"^([ \t>]*)(?:[·●◦‣▪○■►→✓✅] ?|\(\w{{1,2}}\) |-(?=\*\*|D)|<(?:li|p)>)(?=(?:\*\*|__)?{LABEL})"
+)
 #: `Decision D-02:` and `### 2. D-02:`.
 _WORDS_BEFORE = re.compile(
     rf"^([ \t>]*(?:[-*+] +|#{{1,6}} +)?(?:\*\*)?)(?:Decision |(?<=# )\d{{1,3}}[.)] )"
@@ -29,6 +34,8 @@ _WORDS_BEFORE = re.compile(
 )
 _HTML_BOLD = re.compile(rf"<(b|strong)>({LABEL}:?)</\1>")
 _ENDS_A_SENTENCE = re.compile(r"[.:;!?。；：\\][*_`)\"”]*\s*$|<br ?/?>\s*$")
+#: How far into a line the next decision is looked for.
+_LONGEST_SPLIT_CHARS = 2000
 
 
 @dataclass(slots=True)
@@ -59,15 +66,29 @@ def _plainly_marked(line: str) -> str:
     return _WORDS_BEFORE.sub(r"\1", _ODD_MARKER.sub(r"\1- ", line))
 
 
+def _recognisable(text: str) -> str:
+    """`text`, with the id that it defines in a form that the readers know."""
+    definition = _AT_START.match(text)
+    if definition is None or prose.defined_label(text):
+        return text
+    return f"{definition['label']}: {text[definition.end() :].lstrip('*_ ')}"
+
+
 def _key_defined(text: str, position: int = 0) -> str:
     match = _AT_START.match(text, position)
-    return label_key(match["bold"] or match["plain"] or match["bracketed"]) if match else ""
+    return label_key(match["label"]) if match else ""
 
 
 def _margin(line: str) -> re.Match[str]:
     margin = _MARGIN.match(line)
     assert margin
     return margin
+
+
+def _is_listed_with(line: str, previous: str) -> bool:
+    """Whether two lines open with ids that are marked alike, as in a list with no bullets."""
+    ours, theirs = (_AT_START.match(each, _margin(each).end()) for each in (line, previous))
+    return bool(ours and theirs and ours.group("open", "sign") == theirs.group("open", "sign"))
 
 
 def _is_next(key: str, after: str) -> bool:
@@ -108,24 +129,30 @@ class _Separator:
             pieces = self._at_start(number, line, key, previous)
         *done, (_, rest) = pieces
         yield from done
-        start = 0
-        opening: list[Line] = [(number, "")]
-        for gap in _IN_A_LINE.finditer(rest):
-            key = _key_defined(rest, gap.end())
-            is_in_code = rest.count("`", 0, gap.start()) % 2
-            if self._last and key not in self._defined and _is_next(key, self._last.key) and not is_in_code:
-                yield from opening[:-1]
-                yield number, opening[-1][1] + rest[start : gap.start()]
-                opening = self._last.starting(number, "")
-                start = gap.end()
-                self._last.key = key
+        while gap := self._gap_before_next(rest):
+            assert self._last
+            yield number, rest[: gap.start()]
+            *blank, (_, rest) = self._last.starting(number, _recognisable(rest[gap.end() :]))
+            yield from blank
+        yield number, rest
+
+    def _gap_before_next(self, line: str) -> re.Match[str] | None:
+        """Where the decision with the next number starts in the middle of a line. It then counts as defined."""
+        for gap in _IN_A_LINE.finditer(line[:_LONGEST_SPLIT_CHARS], _margin(line).end()):
+            key = label_key(gap["label"])
+            last = self._last or _Last(f"{key.rpartition('-')[0]}-0", "", "")
+            is_in_code = line.count("`", 0, gap.start()) % 2
+            is_listed = self._last or line[: gap.start()].endswith(":")
+            if is_listed and key not in self._defined and _is_next(key, last.key) and not is_in_code:
+                self._last = _Last(key, last.indent, last.marker)
                 self._defined.add(key)
-        yield from opening[:-1]
-        yield number, opening[-1][1] + rest[start:]
+                return gap
+        return None
 
     def _at_start(self, number: int, line: str, key: str, previous: str) -> list[Line]:
         margin = _margin(line)
         own = _Last(key, margin["indent"], margin["marker"] or "")
+        text = _recognisable(line[margin.end() :])
         last = self._last
         is_new = key not in self._defined
         is_next = last is not None and _is_next(key, last.key)
@@ -133,12 +160,12 @@ class _Separator:
         opens_a_block = own.marker or not previous.strip(" >") or _margin(previous)[0].lstrip().startswith("#")
         if last and is_new and is_next and (not opens_a_block or len(own.indent) > len(last.indent) + 1):
             last.key = key
-            return last.starting(number, line[margin.end() :])
+            return last.starting(number, text)
         if opens_a_block:
             if last is None or len(own.indent) <= len(last.indent) or not is_new:
                 self._last = own
-            return [(number, line)]
-        if is_new and (_ENDS_A_SENTENCE.search(previous) or _key_defined(previous, _margin(previous).end())):
+            return [(number, margin[0] + text)]
+        if is_new and (_ENDS_A_SENTENCE.search(previous) or _is_listed_with(line, previous)):
             self._last = own if last is None else _Last(key, last.indent, last.marker)
-            return self._last.starting(number, line[margin.end() :])
+            return self._last.starting(number, text)
         return [(number, line)]
