@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from phasemem.checkout.repository import Repository
 from phasemem.errors import UsageError
 from phasemem.memory.agents import handoffs, registry
-from phasemem.memory.agents.handoffs import HANDOFF_S, Handoff
+from phasemem.memory.agents.handoffs import HANDOFF_S, Handoff, State
 from phasemem.memory.agents.registry import CLAIM_S, SESSION_S, Claimed, Working
 from phasemem.memory.curator.diary import agent_name
 from phasemem.palace.core import Core, several
 
-_MOVES = {"accept": "accepted", "complete": "completed", "cancel": "cancelled"}
+_MOVES = {"accept": State.ACCEPTED, "complete": State.COMPLETED, "cancel": State.CANCELLED}
 
 
 class Teamwork(Core):
@@ -56,7 +56,8 @@ class Teamwork(Core):
         ttl_s: float = HANDOFF_S,
     ) -> Handoff:
         lists = {"paths": self._paths(several(paths)), "blockers": several(blockers), "next_steps": several(next_steps)}
-        sender, recipient = agent_name(agent), agent_name(to) if to else None
+        sender = agent_name(agent)
+        recipient = agent_name(to) if to else None
         return handoffs.push(self._writable().ledger, sender, recipient, summary, lists, priority, ttl_s)
 
     def move_handoff(self, name: str, action: str, *, agent: str) -> Handoff:
@@ -67,9 +68,12 @@ class Teamwork(Core):
 
     def _paths(self, typed: Sequence[str | os.PathLike[str]]) -> Sequence[str]:
         """From the project's root, so that they mean the same in every worktree."""
+        as_typed = [os.fspath(path) for path in typed]
         # Judged as typed: making a path of a URL would hide its password from the guard.
-        registry.admitted(*(os.fspath(path) for path in typed))
-        paths = [self.project.place_of(os.fspath(path)) for path in typed]
-        if any(not os.fspath(path).strip() for path in typed) or any(f"{path}/".startswith("../") for path in paths):
+        registry.admitted(*as_typed)
+        paths = [self.project.place_of(path) for path in as_typed]
+        has_blank = any(not path.strip() for path in as_typed)
+        leads_out = any(f"{path}/".startswith("../") for path in paths)
+        if has_blank or leads_out:
             raise UsageError(f"give paths inside the project {self.project.root}")
         return paths

@@ -1,6 +1,7 @@
 """The hub, and repair."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -11,6 +12,7 @@ from phasemem.ledger.tables.wings import Wings
 from phasemem.memory.ranking import meaning
 from phasemem.memory.upkeep import repair, salvage
 from phasemem.memory.upkeep.repair import Repaired
+from phasemem.memory.upkeep.salvage import Salvaged
 from phasemem.palace.filing import Filing
 
 if TYPE_CHECKING:
@@ -25,9 +27,11 @@ class Upkeep(Filing):
         palace = self.settings.palace or ""
         if action == "start":
             return hub_control.start(palace, Request("", None, self.project, self._opening.layers, 0).encode())
-        if action not in ("stop", "status"):
-            raise UsageError("the action is start, stop or status")
-        return hub_control.stop(palace) if action == "stop" else hub_control.status(palace)
+        if action == "stop":
+            return hub_control.stop(palace)
+        if action == "status":
+            return hub_control.status(palace)
+        raise UsageError("the action is start, stop or status")
 
     def repair(self) -> Repaired:
         """Rebuild every index from the ledger. A damaged ledger is kept, salvaged, and refilled from the artifacts."""
@@ -43,7 +47,9 @@ class Upkeep(Filing):
             if self._opening.database.damage() or not salvage.is_whole(self._opening.database):
                 raise PalaceDamaged
             done = repair.rebuild(self._writable())
-            done = replace(done, notes=(*notes, *(self._sync().notes if notes else ())))
+            if notes:
+                # The model was removed, and a sync fetches it again.
+                done = replace(done, notes=(*notes, *self._sync().notes))
         except PalaceDamaged:
             done = self._salvage(notes)
         if was_running:
@@ -59,17 +65,23 @@ class Upkeep(Filing):
                 f"the ledger is damaged, and could not be salvaged ({error.strerror}); check its disk and rights"
             ) from None
         self.close()
-        synced = self._sync() if os.path.isdir(self.project.planning) else None
-        refiled, said = (synced.filed + synced.updated, synced.notes) if synced else (0, ())
-        notes += [
-            f"the ledger was damaged; it is kept as {saved.kept}, which you can delete once you miss nothing",
-            f"{saved.versions} stored texts were salvaged, and {refiled} artifacts filed again",
-        ]
-        if saved.lost or not saved.versions:
-            count = f"at least {saved.lost}" if saved.lost else "the"
-            notes.append(f"{count} stored texts could not be salvaged; any that were notes are lost")
-        if saved.adopted:
-            notes.append(f"{saved.adopted} texts had lost their drawers, and are now notes in the room salvaged")
-        notes += [f"the wing {n} has lost its project; run phasemem init --wing {n} there" for n in saved.unclaimed]
+        refiled = 0
+        sync_notes: tuple[str, ...] = ()
+        if os.path.isdir(self.project.planning):
+            synced = self._sync()
+            refiled = synced.filed + synced.updated
+            sync_notes = synced.notes
         wings = len(Wings(self._opening.database).all())
-        return Repaired(wings, saved.versions, (*notes, *said), saved.kept)
+        return Repaired(wings, saved.versions, (*notes, *_account_of(saved, refiled), *sync_notes), saved.kept)
+
+
+def _account_of(saved: Salvaged, refiled: int) -> Iterator[str]:
+    yield f"the ledger was damaged; it is kept as {saved.kept}, which you can delete once you miss nothing"
+    yield f"{saved.versions} stored texts were salvaged, and {refiled} artifacts filed again"
+    if saved.lost or not saved.versions:
+        count = f"at least {saved.lost}" if saved.lost else "the"
+        yield f"{count} stored texts could not be salvaged; any that were notes are lost"
+    if saved.adopted:
+        yield f"{saved.adopted} texts had lost their drawers, and are now notes in the room salvaged"
+    for wing in saved.unclaimed:
+        yield f"the wing {wing} has lost its project; run phasemem init --wing {wing} there"

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from phasemem.errors import NotFound, Refused, UsageError
 from phasemem.ledger import Ledger
@@ -10,10 +11,22 @@ from phasemem.ledger.tables.agents import StoredHandoff
 from phasemem.memory.agents.registry import admitted, lifetime, stamp
 from phasemem.model import make_id
 
+#: How long a handoff waits to be accepted, unless its sender says otherwise.
 HANDOFF_S = 3 * 86400.0
 PRIORITIES = ("high", "normal", "low")
 _MOST_CHARS = 6000
-_OPEN = ("pending", "accepted")
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    COMPLETED = "completed"
+    CANCELLED = "cancelled"
+    #: Never stored: it is how a pending handoff is shown once its time is up.
+    EXPIRED = "expired"
+
+
+_OPEN = (State.PENDING, State.ACCEPTED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +45,21 @@ class Handoff:
     priority: str
 
 
+def _state_at(held: StoredHandoff, now: float) -> str:
+    if held.state == State.PENDING and held.expires <= now:
+        return State.EXPIRED.value
+    return held.state
+
+
 def _shown(held: StoredHandoff, now: float) -> Handoff:
-    state = "expired" if held.state == "pending" and held.expires <= now else held.state
     return Handoff(
-        held.id, held.sender, held.recipient, state, stamp(held.pushed), stamp(held.expires), **json.loads(held.body)
+        id=held.id,
+        sender=held.sender,
+        recipient=held.recipient,
+        state=_state_at(held, now),
+        pushed_at=stamp(held.pushed),
+        expires_at=stamp(held.expires),
+        **json.loads(held.body),
     )
 
 
@@ -43,9 +67,11 @@ def listed(ledger: Ledger, agent: str | None, everything: bool) -> list[Handoff]
     """Most urgent first. With an agent, those that it sent or may take."""
     now = ledger.database.now()
     found = [_shown(held, now) for held in ledger.agents.handoffs()]
-    found = [each for each in found if everything or each.state in _OPEN]
-    found = [each for each in found if not agent or each.recipient in (None, agent) or each.sender == agent]
-    return sorted(found, key=lambda each: PRIORITIES.index(each.priority))
+    if not everything:
+        found = [handoff for handoff in found if handoff.state in _OPEN]
+    if agent:
+        found = [handoff for handoff in found if handoff.recipient in (None, agent) or handoff.sender == agent]
+    return sorted(found, key=lambda handoff: PRIORITIES.index(handoff.priority))
 
 
 def push(
@@ -57,48 +83,62 @@ def push(
     priority: str,
     ttl_s: float,
 ) -> Handoff:
-    """Pushing the same thing again while it is open changes nothing."""
+    """`lists` are the paths, blockers and next steps. Pushing the same thing again while it is open changes nothing."""
     if not summary.strip() or priority not in PRIORITIES:
         raise UsageError(f"a handoff needs a summary, and a priority of {', '.join(PRIORITIES)}")
-    body = json.dumps(
-        {"summary": summary.strip(), **{name: list(each) for name, each in lists.items()}, "priority": priority}
-    )
-    texts = [summary, *(text for each in lists.values() for text in each)]
+    texts = [summary, *(text for entries in lists.values() for text in entries)]
     if sum(map(len, texts)) > _MOST_CHARS:
         raise Refused(f"a handoff is up to {_MOST_CHARS} characters; save the rest as a note")
     admitted(sender, recipient or "", *texts)
+    as_lists = {name: list(entries) for name, entries in lists.items()}
+    body = json.dumps({"summary": summary.strip(), **as_lists, "priority": priority})
+
     with ledger.transaction():
-        now, earlier = ledger.database.now(), ledger.agents.handoffs()
+        now = ledger.database.now()
+        earlier = ledger.agents.handoffs()
         for held in earlier:
-            # Accepting gives a recipient to one that was for anyone.
-            is_for_same = recipient == held.recipient or (recipient is None and held.state == "accepted")
-            is_same = is_for_same and (held.sender, held.body) == (sender, body)
-            if is_same and _shown(held, now).state in _OPEN:
+            if _is_same(held, sender, recipient, body) and _state_at(held, now) in _OPEN:
                 return _shown(held, now)
-        name = make_id("handoff", sender, body, repr(now), str(len(earlier)))
-        held = StoredHandoff(name, sender, recipient, "pending", body, now, now + lifetime(ttl_s))
+        handoff_id = make_id("handoff", sender, body, repr(now), str(len(earlier)))
+        held = StoredHandoff(handoff_id, sender, recipient, State.PENDING.value, body, now, now + lifetime(ttl_s))
         ledger.agents.put_handoff(held)
     return _shown(held, now)
 
 
-def move(ledger: Ledger, name: str, agent: str, state: str) -> Handoff:
-    """To `accepted`, `completed` or `cancelled`."""
+def _is_same(held: StoredHandoff, sender: str, recipient: str | None, body: str) -> bool:
+    if held.sender != sender or held.body != body:
+        return False
+    # Accepting gives a recipient to one that was for anyone.
+    return recipient == held.recipient or (recipient is None and held.state == State.ACCEPTED)
+
+
+def move(ledger: Ledger, handoff_id: str, agent: str, state: State) -> Handoff:
+    """Accept, complete or cancel a handoff. Doing so a second time changes nothing."""
     admitted(agent)
     with ledger.transaction():
         now = ledger.database.now()
-        if (held := next((each for each in ledger.agents.handoffs() if each.id == name.strip()), None)) is None:
+        by_id = {held.id: held for held in ledger.agents.handoffs()}
+        held = by_id.get(handoff_id.strip())
+        if held is None:
             raise NotFound("there is no such handoff; phasemem handoff list shows them")
-        allowed = {
-            "accepted": (held.recipient or agent,),
-            "completed": (held.sender, held.recipient),
-            "cancelled": (held.sender,),
-        }
-        was = _shown(held, now).state
-        if was != state and was not in (("pending",) if state == "accepted" else _OPEN):
+        was = _state_at(held, now)
+        may_follow = (State.PENDING,) if state == State.ACCEPTED else _OPEN
+        if was != state and was not in may_follow:
             raise Refused(f"handoff {held.id} is {was}, so it cannot be {state}")
-        if agent not in allowed[state]:
-            whose = " or ".join(filter(None, allowed[state]))
-            raise Refused(f"handoff {held.id} is {was}, and can be {state} only by {whose}")
-        held = held._replace(state=state, recipient=agent if state == "accepted" else held.recipient)
+        entitled = _entitled(held, agent, state)
+        if agent not in entitled:
+            raise Refused(f"handoff {held.id} is {was}, and can be {state} only by {' or '.join(entitled)}")
+        held = held._replace(state=state.value)
+        if state == State.ACCEPTED:
+            held = held._replace(recipient=agent)
         ledger.agents.put_handoff(held)
     return _shown(held, now)
+
+
+def _entitled(held: StoredHandoff, asker: str, state: State) -> list[str]:
+    """The agents that may put the handoff into that state."""
+    if state == State.ACCEPTED:
+        return [held.recipient or asker]
+    if state == State.COMPLETED and held.recipient:
+        return [held.sender, held.recipient]
+    return [held.sender]

@@ -12,7 +12,9 @@ from phasemem.errors import Refused, UsageError
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.agents import StoredClaim, StoredSession
 
-SESSION_S, CLAIM_S = 900.0, 600.0
+#: How long a session and a claim last without being renewed, unless the agent says otherwise.
+SESSION_S = 900.0
+CLAIM_S = 600.0
 _LONGEST_S = 30 * 86400
 
 
@@ -55,12 +57,14 @@ def stamp(seconds: float) -> str:
 
 
 def lifetime(seconds: float) -> float:
+    """Returns `seconds`, once they are known to be a lifetime that is allowed."""
     if not 0 < seconds <= _LONGEST_S:
         raise UsageError("a lifetime is a number of seconds above 0, up to 30 days")
     return seconds
 
 
 def admitted(*texts: str) -> None:
+    """Raises `Refused` unless the guard lets every one of them be stored."""
     for text in texts:
         if refusal := guard.check(text):
             raise Refused(f"nothing was stored: {refusal.reason}")
@@ -73,13 +77,14 @@ def _shown(claims: Sequence[StoredClaim]) -> tuple[Claim, ...]:
 def working(ledger: Ledger) -> Working:
     now = ledger.database.now()
     sessions = (
-        Session(s.agent, s.host, s.branch, stamp(s.since), stamp(s.expires)) for s in ledger.agents.sessions(now)
+        Session(held.agent, held.host, held.branch, stamp(held.since), stamp(held.expires))
+        for held in ledger.agents.sessions(now)
     )
     return Working(tuple(sessions), _shown(ledger.agents.claims(now)))
 
 
 def register(ledger: Ledger, agent: str, host: str, branch: str, ttl_s: float) -> None:
-    """Also the heartbeat."""
+    """Registering again renews the session, so this is also the heartbeat."""
     admitted(agent, host)
     with ledger.transaction():
         now = ledger.database.now()
@@ -94,8 +99,11 @@ def leave(ledger: Ledger, agent: str) -> None:
 
 def _overlaps(one: str, other: str) -> bool:
     """A folder covers all that is in it. Letter case is ignored, as it is on some agents' disks."""
-    one, other = f"{one.casefold()}/", f"{other.casefold()}/"
-    return "./" in (one, other) or one.startswith(other) or other.startswith(one)
+    if "." in (one, other):
+        return True  # The project's root.
+    one = f"{one.casefold()}/"
+    other = f"{other.casefold()}/"
+    return one.startswith(other) or other.startswith(one)
 
 
 def claim(ledger: Ledger, agent: str, paths: Sequence[str], ttl_s: float) -> Claimed:
@@ -104,23 +112,28 @@ def claim(ledger: Ledger, agent: str, paths: Sequence[str], ttl_s: float) -> Cla
     with ledger.transaction():
         now = ledger.database.now()
         wanted = [StoredClaim(path, agent, now + lifetime(ttl_s)) for path in dict.fromkeys(paths)]
-        held = ledger.agents.claims(now)
-        if conflicts := [c for c in held if c.agent != agent and any(_overlaps(c.path, path) for path in paths)]:
-            return Claimed(False, (), _shown(conflicts))
+        of_others = [held for held in ledger.agents.claims(now) if held.agent != agent]
+        conflicts = [held for held in of_others if any(_overlaps(held.path, path) for path in paths)]
+        if conflicts:
+            return Claimed(granted=False, claims=(), conflicts=_shown(conflicts))
         ledger.agents.sweep(now)
         for each in wanted:
             ledger.agents.put_claim(each)
-    return Claimed(True, _shown(wanted), ())
+    return Claimed(granted=True, claims=_shown(wanted), conflicts=())
 
 
 def release(ledger: Ledger, agent: str, paths: Sequence[str]) -> Claimed:
     """With no `paths`, all of the agent's."""
     with ledger.transaction():
         held = ledger.agents.claims(ledger.database.now())
-        folded = {path.casefold() for path in paths}
-        named = [each for each in held if (each.path.casefold() in folded if paths else each.agent == agent)]
-        if conflicts := [each for each in named if each.agent != agent]:
-            return Claimed(False, (), _shown(conflicts))
+        if paths:
+            folded = {path.casefold() for path in paths}
+            named = [each for each in held if each.path.casefold() in folded]
+        else:
+            named = [each for each in held if each.agent == agent]
+        conflicts = [each for each in named if each.agent != agent]
+        if conflicts:
+            return Claimed(granted=False, claims=(), conflicts=_shown(conflicts))
         for each in named:
             ledger.agents.drop_claim(each.path)
-    return Claimed(True, _shown(named), ())
+    return Claimed(granted=True, claims=_shown(named), conflicts=())

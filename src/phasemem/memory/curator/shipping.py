@@ -13,64 +13,88 @@ from phasemem.memory.history import facts, why
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.wing.workspace import Workspace
-from phasemem.model import Capture, Curated, Phase
+from phasemem.model import Capture, Curated, Phase, Replacement
 
 T = TypeVar("T")
 
 
-def curate(space: Workspace, view: Knowledge, phase: Phase | None, notes: list[str]) -> Curated:
-    """With no phase, as when all are archived, only the tasks that concern the whole wing are done."""
-    failed: dict[str, str] = {}
-    notes = list(notes)
+class _Tasks:
+    """Runs the curator's tasks, and keeps what they have to say."""
 
-    def attempt(name: str, task: Callable[[], T]) -> T | None:
+    def __init__(self, notes: list[str]) -> None:
+        self.notes = list(notes)
+        #: By the name of each task that failed, why it did.
+        self.failed: dict[str, str] = {}
+
+    def attempt(self, name: str, task: Callable[[], T]) -> T | None:
         try:
             return task()
         except Exception as error:  # noqa: BLE001 - the boundary of a task
             if not isinstance(error, PhasememError):
                 log.write("error", "crash", task=name, traceback=traceback.format_exc())
-            failed[name] = one_line(error)
+            self.failed[name] = one_line(error)
             return None
 
+
+def curate(space: Workspace, view: Knowledge, phase: Phase | None, notes: list[str]) -> Curated:
+    """With no phase, as when all are archived, only the tasks that concern the whole wing are done."""
+    tasks = _Tasks(notes)
     # First, so that the diary does not quote what is about to be retired.
-    pruned = attempt("prune", lambda: prune.prune(space, view, dry_run=False))
-    notes += pruned.notes if pruned else ()
-    if pruned and pruned.pruned:
+    pruned = tasks.attempt("prune", lambda: _prune(space, view, tasks.notes))
+    if pruned:
         view = Knowledge(space.ledger, view.survey)
-    entry = attempt("diary", lambda: _diary(space, view, phase, notes))
-    learnings = attempt("learnings", lambda: _learnings(view, phase))
+    entry = tasks.attempt("diary", lambda: _diary(space, view, phase, tasks.notes))
+    learnings = tasks.attempt("learnings", lambda: _learnings(view, phase))
     opened = None
     if phase and space.reads_other_wings:
-        opened = attempt("tunnels", lambda: tunnels.propose(space, view, phase))
-    candidates = attempt("candidates", lambda: [why.replacement(view, link) for link in view.candidates])
+        opened = tasks.attempt("tunnels", lambda: tunnels.propose(space, view, phase))
+    candidates = tasks.attempt("candidates", lambda: _candidates(view, phase))
     return Curated(
         phase=phase.name if phase else None,
         diary=entry,
         learnings=learnings or 0,
         tunnels=opened or 0,
-        pruned=pruned.pruned if pruned else 0,
-        candidates=tuple(
-            each for each in candidates or () if not phase or (each.new and each.new.phase_key == phase.key)
-        ),
-        failed=failed,
-        notes=tuple(notes),
+        pruned=pruned or 0,
+        candidates=candidates or (),
+        failed=tasks.failed,
+        notes=tuple(tasks.notes),
     )
+
+
+def _prune(space: Workspace, view: Knowledge, notes: list[str]) -> int:
+    result = prune.prune(space, view, dry_run=False)
+    notes += result.notes
+    return result.pruned
 
 
 def _diary(space: Workspace, view: Knowledge, phase: Phase | None, notes: list[str]) -> Capture | None:
     if not space.settings.diary_journal:
         notes.append("diary_journal is off")
-    elif phase and not view.items_of(phase):
+        return None
+    if not phase:
+        return None
+    if not view.items_of(phase):
         notes.append(f"nothing of {phase.short_name} is in the palace, so it has no diary entry")
-    elif phase and (entry := view.survey.drawers.get(erase.curators_entry(phase.key))) and entry.tombstone is not None:
+        return None
+    earlier_entry = view.survey.drawers.get(erase.curators_entry(phase.key))
+    if earlier_entry and earlier_entry.tombstone is not None:
         notes.append(f"the diary entry of {phase.short_name} was forgotten, so it is not written again")
-    elif phase:
-        return diary.record(space, view, phase)
-    return None
+        return None
+    return diary.record(space, view, phase)
 
 
 def _learnings(view: Knowledge, phase: Phase | None) -> int:
     """LEARNINGS become facts as they are filed; this counts the phase's."""
     items = view.items_of(phase) if phase else view.items.values()
     learned = {item.id for item in items if item.detail.get("learned") in LEARNED}
-    return sum(fact.item in learned for fact in facts.stored(Moment(view))) if learned else 0
+    if not learned:
+        return 0
+    return sum(fact.item in learned for fact in facts.stored(Moment(view)))
+
+
+def _candidates(view: Knowledge, phase: Phase | None) -> tuple[Replacement, ...]:
+    """The reversals that the phase may have made, and on which nobody has ruled. With no phase, the whole wing's."""
+    found = [why.replacement(view, link) for link in view.candidates]
+    if phase:
+        found = [each for each in found if each.new and each.new.phase_key == phase.key]
+    return tuple(found)

@@ -19,18 +19,26 @@ class Repaired:
 
 def rebuild(space: Workspace) -> Repaired:
     """Items, passages, facts and keyword tables. A wing is one transaction, so a reader never sees half of it."""
-    wings, count = Wings(space.ledger.database).all(), 0
+    database = space.ledger.database
+    wings = Wings(database).all()
+    versions = 0
     for wing in wings:
-        ledger = Ledger(space.ledger.database, wing)
+        ledger = Ledger(database, wing)
         with ledger.transaction():
-            drawers = ledger.drawers.all()
-            versions = {each.reading: each for held in ledger.drawers.all_versions().values() for each in held}
-            outlines = ledger.readings.outlines(versions)
-            ledger.keywords.recreate()
-            for done, version in enumerate(versions.values(), 1):
-                # Whether a wing keeps facts is its own project's setting, not this one's.
-                settings = space.settings.model_copy(update={"mirror_kg": outlines[version.reading][2]})
-                erase.read_again(replace(space, ledger=ledger, settings=settings), drawers[version.drawer], version)
-                space.progress(f"Rebuilding {wing.name}", done, len(versions))
-        count += len(versions)
-    return Repaired(len(wings), count)
+            versions += _rebuild_wing(replace(space, ledger=ledger))
+    return Repaired(len(wings), versions)
+
+
+def _rebuild_wing(space: Workspace) -> int:
+    """Returns how many texts were read again. Versions that share a reading count as one."""
+    ledger = space.ledger
+    drawers = ledger.drawers.all()
+    by_reading = {version.reading: version for held in ledger.drawers.all_versions().values() for version in held}
+    outlines = ledger.readings.outlines(by_reading)
+    ledger.keywords.recreate()
+    for done, version in enumerate(by_reading.values(), 1):
+        # Whether a wing keeps facts is its own project's setting, not this one's.
+        settings = space.settings.model_copy(update={"mirror_kg": outlines[version.reading].has_facts})
+        erase.read_again(replace(space, settings=settings), drawers[version.drawer], version)
+        space.progress(f"Rebuilding {ledger.wing.name}", done, len(by_reading))
+    return len(by_reading)
