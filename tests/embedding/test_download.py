@@ -112,3 +112,17 @@ def test_a_model_with_no_weights_that_run_here_is_not_fetched(server):
     with pytest.raises(ModelUnavailable, match="no safetensors file"):
         model_files.download(NAME, 90, [model_files.SAFETENSORS])
     assert server.fetched == []
+
+
+@pytest.mark.parametrize("first_word", ["A", "An", "Some", "Another"])
+def test_a_long_cause_of_failure_is_cut_after_a_whole_word(monkeypatch, first_word):
+    cause = f"{first_word} failure: " + "unreachable " * 30
+    monkeypatch.setattr(model_files, "_run_fetch", lambda *_: cause)
+    with pytest.raises(ModelUnavailable, match=r" unreachable\.\.\.\); run phasemem sync when online$"):
+        model_files.download(NAME, 1)
+
+
+def test_a_cause_of_one_long_word_still_shows_its_start(monkeypatch):
+    monkeypatch.setattr(model_files, "_run_fetch", lambda *_: "/folder" * 40)
+    with pytest.raises(ModelUnavailable, match=r"\(/folder/folder.{0,110}\.\.\.\)"):
+        model_files.download(NAME, 1)

@@ -9,6 +9,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -25,7 +26,11 @@ _BATCH = 256
 #: The size of each file at a clean close. Chroma reads a file that was cut short without any error, and then
 #: misses hits; so files that have no seal, as after a kill, or that differ from it, are removed unopened.
 _SEAL = "seal.json"
+#: How many stored vectors are looked up when a collection is opened, and how far from itself each may be found.
 _PROBES = 8
+_PROBE_TOLERANCE = 0.05
+#: A search that would wait longer than this for a write scans the ledger instead.
+_LOCK_WAIT_S = 0.02
 
 
 class VectorShelf(Protocol):
@@ -43,21 +48,35 @@ class VectorShelf(Protocol):
         """The serial, the gist and the vector of each that was stored after `serial`."""
 
 
+@dataclass(frozen=True, slots=True)
+class _Indexed:
+    """A collection that is known to be sound, and how far it has followed the ledger."""
+
+    collection: Any
+    #: Its wing's epoch when it was filled.
+    epoch: int
+    #: The serial of the last vector in it.
+    cursor: int = 0
+    size: int = 0
+
+
 class Chroma:
     def __init__(self, folder: str) -> None:
-        self._folder, self._lock = folder, threading.Lock()
+        self._folder = folder
+        self._lock = threading.Lock()
         self._client: Any = None
         self._is_closed = False
         #: The sizes of the graphs' files after the last write. They only ever grow.
         self._written: dict[str, int] = {}
         #: How often the whole index has been dropped.
         self.drops = 0
-        #: For each collection that is known to be sound: itself, its wing's epoch, its cursor and its size.
-        self._open: dict[str, tuple[Any, int, int, int]] = {}
+        #: By the name of a shelf.
+        self._open: dict[str, _Indexed] = {}
 
     @property
     def size(self) -> int:
-        return sum(each[3] for each in list(self._open.values()))
+        # A copy, since another thread may be adding a collection.
+        return sum(indexed.size for indexed in list(self._open.values()))
 
     @cached_property
     def _can_run(self) -> bool:
@@ -68,12 +87,17 @@ class Chroma:
 
     def nearest(self, shelf: VectorShelf, vector: Matrix, most: int) -> list[str] | None:
         """The gists nearest to `vector`, and all that are not indexed yet. None: scan the ledger instead."""
-        collection, epoch, cursor, size = self._open.get(shelf.name, (None, 0, 0, 0))
-        newer = shelf.after(cursor, _BATCH) if size and epoch == shelf.epoch else None
-        if newer is None or len(newer) == _BATCH or not self._lock.acquire(timeout=0.02):
+        indexed = self._open.get(shelf.name)
+        if not indexed or not indexed.size or indexed.epoch != shelf.epoch:
+            return None
+        newer = shelf.after(indexed.cursor, _BATCH)
+        is_far_behind = len(newer) == _BATCH
+        if is_far_behind or not self._lock.acquire(timeout=_LOCK_WAIT_S):
             return None
         try:
-            found = collection.query(query_embeddings=vector[None], n_results=min(most, size), include=[])
+            found = indexed.collection.query(
+                query_embeddings=vector[None], n_results=min(most, indexed.size), include=[]
+            )
             return [*found["ids"][0], *(gist for _, gist, _ in newer)]
         except BaseException as error:  # noqa: BLE001 - a panic in its Rust core is no Exception
             self._discard(error)
@@ -83,7 +107,8 @@ class Chroma:
 
     def follow(self, shelf: VectorShelf) -> Iterator[int]:
         """Bring a collection up to the ledger a batch at a time, saying after each how many are left."""
-        total, is_retry = shelf.count(), False
+        total = shelf.count()
+        is_retry = False
         while total and self._can_run:
             with self._lock:
                 try:
@@ -115,19 +140,26 @@ class Chroma:
 
     def _advance(self, shelf: VectorShelf) -> int:
         """Add one batch. Returns the collection's new size, or 0 when there was nothing to add."""
-        if shelf.name not in self._open or self._open[shelf.name][1] != shelf.epoch:
-            self._open[shelf.name] = self._collection(shelf)
-        collection, epoch, cursor, size = self._open[shelf.name]
-        if not (batch := shelf.after(cursor, _BATCH)):
+        indexed = self._open.get(shelf.name)
+        if not indexed or indexed.epoch != shelf.epoch:
+            indexed = self._opened(shelf)
+            self._open[shelf.name] = indexed
+        batch = shelf.after(indexed.cursor, _BATCH)
+        if not batch:
             return 0
-        collection.upsert(ids=[gist for _, gist, _ in batch], embeddings=unpack([each for _, _, each in batch]))
+        serials, gists, vectors = zip(*batch, strict=True)
+        indexed.collection.upsert(ids=list(gists), embeddings=unpack(vectors))
         # The cursor moves last: replaying a batch is harmless, and skipping one is not.
-        collection.modify(metadata={"epoch": str(epoch), "cursor": batch[-1][0]})
-        self._open[shelf.name] = collection, epoch, batch[-1][0], size + len(batch)
-        return size + len(batch)
+        indexed = replace(indexed, cursor=serials[-1], size=indexed.size + len(batch))
+        indexed.collection.modify(metadata={"epoch": str(indexed.epoch), "cursor": indexed.cursor})
+        self._open[shelf.name] = indexed
+        return indexed.size
 
-    def _collection(self, shelf: VectorShelf) -> tuple[Any, int, int, int]:
-        client = self._client = self._client or self._connect()
+    def _opened(self, shelf: VectorShelf) -> _Indexed:
+        """The shelf's collection, emptied if it does not agree with the ledger."""
+        if not self._client:
+            self._client = self._connect()
+        client = self._client
         options = {
             "name": shelf.name,
             # Vectors are passed in: its own embedder would download a model.
@@ -135,23 +167,22 @@ class Chroma:
             "configuration": {"hnsw": {"space": "ip", "ef_search": 400, "num_threads": 1}},
         }
         collection = client.get_or_create_collection(**options)
-        noted, size = collection.metadata or {}, collection.count()
+        size = collection.count()
+        if not size:
+            return _Indexed(collection, shelf.epoch)
+        noted = collection.metadata or {}
         cursor = noted.get("cursor", 0)
-        if size and (noted.get("epoch") != str(shelf.epoch) or size != shelf.count(cursor)):
+        if noted.get("epoch") != str(shelf.epoch) or size != shelf.count(cursor):
             client.delete_collection(shelf.name)
-            return client.create_collection(**options), shelf.epoch, 0, 0
-        if size:
-            # Damage can be silent, so stored vectors must find themselves.
-            probes = unpack([shelf.after(cursor * part // _PROBES, 1)[0][2] for part in range(_PROBES)])
-            distances = collection.query(query_embeddings=probes, n_results=1, include=["distances"])["distances"]
-            if not np.isclose(distances, 0, atol=0.05).all():
-                raise ValueError("a stored vector was not found")
-        return collection, shelf.epoch, cursor if size else 0, size
+            return _Indexed(client.create_collection(**options), shelf.epoch)
+        _probe(collection, shelf, cursor)
+        return _Indexed(collection, shelf.epoch, cursor, size)
 
     def _connect(self) -> Any:
         import chromadb
 
-        seal, is_sealed = Path(self._folder, _SEAL), False
+        seal = Path(self._folder, _SEAL)
+        is_sealed = False
         with contextlib.suppress(OSError, ValueError):
             is_sealed = json.loads(seal.read_bytes()) == self._sizes()
         if not is_sealed:
@@ -176,7 +207,10 @@ class Chroma:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _release(self) -> None:
-        client, self._client, self._open, self._written = self._client, None, {}, {}
+        client = self._client
+        self._client = None
+        self._open = {}
+        self._written = {}
         if client:
             client.close()
 
@@ -190,3 +224,14 @@ class Chroma:
                     Path(self._folder, _SEAL).write_text(json.dumps(self._sizes()))
                 except (OSError, ValueError) as error:
                     self._discard(error)
+
+
+def _probe(collection: Any, shelf: VectorShelf, cursor: int) -> None:
+    """Damage can be silent, so vectors from all along the shelf must find themselves."""
+    vectors = []
+    for part in range(_PROBES):
+        _, _, vector = shelf.after(cursor * part // _PROBES, 1)[0]
+        vectors.append(vector)
+    found = collection.query(query_embeddings=unpack(vectors), n_results=1, include=["distances"])
+    if not np.isclose(found["distances"], 0, atol=_PROBE_TOLERANCE).all():
+        raise ValueError("a stored vector was not found")

@@ -5,25 +5,43 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phasemem.embedding import packages
+from phasemem.embedding.causes import shortened
 from phasemem.embedding.model_files import ModelFiles
 from phasemem.errors import ModelUnavailable, one_line
 
 MAX_TOKENS = 128
+#: Enough text for that many tokens. The rest is not worth tokenizing.
+_MOST_CHARS = MAX_TOKENS * 12
+_MOST_THREADS = 8
+#: How the ledger stores a vector's numbers: as little-endian float16.
+_STORED = "<f2"
+_ONNX_FATAL_ONLY = 4
 Matrix = NDArray[np.float32]
 #: From one text's token ids to a vector for each token.
 Encoder = Callable[[NDArray[np.int64]], Matrix]
 _LOADING = threading.Lock()
 
 
+class _Model(NamedTuple):
+    encode: Encoder
+    tokenizer: Any
+    truncation: Any
+
+
+def pack(vector: Matrix) -> bytes:
+    """One vector as the ledger stores it."""
+    return vector.astype(_STORED).tobytes()
+
+
 def unpack(vectors: Sequence[bytes]) -> Matrix:
     """Vectors as the ledger stores them, one a line."""
-    return np.frombuffer(b"".join(vectors), dtype="<f2").reshape(len(vectors), -1).astype(np.float32)
+    return np.frombuffer(b"".join(vectors), dtype=_STORED).reshape(len(vectors), -1).astype(np.float32)
 
 
 class Embedder:
@@ -35,21 +53,24 @@ class Embedder:
     def embed(self, texts: Sequence[str], threads: int | None = None) -> Matrix:
         """Unit vectors, rounded as the ledger stores them."""
         with _LOADING:
-            encode, tokenizer, truncation = _load(self.files)
-        clean = [text[: MAX_TOKENS * 12].encode("utf-8", "replace").decode() for text in texts]
+            model = _load(self.files)
+        # The tokenizer refuses half of a surrogate pair.
+        clean = [text[:_MOST_CHARS].encode("utf-8", "replace").decode() for text in texts]
+        encodings = model.tokenizer.encode_batch(clean, truncation=model.truncation, padding=None)
 
-        def one(encoding: Any) -> Matrix:
-            vector: Matrix = encode(np.array(encoding.ids, dtype=np.int64)).mean(axis=0)
+        def vector_of(encoding: Any) -> Matrix:
+            of_tokens = model.encode(np.array(encoding.ids, dtype=np.int64))
+            vector: Matrix = of_tokens.mean(axis=0)
             return vector / np.linalg.norm(vector)
 
         # One text a run: a quantized model's output depends on the rest of its batch.
-        encodings = tokenizer.encode_batch(clean, truncation=truncation, padding=None)
-        with ThreadPoolExecutor(threads or min(os.cpu_count() or 1, 8)) as pool:
-            return np.array(list(pool.map(one, encodings)), dtype=np.float16).astype(np.float32)
+        with ThreadPoolExecutor(threads or min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            vectors = list(pool.map(vector_of, encodings))
+        return np.array(vectors, dtype=np.float16).astype(np.float32)
 
 
 @lru_cache(maxsize=2)
-def _load(files: ModelFiles) -> tuple[Encoder, Any, Any]:
+def _load(files: ModelFiles) -> _Model:
     for name in packages.needed_for(files.weights):
         packages.require(name)
     try:
@@ -61,13 +82,13 @@ def _load(files: ModelFiles) -> tuple[Encoder, Any, Any]:
             from phasemem.embedding.bert import Bert
 
             encode = Bert(files.weights)
-        return encode, Tokenizer.from_file(files.tokenizer).compile(), Truncation(MAX_TOKENS)
+        return _Model(encode, Tokenizer.from_file(files.tokenizer).compile(), Truncation(MAX_TOKENS))
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "safetensors":
             raise ModelUnavailable("this model needs the extra phasemem[multilingual]; install it") from None
         folder = os.path.dirname(files.tokenizer)
         raise ModelUnavailable(
-            f"the model in {folder} cannot be loaded ({one_line(error)[:120]}); run phasemem repair"
+            f"the model in {folder} cannot be loaded ({shortened(one_line(error))}); run phasemem repair"
         ) from error
 
 
@@ -76,14 +97,17 @@ def _onnx(weights: str) -> Encoder:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.intra_op_num_threads = 1  # Texts run side by side instead.
+    options.log_severity_level = _ONNX_FATAL_ONLY
     session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
     inputs = {each.name for each in session.get_inputs()}
 
     def encode(tokens: NDArray[np.int64]) -> Matrix:
         ids = tokens[None]
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states: Matrix = session.run(None, {name: value for name, value in feed.items() if name in inputs})[0][0]
+        outputs = session.run(None, {name: value for name, value in feed.items() if name in inputs})
+        # The first output has the tokens' vectors for each text of the batch, and there is one text.
+        states: Matrix = outputs[0][0]
         return states
 
     return encode

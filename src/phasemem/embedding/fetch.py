@@ -1,7 +1,7 @@
 """Fetch one model from Hugging Face, as a process that may outlive whoever started it.
 
 The client cannot resume another process's download, so one that ended with its command would start again each time.
-Run as `python -m phasemem.index.fetch NAME WEIGHTS...`, it prints why it failed, if it did.
+Run as `python -m phasemem.embedding.fetch NAME WEIGHTS...`, it prints why it failed, if it did.
 """
 
 import os

@@ -11,12 +11,16 @@ from pathlib import Path
 
 from phasemem.config import is_ci, is_model_folder
 from phasemem.deadline import Deadline
+from phasemem.embedding.causes import shortened
 from phasemem.errors import ModelUnavailable, one_line
 from phasemem.model import make_id
 
 SAFETENSORS = "model.safetensors"
+#: The files that a model can be run from, the most wanted first.
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx", SAFETENSORS)
+#: A model is known by this many samples of its weights, each of this size. Changing either orphans stored vectors.
 _SAMPLES = 32
+_SAMPLE_BYTES = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,21 +60,28 @@ def _repository(name: str) -> Path:
 
 
 def _files_in(folder: Path, kinds: Sequence[str]) -> ModelFiles | None:
-    weights = next((folder / name for name in kinds if (folder / name).is_file()), None)
-    if weights is None or not (folder / "tokenizer.json").is_file():
+    candidates = (folder / name for name in kinds)
+    weights = next((path for path in candidates if path.is_file()), None)
+    tokenizer = folder / "tokenizer.json"
+    if weights is None or not tokenizer.is_file():
         return None
-    # Known by its content, so that a copy in a folder shares the vectors of the downloaded model.
-    # Sampled all along, because a model tuned from another has whole layers in common with it.
+    return ModelFiles(_fingerprint(weights), str(weights), str(tokenizer))
+
+
+def _fingerprint(weights: Path) -> str:
+    """A model is known by its content, so that a copy in a folder shares the vectors of the downloaded one."""
     samples = []
     try:
         size = weights.stat().st_size
         with weights.open("rb", buffering=0) as file:
+            # Sampled all along, because a model tuned from another has whole layers in common with it.
             for part in range(1, _SAMPLES + 1):
-                file.seek(max(size * part // _SAMPLES - 512, 0))
-                samples.append(file.read(512).hex())
+                end_of_part = size * part // _SAMPLES
+                file.seek(max(end_of_part - _SAMPLE_BYTES, 0))
+                samples.append(file.read(_SAMPLE_BYTES).hex())
     except OSError as error:
         raise ModelUnavailable(f"{weights} cannot be read ({error.strerror}); check its rights") from None
-    return ModelFiles(make_id(str(size), *samples), str(weights), str(folder / "tokenizer.json"))
+    return make_id(str(size), *samples)
 
 
 def discard(files: ModelFiles) -> None:
@@ -119,7 +130,7 @@ def download(name: str, wait_s: float, kinds: Sequence[str] = WEIGHTS) -> ModelF
         cause = one_line(error)
     if found := locate(name, kinds):
         return found
-    cause = cause[:120] or "the download was ended"
+    cause = shortened(cause) or "the download was ended"
     raise ModelUnavailable(f"the model {name} could not be downloaded ({cause}); run phasemem sync when online")
 
 
@@ -127,6 +138,7 @@ def _run_fetch(name: str, kinds: Sequence[str], patience: Deadline) -> str:
     """Returns why it failed, if it says. Raises TimeoutError when it is left to go on."""
     if sys.stderr and sys.stderr.isatty():
         print(f"phasemem: downloading the model {name}", file=sys.stderr)
+    # On a build machine no process may be left behind.
     may_outlive = not is_ci()
     windows_flags = 0
     if sys.platform == "win32" and may_outlive:
@@ -143,7 +155,8 @@ def _run_fetch(name: str, kinds: Sequence[str], patience: Deadline) -> str:
         creationflags=windows_flags,
     )
     try:
-        return process.communicate(timeout=patience.left_s)[0].decode("utf-8", "replace")
+        said, _ = process.communicate(timeout=patience.left_s)
+        return said.decode("utf-8", "replace")
     except subprocess.TimeoutExpired:
         if not may_outlive:
             return "it took too long"

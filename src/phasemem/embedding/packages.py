@@ -5,6 +5,7 @@ import importlib.util
 import os
 from functools import cache
 
+from phasemem.embedding.causes import shortened
 from phasemem.errors import ModelUnavailable, one_line
 
 
@@ -35,7 +36,7 @@ def _loading_fault(name: str) -> str | None:
     try:
         importlib.import_module(name)
     except Exception as error:  # noqa: BLE001 - a missing system library or an old SQLite is no ImportError
-        return f"{name} cannot be loaded ({one_line(error)[:120]})"
+        return f"{name} cannot be loaded ({shortened(one_line(error))})"
     return None
 
 

@@ -18,11 +18,18 @@ from phasemem.text import words
 from phasemem.text.stems import index_terms
 
 Numbers = NDArray[np.int64]
-_K1, _B = 1.2, 0.6
+#: BM25's two constants: how soon repeating a term stops counting, and how much a long row is held back.
+_K1 = 1.2
+_B = 0.6
+#: Of a longer query, only the most frequent terms count.
 _MOST_TERMS = 600
 #: Beyond this many new rows, reading postings afresh is faster than adding to them.
 _MOST_ADDED = 2000
+#: The cache is emptied when it has more occurrences than this. Each term counts for some more, for its arrays.
 _MOST_KEPT = 3_000_000
+_TERM_OVERHEAD = 50
+#: A count is kept in one byte.
+_MOST_COUNT = 255
 
 
 class Match(NamedTuple):
@@ -33,95 +40,146 @@ class Match(NamedTuple):
     whole: float
 
 
+class _Posting(NamedTuple):
+    """Where one term occurs."""
+
+    serials: NDArray[np.int32]
+    #: How often in each of those rows.
+    counts: NDArray[np.uint8]
+
+
 class _Postings:
-    """For each term asked so far: the rows up to `newest` that hold it, and how often."""
+    """The posting of each term that has been asked for so far, among the rows up to `newest`."""
 
     def __init__(self) -> None:
-        self.newest, self.size = 0, 0
-        self.held: dict[str, tuple[NDArray[np.int32], NDArray[np.uint8]]] = {}
+        self.newest = 0
+        self.of_term: dict[str, _Posting] = {}
+        self._size = 0
 
-    def bring_up(self, ledger: Ledger, corpus: str, newest: int) -> None:
+    def extend_to(self, ledger: Ledger, corpus: str, newest: int) -> None:
         if newest <= self.newest:
             return
-        added = ledger.keywords.after(corpus, self.newest, _MOST_ADDED) if self.held else []
-        if len(added) == _MOST_ADDED or self.size > _MOST_KEPT:
-            self.held, self.size, added = {}, 0, []
-        more = defaultdict(list)
-        for serial, terms in added:
+        added = ledger.keywords.after(corpus, self.newest, _MOST_ADDED) if self.of_term else []
+        if len(added) == _MOST_ADDED or self._size > _MOST_KEPT:
+            self.of_term = {}
+            self._size = 0
+        elif added:
+            self._add_rows(added)
+            last_serial, _ = added[-1]
+            newest = max(newest, last_serial)
+        self.newest = newest
+
+    def _add_rows(self, rows: list[tuple[int, list[str]]]) -> None:
+        occurrences = defaultdict(list)
+        for serial, terms in rows:
             for term in terms:
-                if term in self.held:
-                    more[term].append(serial)
-        for term, serials in more.items():
-            (holders, counts), (new_holders, new_counts) = self.held[term], _counted(np.array(serials))
-            self.held[term] = np.concatenate([holders, new_holders]), np.concatenate([counts, new_counts])
-        self.newest = max(newest, added[-1][0] if added else 0)
+                if term in self.of_term:
+                    occurrences[term].append(serial)
+        for term, serials in occurrences.items():
+            old = self.of_term[term]
+            new = _counted(np.array(serials))
+            self.of_term[term] = _Posting(
+                np.concatenate([old.serials, new.serials]), np.concatenate([old.counts, new.counts])
+            )
 
     def load(self, ledger: Ledger, corpus: str, terms: list[str]) -> None:
-        new = [term for term in terms if term not in self.held]
-        listed = ledger.keywords.occurrences(corpus, new) if new else {}
-        for term in new:
+        new_terms = [term for term in terms if term not in self.of_term]
+        if not new_terms:
+            return
+        listed = ledger.keywords.occurrences(corpus, new_terms)
+        for term in new_terms:
             serials = np.fromstring(listed.get(term, ""), dtype=np.int64, sep=",")
-            self.held[term] = _counted(serials[serials <= self.newest])
-            self.size += len(serials) + 50
+            self.of_term[term] = _counted(serials[serials <= self.newest])
+            self._size += len(serials) + _TERM_OVERHEAD
 
 
 #: By corpus.
 _POSTINGS = Slot[dict[str, _Postings]](dict)
 
 
-def _counted(serials: Numbers) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-    holders, counts = np.unique(serials, return_counts=True)
-    return holders.astype(np.int32), np.minimum(counts, 255).astype(np.uint8)
+def _counted(occurrences: Numbers) -> _Posting:
+    serials, counts = np.unique(occurrences, return_counts=True)
+    return _Posting(serials.astype(np.int32), np.minimum(counts, _MOST_COUNT).astype(np.uint8))
+
+
+class _Use(NamedTuple):
+    """One query's use of a term."""
+
+    #: The query's place among the queries.
+    line: int
+    #: Grows with how often the query has the term.
+    emphasis: float
+
+
+class _Scored(NamedTuple):
+    scores: NDArray[np.float32]
+    #: The summed rarity of the asked terms that each row has, and of all of them.
+    rarity_held: NDArray[np.float32]
+    rarity_asked: float
 
 
 @lru_cache(maxsize=16)
-def _asked(queries: tuple[str, ...]) -> list[tuple[str, list[tuple[int, float]]]]:
-    """Each term, with the queries that have it and its weight in each."""
-    asked = defaultdict(list)
+def _uses_by_term(queries: tuple[str, ...]) -> dict[str, list[_Use]]:
+    """In the terms' alphabetical order, so that scores are always summed, and so rounded, in the same way."""
+    uses = defaultdict(list)
     for line, terms in enumerate(index_terms([words.for_query(query) for query in queries])):
         for term, count in Counter(terms).most_common(_MOST_TERMS):
-            asked[term].append((line, float(1 + np.log(count))))
-    return sorted(asked.items())
+            uses[term].append(_Use(line, float(1 + np.log(count))))
+    return dict(sorted(uses.items()))
 
 
 def bm25(
     ledger: Ledger, corpus: str, queries: Sequence[str], serials: Numbers, lengths: Numbers | None = None
 ) -> NDArray[np.float32]:
     """Each query's score (a line) for each row of the corpus that is in `serials` (a column)."""
-    return _scored(ledger, corpus, queries, serials, lengths, False)[0]
+    return _scored(ledger, corpus, queries, serials, lengths, with_shares=False).scores
 
 
 def match(ledger: Ledger, corpus: str, query: str, serials: Numbers, lengths: Numbers | None = None) -> Match:
-    scores, held, whole = _scored(ledger, corpus, [query], serials, lengths, True)
-    return Match(scores[0], held / (whole or 1), whole or 1)
+    """One query's scores for the rows in `serials`, and how much of the query each of them holds."""
+    scored = _scored(ledger, corpus, [query], serials, lengths, with_shares=True)
+    whole = scored.rarity_asked or 1
+    return Match(scored.scores[0], scored.rarity_held / whole, whole)
 
 
 def _scored(
     ledger: Ledger, corpus: str, queries: Sequence[str], serials: Numbers, lengths: Numbers | None, with_shares: bool
-) -> tuple[NDArray[np.float32], NDArray[np.float32], float]:
-    # One column more, for the rows that are not among `serials`.
-    scores = np.zeros((len(queries), len(serials) + 1), dtype=np.float32)
-    held, whole = np.zeros(len(serials) + 1, dtype=np.float32), 0.0
-    if not len(serials):
-        return scores[:, :0], held[:0], 0
+) -> _Scored:
+    row_count = len(serials)
+    # The rows that are not among `serials` all go to one column more, which is then dropped.
+    scores = np.zeros((len(queries), row_count + 1), dtype=np.float32)
+    rarity_held = np.zeros(row_count + 1, dtype=np.float32)
+    if not row_count:
+        return _Scored(scores[:, :-1], rarity_held[:-1], 0)
+
+    uses_by_term = _uses_by_term(tuple(queries))
     postings = ledger.cache[_POSTINGS].setdefault(corpus, _Postings())
-    postings.bring_up(ledger, corpus, int(serials.max()))
-    column_of = np.full(postings.newest + 1, len(serials), dtype=np.int32)
-    column_of[serials] = np.arange(len(serials))
-    sizes = np.ones(len(serials), dtype=np.float32) if lengths is None else lengths.astype(np.float32)
-    damping: NDArray[np.float32] = np.append(_K1 * (1 - _B + _B * sizes / max(sizes.mean(), 1)), np.float32(1))
-    asked = _asked(tuple(queries))
-    postings.load(ledger, corpus, [term for term, _ in asked])
-    for term, askers in asked:
-        holders, counts = postings.held[term]
-        columns = column_of.take(holders)
-        spread = np.count_nonzero(columns < len(serials))
-        rarity = float(np.log(1 + (len(serials) - spread + 0.5) / (spread + 0.5)))
-        whole += rarity
-        if spread:
-            weights = counts / (counts + damping.take(columns))
-            for line, emphasis in askers:
-                scores[line][columns] += weights * (rarity * emphasis * (_K1 + 1))
-            if with_shares:
-                held[columns] += rarity
-    return scores[:, :-1], held[:-1], whole
+    postings.extend_to(ledger, corpus, int(serials.max()))
+    postings.load(ledger, corpus, list(uses_by_term))
+    column_of = np.full(postings.newest + 1, row_count, dtype=np.int32)
+    column_of[serials] = np.arange(row_count)
+    damping = _damping(row_count, lengths)
+
+    rarity_asked = 0.0
+    for term, uses in uses_by_term.items():
+        posting = postings.of_term[term]
+        columns = column_of.take(posting.serials)
+        holder_count = np.count_nonzero(columns < row_count)
+        rarity = float(np.log(1 + (row_count - holder_count + 0.5) / (holder_count + 0.5)))
+        rarity_asked += rarity
+        if not holder_count:
+            continue
+        weights = posting.counts / (posting.counts + damping.take(columns))
+        for line, emphasis in uses:
+            scores[line][columns] += weights * (rarity * emphasis * (_K1 + 1))
+        if with_shares:
+            rarity_held[columns] += rarity
+    return _Scored(scores[:, :-1], rarity_held[:-1], rarity_asked)
+
+
+def _damping(row_count: int, lengths: Numbers | None) -> NDArray[np.float32]:
+    """For each column, the count at which a term has half of its full weight. It is higher in a longer row."""
+    sizes = np.ones(row_count, dtype=np.float32) if lengths is None else lengths.astype(np.float32)
+    of_rows = _K1 * (1 - _B + _B * sizes / max(sizes.mean(), 1))
+    damping: NDArray[np.float32] = np.append(of_rows, np.float32(1))
+    return damping
