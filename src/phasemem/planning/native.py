@@ -3,14 +3,15 @@
 import json
 import os
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from phasemem import guard
 from phasemem.checkout.json_file import read_json
 from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError
 from phasemem.files import child, decode, read_bytes
+from phasemem.kinds import ItemKind
 from phasemem.model import Item, Phase, make_id
 from phasemem.planning.directory import Directory
 from phasemem.planning.roadmap import roadmap_entry
@@ -20,12 +21,28 @@ from phasemem.planning.syntax.names import BRACKETED, DASHED, ID, NUMBER, plain_
 __all__ = ["current_phase", "graph_items", "graph_path", "roadmap_entry", "state_items"]
 
 MAX_GRAPH_BYTES = 64 * 2**20
+#: How an entry may open with its phase: `[Phase 3]`, `[CK.02] 01`, `[03-01]` or `03-01:`.
 _TAG = re.compile(
     rf"\W{{0,3}}(?:phase[ -]?({ID})|({BRACKETED}))|\[({DASHED})[-\]]|\W{{0,2}}({NUMBER}(?:-\d\d){{1,2}})\W", re.I
 )
+#: An entry that says there is nothing, or that is still the template's placeholder.
 _NOTHING = re.compile(
     r"\W*(?:none(?! of )|n/?a|no (?:known |open |active )?(?:blockers|concerns|decisions))\b|\[[^\]]*\]$", re.I
 )
+_HEADING = re.compile(r"(?P<hashes>#{1,6}) +(?P<title>.*)")
+_BULLET = re.compile(r"[-*+] +(?P<text>\S.*)")
+_CONCERNS = re.compile(r"blocker|concern", re.I)
+#: The confidences of an edge that are worth telling the reader of.
+_DOUBTFUL = ("inferred", "ambiguous")
+
+
+class _Entry(NamedTuple):
+    """A bullet of STATE.md."""
+
+    kind: ItemKind
+    line: int
+    #: Its first line, and those that it was wrapped onto.
+    parts: list[str]
 
 
 def state_items(project: Project, workstream: str, phases: Iterable[Phase] = ()) -> list[Item]:
@@ -34,31 +51,50 @@ def state_items(project: Project, workstream: str, phases: Iterable[Phase] = ())
     refusal = guard.check(state)
     if refusal and refusal.opted_out:
         return []
-    entries: list[tuple[str, int, list[str]]] = []
-    kind, level, is_open = "", 0, False
-    for number, line in enumerate(state.split("\n"), 1):
-        if heading := re.match(r"(#{1,6}) +(.*)", line):
-            is_open = False
-            if not kind or len(heading[1]) <= level:
-                concern = re.search(r"blocker|concern", heading[2], re.I)
-                kind = "decision" if "decision" in heading[2].lower() else "surprise" if concern else ""
-                level = len(heading[1])
-        elif kind and (bullet := re.match(r"[-*+] +(\S.*)", line)):
-            entries.append((kind, number, [bullet[1].strip()]))
-            is_open = True
-        elif is_open and line.startswith((" ", "\t")) and line.strip():
-            entries[-1][2].append(line.strip())
-        else:
-            is_open = False
     items = []
     directory = Directory(phases)
-    for kind, number, parts in entries:
-        text = " ".join(parts)
-        tag = _TAG.match(text)
-        tagged = directory.settled(plain_id(tag[tag.lastindex or 0])) if tag else None
-        if not (_NOTHING.match(text) or text.startswith("~~") or guard.credential(text)):
-            items.append(_native(kind, text, source, number, tagged))
+    for entry in _entries(state):
+        text = " ".join(entry.parts)
+        is_struck_out = text.startswith("~~")
+        if _NOTHING.match(text) or is_struck_out or guard.credential(text):
+            continue
+        phase = None
+        if tag := _TAG.match(text):
+            # Only the group of the form that matched has a value.
+            phase = directory.settled(plain_id(tag[tag.lastindex or 0]))
+        items.append(_native(entry.kind, text, source, entry.line, phase))
     return items
+
+
+def _entries(state: str) -> list[_Entry]:
+    """The bullets under each heading about decisions or concerns, and under its subheadings."""
+    entries: list[_Entry] = []
+    kind = None
+    section_level = 0
+    is_in_bullet = False
+    for number, line in enumerate(state.split("\n"), 1):
+        if heading := _HEADING.match(line):
+            is_in_bullet = False
+            level = len(heading["hashes"])
+            if not kind or level <= section_level:
+                kind = _kind_under(heading["title"])
+                section_level = level
+        elif kind and (bullet := _BULLET.match(line)):
+            entries.append(_Entry(kind, number, [bullet["text"].strip()]))
+            is_in_bullet = True
+        elif is_in_bullet and line.startswith((" ", "\t")) and line.strip():
+            entries[-1].parts.append(line.strip())
+        else:
+            is_in_bullet = False
+    return entries
+
+
+def _kind_under(title: str) -> ItemKind | None:
+    if "decision" in title.lower():
+        return ItemKind.DECISION
+    if _CONCERNS.search(title):
+        return ItemKind.SURPRISE
+    return None
 
 
 def graph_items(project: Project) -> list[Item]:
@@ -77,23 +113,34 @@ def graph_items(project: Project) -> list[Item]:
         raise PhasememError(f"cannot read {source}: {error.strerror}") from None
     except (ValueError, AttributeError, RecursionError):
         raise PhasememError(f"{source} is not a JSON graph with nodes and edges or links; rebuild it") from None
+    # By text, so that edges which say the same are one item.
     items = {}
     for edge in edges:
-        if edge.get("source") is None or edge.get("target") is None:
-            continue
-        ends = [nodes.get(str(edge[end]), {"id": edge[end]}) for end in ("source", "target")]
-        subject, target = (str(end.get("label") or end["id"]) for end in ends)
-        relation = str(edge.get("relation") or edge.get("label") or "related_to")
-        confidence = str(edge.get("confidence") or "EXTRACTED").lower()
-        text = f"{subject} {relation.replace('_', ' ')} {target}"
-        text += f" ({confidence})" if confidence in ("inferred", "ambiguous") else ""
-        text += "".join(f". {end['description']}".rstrip(".") for end in ends if end.get("description"))
-        triple = {"subject": subject, "predicate": relation, "object": target, "confidence": confidence}
-        items[text] = _native("fact", text, source, 0, None, triple)
+        if edge.get("source") is not None and edge.get("target") is not None:
+            item = _edge_item(edge, nodes, source)
+            items[item.text] = item
     return list(items.values())
 
 
+def _edge_item(edge: dict[str, Any], nodes: Mapping[str, dict[str, Any]], source: str) -> Item:
+    # An end that is not among the nodes is known by its id alone.
+    ends = [nodes.get(str(edge[end]), {"id": edge[end]}) for end in ("source", "target")]
+    subject, target = (str(end.get("label") or end["id"]) for end in ends)
+    relation = str(edge.get("relation") or edge.get("label") or "related_to")
+    confidence = str(edge.get("confidence") or "EXTRACTED").lower()
+
+    text = f"{subject} {relation.replace('_', ' ')} {target}"
+    if confidence in _DOUBTFUL:
+        text += f" ({confidence})"
+    for end in ends:
+        if end.get("description"):
+            text += f". {end['description']}".rstrip(".")
+    detail = {"subject": subject, "predicate": relation, "object": target, "confidence": confidence}
+    return _native(ItemKind.FACT, text, source, line=0, phase=None, detail=detail)
+
+
 def graph_path(project: Project) -> str:
+    """Where GSD keeps its graph, which `graphify.graph_path` in its settings can move."""
     try:
         graphify = read_json(child(project.planning, "config.json"), "config.json").get("graphify")
     except PhasememError:
@@ -113,8 +160,11 @@ def _storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def _native(kind: str, text: str, source: str, line: int, phase: str | None, detail: Any = None) -> Item:
-    text, detail = _storable(text), {key: _storable(value) for key, value in (detail or {}).items()}
+def _native(
+    kind: ItemKind, text: str, source: str, line: int, phase: str | None, detail: Mapping[str, str] | None = None
+) -> Item:
+    text = _storable(text)
+    detail = {key: _storable(value) for key, value in (detail or {}).items()}
     name = make_id("native", text)
     citation = f"{source.rpartition('/')[2]}, {name}"
     return Item(name, kind, text, source, line, phase, origin="native", citation=citation, detail=detail)

@@ -35,12 +35,13 @@ def name_of(words: str) -> str:
 
 @lru_cache(maxsize=4096)
 def pair_of(folder_name: str) -> tuple[str, str]:
+    """A folder as a numbering has it: its number, which is empty when it has none, and its name."""
     number, slug = split_folder(folder_name)
     return plain(number), name_of(slug)
 
 
 def of_folders(folder_names: Iterable[str]) -> Numbering:
-    return frozenset(pair for pair in map(pair_of, folder_names) if pair[0])
+    return frozenset((number, name) for number, name in map(pair_of, folder_names) if number)
 
 
 def of_roadmap(text: str) -> Numbering:
@@ -58,8 +59,10 @@ def with_gaps_filled(numbering: Numbering) -> Numbering:
     """`numbering`, with a nameless phase for each whole number around it that it does not have."""
     held = {number for number, _ in numbering}
     whole = [int(number) for number in held if number.isdigit()]
-    around = range(max(min(whole, default=1) - _FURTHEST_SHIFT, 1), max(whole, default=0) + 2 * _FURTHEST_SHIFT)
-    return numbering | {(str(number), "") for number in around if str(number) not in held}
+    first = max(min(whole, default=1) - _FURTHEST_SHIFT, 1)
+    stop = max(whole, default=0) + 2 * _FURTHEST_SHIFT
+    around = map(str, range(first, stop))
+    return numbering | {(number, "") for number in around if number not in held}
 
 
 @lru_cache(maxsize=4096)
@@ -79,14 +82,20 @@ def _follow(then: Numbering, now: Numbering, fates: Moves) -> None:
     taken = set(fates.values())
     for number, _ in then & now:
         fates.setdefault(number, number)
-    missing = [pair for pair in sorted(then) if pair[0] not in fates]
-    arrivals = defaultdict(list)
-    for number, name in sorted(now - then) if missing else ():
+    missing = [(number, name) for number, name in sorted(then) if number not in fates]
+    if not missing:
+        return
+    new_numbers = defaultdict(list)
+    for number, name in sorted(now - then):
         if number not in taken:
-            arrivals[name].append(number)
+            new_numbers[name].append(number)
     for number, name in missing:
-        if arrivals[name]:
-            fates.setdefault(number, min(arrivals[name], key=lambda new: abs(_whole(new) - _whole(number))))
+        if new_numbers[name]:
+            fates.setdefault(number, _nearest(number, new_numbers[name]))
+
+
+def _nearest(number: str, candidates: list[str]) -> str:
+    return min(candidates, key=lambda candidate: abs(_whole(candidate) - _whole(number)))
 
 
 def _infer_the_rest(then: Numbering, fates: Moves) -> None:
@@ -96,7 +105,8 @@ def _infer_the_rest(then: Numbering, fates: Moves) -> None:
     for number in sorted({number for number, _ in then}, key=number_key):
         if fate := fates.get(number):
             shift = _whole(fate) - _whole(number)
-            shift = shift if abs(shift) <= _FURTHEST_SHIFT else 0
+            if abs(shift) > _FURTHEST_SHIFT:
+                shift = 0
         else:
             moved = _shifted(number, shift)
             fates[number] = None if moved in taken else moved

@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
 
 from phasemem.checkout.project import Project
 from phasemem.planning import state
 from phasemem.planning.syntax import names
 
 _BEFORE_COLON = r"(?=(?: ?\([^)]{0,200}\))?\**:)"
-# With no colon after it, `Phase 3-5` is a range and `Phase one` is prose.
+#: The heading or bullet that opens a phase's entry, as `### Phase 3: Tax` or `- [x] **Phase 3: Tax**`.
+#: With no colon after it, `Phase 3-5` is a range and `Phase one` is prose.
 _OPENING = re.compile(
     rf"(?:(?P<hashes>#{{1,5}}) |\s*[-*] (?:\[(?P<tick>.)\] )?)\W{{0,4}}"
     rf"(?:(?P<bracketed>{names.BRACKETED})|(?:[^\[\]]{{1,40}}\] ?)?phase "
@@ -17,8 +20,18 @@ _OPENING = re.compile(
     re.I,
 )
 _HEADING_OR_BOX = re.compile(r"^(?:#|[ \t]*[-*] \[).{0,200}", re.M)
+#: An innermost `<details>` block, which is how a shipped milestone is folded away.
 _FOLDED = re.compile(r"<details>(?:[^<]++|<(?!/?details>))*+</details>")
 _MILESTONE_HEADING = re.compile(r"(#{1,3}) .*?\bv\d+(?:\.\d+)+")
+#: An entry ends at the next heading, at its list of plans, or with its fold; and after this many lines at most.
+_ENTRY_END = re.compile(r"#{1,5} |\W*plans\W*:|</details>", re.I)
+_MOST_ENTRY_LINES = 60
+
+
+class _Ids(NamedTuple):
+    whole: str
+    #: Without the bracket.
+    number: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,21 +46,31 @@ class RoadmapEntry:
 
 def roadmap_entry(project: Project, workstream: str, wanted: str) -> RoadmapEntry | None:
     """What ROADMAP.md says of a phase. Where the id repeats, an entry still to do wins."""
-    lines = state.record(project, workstream, "ROADMAP.md")[1].split("\n")
+    lines = _lines(project, workstream)
     key = names.number_key(wanted)
-    openings = {at: match for at, line in enumerate(lines) if (match := _OPENING.match(line))}
-    matches = {at: match for at, match in openings.items() if key in map(names.number_key, _ids(match))}
-    if not matches:
+    # A phase usually opens two entries: a box in the list at the top, and a heading over its details.
+    openings = {}
+    for index, line in enumerate(lines):
+        opening = _OPENING.match(line)
+        if opening and key in map(names.number_key, _ids(opening)):
+            openings[index] = opening
+    if not openings:
         return None
-    ticks = [_is_ticked(match) for match in matches.values() if match["tick"]]
-    best = max(matches, key=lambda at: (bool(matches[at]["hashes"]), not _is_ticked(matches[at]), at))
-    opening = matches[best]
+
+    def merit(index: int) -> tuple[bool, bool, int]:
+        is_heading = bool(openings[index]["hashes"])
+        return is_heading, not _is_ticked(openings[index]), index
+
+    best = max(openings, key=merit)
+    opening = openings[best]
     body = [opening["rest"]]
-    for line in lines[best + 1 : best + 60] if opening["hashes"] else ():
-        if re.match(r"#{1,5} |\W*plans\W*:|</details>", line, re.I):
-            break
-        body.append(line)
-    return RoadmapEntry(*_ids(opening), _title(opening), "\n".join(body).strip(), bool(ticks) and all(ticks))
+    if opening["hashes"]:
+        following = lines[best + 1 : best + _MOST_ENTRY_LINES]
+        body += takewhile(lambda line: not _ENTRY_END.match(line), following)
+    boxes = [each for each in openings.values() if each["tick"]]
+    is_done = bool(boxes) and all(map(_is_ticked, boxes))
+    ids = _ids(opening)
+    return RoadmapEntry(ids.whole, ids.number, _title(opening), "\n".join(body).strip(), is_done)
 
 
 def still_to_do(text: str) -> set[tuple[str, str]]:
@@ -56,7 +79,7 @@ def still_to_do(text: str) -> set[tuple[str, str]]:
     ticked = set()
     for line in _HEADING_OR_BOX.findall(_FOLDED.sub("", text)):
         if opening := _OPENING.match(line):
-            entry = _ids(opening)[1], _title(opening)
+            entry = _ids(opening).number, _title(opening)
             planned.add(entry)
             if _is_ticked(opening):
                 ticked.add(entry)
@@ -65,9 +88,13 @@ def still_to_do(text: str) -> set[tuple[str, str]]:
 
 def open_keys(project: Project, workstream: str) -> set[names.Key]:
     """The keys of the phases under STATE.md's milestone; with no heading for that, of every phase listed."""
-    lines = state.record(project, workstream, "ROADMAP.md")[1].split("\n")
+    lines = _lines(project, workstream)
     section = _section(lines, state.named_milestone(project, workstream))
     return _keys(section) or _keys(lines)
+
+
+def _lines(project: Project, workstream: str) -> list[str]:
+    return state.record(project, workstream, "ROADMAP.md").text.split("\n")
 
 
 def _section(lines: list[str], milestone: str) -> list[str]:
@@ -84,16 +111,16 @@ def _section(lines: list[str], milestone: str) -> list[str]:
 
 
 def _keys(lines: list[str]) -> set[names.Key]:
-    return {names.number_key(_ids(match)[0]) for line in lines if (match := _OPENING.match(line))}
+    openings = filter(None, map(_OPENING.match, lines))
+    return {names.number_key(_ids(opening).whole) for opening in openings}
 
 
-def _ids(opening: re.Match[str]) -> tuple[str, str]:
-    """An entry's id, with and without its bracket."""
+def _ids(opening: re.Match[str]) -> _Ids:
     whole = names.plain_id(opening["bracketed"] or opening["whole"] or opening["number"])
     if opening["bracketed"]:
-        return whole, whole.partition("-")[2]
-    number = names.split_code(whole)[1]
-    return number, number
+        return _Ids(whole, whole.partition("-")[2])
+    _, number = names.split_code(whole)
+    return _Ids(number, number)
 
 
 def _title(opening: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from phasemem.checkout.project import Project
 from phasemem.files import child
@@ -17,29 +18,40 @@ _FIELDS = (
     r"^\|[ \t]*{}[ \t]*\|([^|\n]*)\|[ \t]*$",
     r"^[-* ]{{0,9}}{}\**:(.*)",
 )
+_MOST_VALUE_CHARS = 200
+#: What may stand in a field before its phase: markup, quotes and the word itself.
 _OPENING = r"[\s*`\"']*(?:phase +)?"
 _ID = re.compile(rf"{_OPENING}({ID})(?!\w|\.\d)", re.I)
 _ONE_WORD = re.compile(rf"{_OPENING}([a-z][\w.-]*)[*`\"']*(?:\s*$| \(| of | [—–-] )", re.I)
+_MILESTONE = re.compile(r"^[-* ]*(?:current )?milestone\**:\**[ \t]*[\"']?([\w.-]+)", re.I | re.M)
+_SHIPPED = re.compile(r"^\**status\**:.{0,40}(?:shipped|archived|milestone.complete)", re.I | re.M)
 
 
-def record(project: Project, workstream: str, name: str) -> tuple[str, str]:
-    """The path from the root, and the text, of one of a workstream's own files."""
+class Record(NamedTuple):
+    #: Its path from the project's root.
+    source: str
+    text: str
+
+
+def record(project: Project, workstream: str, name: str) -> Record:
+    """One of a workstream's own files, such as STATE.md."""
     path = child(project.folder_of(workstream), name)
-    return project.relative(path), project.text(path)
+    return Record(project.relative(path), project.text(path))
 
 
 def current_phase(project: Project) -> str:
     """The id of the phase that STATE.md says is in hand."""
-    values = list(_phase_fields(record(project, project.workstream, "STATE.md")[1]))
-    ids = [plain_id(match[1]) for value in values if (match := _ID.match(value))]
-    ids += [match[1] for value in values if (match := _ONE_WORD.match(value))]
-    numbers = list(filter(None, map(typed_number, ids)))
+    values = list(_phase_fields(record(project, project.workstream, "STATE.md").text))
+    ids = [plain_id(match[1]) for match in map(_ID.match, values) if match]
+    ids += [match[1] for match in map(_ONE_WORD.match, values) if match]
+    numbers = [number for number in map(typed_number, ids) if number]
     if not numbers:
         # A word in that place may be a custom id, or only a status.
-        return next(iter(ids), "")
-    # GSD copies `Phase: 2-01` into the front matter as `2`.
+        return ids[0] if ids else ""
+    # GSD copies `Phase: 2-01` into the front matter as `2`, so the fullest that agrees with the surest is taken.
     surest = number_key(numbers[0])
-    return max((each for each in numbers if surest in map(number_key, readings_of(each))), key=lambda n: n.count("-"))
+    agreeing = [number for number in numbers if surest in map(number_key, readings_of(number))]
+    return max(agreeing, key=lambda number: number.count("-"))
 
 
 def _phase_fields(state: str) -> Iterator[str]:
@@ -59,27 +71,30 @@ def _phase_fields(state: str) -> Iterator[str]:
 def _field(text: str, name: str) -> Iterator[str]:
     for form in _FIELDS:
         if found := re.search(form.format(name), text, re.I | re.M):
-            yield found[1][:200]
+            yield found[1][:_MOST_VALUE_CHARS]
 
 
 def _current_position(state: str) -> str | None:
     heading = _POSITION.search(state)
     if not heading:
         return None
-    return re.split(rf"(?m)^#{{1,{len(heading[1])}}} ", state[heading.end() :], maxsplit=1)[0]
+    level = len(heading[1])
+    next_heading = rf"(?m)^#{{1,{level}}} "
+    return re.split(next_heading, state[heading.end() :], maxsplit=1)[0]
 
 
 def named_milestone(project: Project, workstream: str) -> str:
-    state = record(project, workstream, "STATE.md")[1]
-    named = re.search(r"^[-* ]*(?:current )?milestone\**:\**[ \t]*[\"']?([\w.-]+)", state, re.I | re.M)
+    named = _MILESTONE.search(record(project, workstream, "STATE.md").text)
     return named[1] if named else ""
 
 
 def open_milestone(project: Project, workstream: str) -> str:
     """The milestone that STATE.md names, unless there is a sign that it has shipped."""
-    named = named_milestone(project, workstream)
-    state = record(project, workstream, "STATE.md")[1]
-    if not named or re.search(r"^\**status\**:.{0,40}(?:shipped|archived|milestone.complete)", state, re.I | re.M):
+    state = record(project, workstream, "STATE.md").text
+    named = _MILESTONE.search(state)
+    if not named or _SHIPPED.search(state):
         return ""
+    milestone = named[1]
     archive = child(project.folder_of(workstream), "milestones")
-    return "" if os.path.exists(child(archive, f"{named}-ROADMAP.md")) else named
+    has_archived_roadmap = os.path.exists(child(archive, f"{milestone}-ROADMAP.md"))
+    return "" if has_archived_roadmap else milestone

@@ -91,7 +91,7 @@ class _Walk:
                 yield from self.anything(place.enter(name, archived=lowered in _ARCHIVES))
 
     def phases(self, place: _Place) -> Iterator[Folder]:
-        numbers = {name: names.split_folder(name)[0] for name in self._subfolders(place)}
+        numbers = {name: names.split_folder(name).number for name in self._subfolders(place)}
         # Beside a phase 2-01, a folder whose number reads as 2 is taken to be numbered by milestone too.
         milestones = {number.partition("-")[0] for number in numbers.values() if "-" in number}
         is_declared = self._is_numbered_by_milestone(place.workstream)
@@ -185,7 +185,7 @@ class _Walk:
 
 
 def _phase(place: _Place, by_milestone: bool = False) -> Phase:
-    number = names.split_folder(place.name, by_milestone)[0]
+    number = names.split_folder(place.name, by_milestone).number
     return Phase(place.name, place.source, PhaseKind.PHASE, number, place.workstream, place.archived)
 
 
@@ -195,7 +195,7 @@ def _quick_task(place: _Place) -> Phase:
         number = dated_id[0]
         date = _date_of(number)
     else:
-        number = names.split_folder(name)[0]
+        number = names.split_folder(name).number
         date = None
     return Phase(name, place.source, PhaseKind.QUICK, number, place.workstream, place.archived, date=date)
 

@@ -5,17 +5,21 @@ A phase's *id* is a number (`3`, `02.1`, `12A`, `2-01`), a bracket id (`CK.02-01
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-from phasemem.kinds import ARTIFACTS
+from phasemem.kinds import ARTIFACTS, PhaseKind
 from phasemem.model import Phase
 
+#: An id as something to sort and compare: for each of its parts, a number and the letter after it.
 Key = tuple[tuple[int, str], ...]
 
 #: Bounded, so that searching a long run of dotted digits takes linear time.
 NUMBER = r"\d{1,4}[A-Za-z]?(?:(?:\.\d{1,3}){1,5}[A-Za-z]?)?"
+#: What a phase that was inserted later has after its number, as in `01A` or `01.2`.
 _INSERTED = r"(?-i:[A-Z])?(?:\.\d{1,3}){0,3}"
 #: A number that may go on after a dash, with a phase of that milestone or a plan of that phase.
 DASHED = rf"{NUMBER}(?:-\d{{1,2}}{_INSERTED}(?![A-Za-z\d])){{0,2}}"
+#: A project's code, as the `CK` of `CK-03`.
 _CODE = r"[A-Z][A-Z\d_]{0,39}"
 #: `[CK.02] 01` as people write it, with or without a plan, and `CK.02-01` as files are named.
 BRACKETED = rf"(?-i:{_CODE})\.\d{{2,3}}(?:\] ?(?:[Pp]hase )?{DASHED}|-\d{{2,3}}(?:\.\d{{2,3}})?)"
@@ -25,10 +29,12 @@ _NO_ID = (
     r"|DONE|TBD|IDS?|NOT?|NN|XX|DEC|D\d+)(?![A-Z\d_]))"
 )
 _LATER_WORDS = rf"(?:-{_NO_ID}{_CODE}){{0,8}}"
+#: An id in capitals, as `AUTH` or `AUTH-SSO`.
 CUSTOM = rf"(?-i:{_NO_ID}[A-Z][A-Z\d_]{{1,39}}(?:\.\d{{1,3}}){{0,3}}{_LATER_WORDS})(?![A-Za-z\d_])"
 #: An id of any form, where the text has said that a phase comes next. `plain_id` gives its usual spelling.
 ID = rf"(?:\[?{BRACKETED}|(?-i:{_NO_ID}[A-Z][A-Z\d_]{{1,39}}-)?{DASHED}|{CUSTOM})"
 
+#: What may stand before the number in a folder's name: `phase-`, a version, a bracket or a project's code.
 _FOLDER_PREFIX = (
     rf"(?:phase[-_ ]?|v\d+(?:\.\d+)+-|\[[^\]]{{1,20}}\][-_ ]?|(?:[a-z][a-z\d_]{{0,11}}|(?-i:{_CODE}))(?:\.\d+)?-)?"
 )
@@ -39,21 +45,36 @@ _KINDS = frozenset(kind.name for kind in ARTIFACTS if kind.is_in_file_name)
 #: In a key, these stand for a dash and for a name. Both are larger than any number.
 _DASH = (10**9, "")
 _NAME = 10**9 + 1
+_MOST_DIGITS = 9
 _BACKLOG = 999
 
 
-def split_folder(name: str, by_milestone: bool = False) -> tuple[str, str]:
-    """A phase folder's number, as it is spelled there, and its slug. `CK-03-api` gives `03` and `api`.
+class FolderName(NamedTuple):
+    #: As it is spelled there; empty when the folder has none.
+    number: str
+    slug: str
+
+
+class Bracket(NamedTuple):
+    """The `CK.02` of `CK.02-01`."""
+
+    code: str
+    milestone: int
+
+
+def split_folder(name: str, by_milestone: bool = False) -> FolderName:
+    """A phase folder's number and its slug. `CK-03-api` gives `03` and `api`.
 
     `02-01-tax` is phase 1 of milestone 2. `07-12-factor` is phase 7, unless phases are numbered `by_milestone`.
     """
     match = _FOLDER.fullmatch(name)
     if not match:
-        return "", name
-    first = r"\d\d" if by_milestone else r"0\d"
-    more = re.match(rf"-{first}{_INSERTED}(?:-0\d{_INSERTED})?(?=-|$)", match["rest"])
-    within = more[0] if more else ""
-    return match["number"] + within, match["rest"].removeprefix(within).lstrip("-_ .")
+        return FolderName("", name)
+    digits = r"\d\d" if by_milestone else r"0\d"
+    dashed = re.match(rf"-{digits}{_INSERTED}(?:-0\d{_INSERTED})?(?=-|$)", match["rest"])
+    rest_of_number = dashed[0] if dashed else ""
+    slug = match["rest"].removeprefix(rest_of_number).lstrip("-_ .")
+    return FolderName(match["number"] + rest_of_number, slug)
 
 
 def is_number(phase_id: str) -> bool:
@@ -64,7 +85,9 @@ def is_number(phase_id: str) -> bool:
 def number_key(number: str) -> Key:
     """Equal for every spelling of one id. Numbers are in order: 2 < 2.1 < 2-01 < 2A < 10."""
     if bracket := _BRACKET_ID.fullmatch(number):
-        return (_NAME, bracket["code"].lower()), (int(bracket["milestone"][:9]), ""), *number_key(bracket["number"])
+        code = (_NAME, bracket["code"].lower())
+        milestone = (int(bracket["milestone"][:_MOST_DIGITS]), "")
+        return code, milestone, *number_key(bracket["number"])
     if number and not is_number(number):
         return ((_NAME, number.lower()),)
     key = []
@@ -107,8 +130,10 @@ def typed_number(typed: str) -> str:
 
 def typed_id(typed: str) -> str:
     """As `typed_number`, or a custom id in capitals."""
+    if number := typed_number(typed):
+        return number
     custom = re.fullmatch(rf"(?:[Pp]hase )?({CUSTOM})", typed.strip())
-    return typed_number(typed) or (custom[1] if custom else "")
+    return custom[1] if custom else ""
 
 
 def ids_of(phase: Phase) -> tuple[str, ...]:
@@ -121,32 +146,35 @@ def ids_of(phase: Phase) -> tuple[str, ...]:
     if not custom:
         return ()
     # Its first word may be the project's code.
-    return tuple(filter(None, (custom[0], custom[0].partition("-")[2])))
+    whole = custom[0]
+    without_code = whole.partition("-")[2]
+    return (whole, without_code) if without_code else (whole,)
 
 
 def id_of(phase: Phase) -> str:
     return next(iter(ids_of(phase)), "")
 
 
-def bracket_of(phase: Phase) -> tuple[str, int] | None:
+def bracket_of(phase: Phase) -> Bracket | None:
     """The project's code and the milestone, for a folder such as `CK.02-01-tax`."""
     bracket = _BRACKET_ID.match(phase.name)
+    # `v1.2-03` has the same shape, and is a version.
     if not bracket or re.fullmatch(r"[Vv]\d+", bracket["code"]):
         return None
-    return bracket["code"], int(bracket["milestone"])
+    return Bracket(bracket["code"], int(bracket["milestone"]))
 
 
 def rank_of(phase: Phase) -> Key:
     """For sorting phases by id. Under the bracket convention the milestone comes first."""
     bracket = bracket_of(phase)
-    milestone = ((bracket[1], ""), _DASH) if bracket else ()
+    milestone = ((bracket.milestone, ""), _DASH) if bracket else ()
     return milestone + number_key(phase.number)
 
 
 def is_backlog(phase: Phase) -> bool:
     """Whether it is an idea that GSD has parked under 999."""
     rank = rank_of(phase)
-    return phase.kind == "phase" and len(rank) > 1 and rank[0][0] == _BACKLOG
+    return phase.kind == PhaseKind.PHASE and len(rank) > 1 and rank[0][0] == _BACKLOG
 
 
 def is_sentinel(phase: Phase) -> bool:
@@ -161,13 +189,15 @@ def artifact_kind(file_name: str) -> str | None:
     stem, _, extension = file_name.rpartition(".")
     if extension.lower() not in ("md", "markdown") or stem.startswith("."):
         return None
-    words = re.split(r"[-_ .]", stem)[::-1]
-    shouted = [word for word in words if word.isupper() and word.isalpha()]
-    for word in shouted or words:
+    last_first = re.split(r"[-_ .]", stem)[::-1]
+    in_capitals = [word for word in last_first if word.isupper() and word.isalpha()]
+    # Beside words in capitals, a word in lower case counts only at the very end.
+    candidates = [*in_capitals, last_first[0]] if in_capitals else last_first
+    for word in candidates:
         if word.lower() in _KINDS:
             return word.lower()
-    return words[0].lower() if words[0].lower() in _KINDS else None
+    return None
 
 
 def title_of(folder_name: str) -> str:
-    return re.sub(r"[-_]+", " ", split_folder(folder_name)[1]).strip() or folder_name
+    return re.sub(r"[-_]+", " ", split_folder(folder_name).slug).strip() or folder_name

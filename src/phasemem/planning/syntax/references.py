@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from phasemem.model import Reference
 from phasemem.planning.syntax.names import BRACKETED, DASHED, ID, NUMBER, plain_id
 from phasemem.text.labels import LABEL
 
 _LABEL = re.compile(rf"(?=D)(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
+#: Each way of naming a phase. The first lookahead only makes the search fast.
 _PHASE = re.compile(
     rf"(?=[A-Zpf阶\d])(?:(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)(?P<listed>{DASHED})(?![A-Za-z\d])"
     rf"|\b(?P<bracketed>{BRACKETED})(?:-CONTEXT|-\d\d-SUMMARY)?(?![A-Za-z\d])"
@@ -19,20 +21,44 @@ _PHASE = re.compile(
     rf"|(?<![\w./-])((?:\d\d?-0\d|\d\d)[A-Z]?(?:\.\d+[A-Za-z]?)?)(?='s D-| D-))",
     re.A,
 )
+#: The further phases of a list, as in "Phases 3, 4 and 7".
 _MORE_NUMBERS = re.compile(rf"(?:/|, ?| and | & |\+)({NUMBER})(?![\w-])")
 _MORE_DASHED = re.compile(rf"(?:/|, ?| and | & |\+)(?!\d{{4}})({DASHED})(?![\w-])")
 #: "Phases 3-5" are several, so an id beside them is not surely of the first.
 _SEVERAL = re.compile(r"[A-Za-z]+ses[ -]?\d[\w.]*-[1-9]")
+#: What may stand between a phase and a decision's id that is surely of that phase.
 _BESIDE = re.compile(r"""(?:\.md|['’]s|CONTEXT|[Dd]ecisions?|locked|Plan \d+|[\s`*:,(\[§—–-])*""")
+#: What may stand between two ids of one list, and between the two ends of a range.
 _BETWEEN = re.compile(r"(?:\([^()]{0,120}\)|and|or|[\s`*,;/+&])*")
 _RANGE = re.compile(r"[`* ]*(?:\.{2,3}|…|–|through|thru)[`* ]*")
 _NAMED = rf"(?:[PpFf]h?ase[ -]?({DASHED})|Phase ({ID})|\[?({BRACKETED}))"
+#: A phase that is named right after an id, as in "D-04 (Phase 3)" or "D-04 from Phase 3".
 _AFTER = re.compile(rf"[`*]* ?(?:\(|(?:from|in|of|da|na|de) (?:the )?){_NAMED}(?![A-Za-z\d])")
-_SHORTHAND = re.compile(r"(/|\.\.)-?(\d{1,3}[a-z]?)(?![\w.-]\w)")
+#: A further id that is given by its number alone, as in `D-04/05` or `D-04..07`.
+_SHORTHAND = re.compile(r"(?P<joint>/|\.\.)-?(?P<number>\d{1,3}[a-z]?)(?![\w.-]\w)")
+_COUNTED = re.compile(r"(?P<prefix>.*?)(?P<digits>\d+)")
 _BLOCK_START = re.compile(r"[\s>]*(?:[-*+] |\d+[.)] |#|\||</?\w+>$|$)")
 _MAX_RANGE = 40
+#: A phase this far before an id is not beside it. Of the text between two ids, only so much is looked at.
+_FAR_CHARS = 40
+_MOST_GAP_CHARS = 200
 #: In one artifact, counting those that ranges stand for.
 MAX_REFERENCES = 20_000
+
+
+class Mention(NamedTuple):
+    """A reference, with where it starts and ends in its passage."""
+
+    start: int
+    end: int
+    reference: Reference
+
+
+class _Owner(NamedTuple):
+    """The phase that an id seems to be of, and whether that is sure (`tight`) or a guess (`loose`)."""
+
+    phase: str
+    bond: str
 
 
 def label_key(label: str) -> str:
@@ -45,79 +71,127 @@ def mentioned_phases(text: str) -> list[str]:
     numbers = []
     for match in _PHASE.finditer(text):
         numbers.append(_id_in(match))
-        at = match.end()
-        listing = _MORE_DASHED if "-" in numbers[-1] else _MORE_NUMBERS
-        while match["listed"] and (more := listing.match(text, at)):
+        if not match["listed"]:
+            continue
+        further = _MORE_DASHED if "-" in numbers[-1] else _MORE_NUMBERS
+        position = match.end()
+        while more := further.match(text, position):
             numbers.append(more[1])
-            at = more.end()
+            position = more.end()
     return numbers
 
 
 def _id_in(match: re.Match[str]) -> str:
+    """Of a pattern's several forms, only the group of the one that matched has a value."""
     return plain_id(match[match.lastindex or 0])
 
 
 def find_references(text: str) -> list[Reference]:
     """Every mention of a decision's id in an artifact, each way of mentioning it once."""
     found: dict[tuple[str, str, str], Reference] = {}
-    mentions = (each for line, passage in passages(text) if "D" in passage for each in references_in(passage, line))
-    for _, _, reference in islice(mentions, MAX_REFERENCES):
+    for _, _, reference in islice(_mentions(text), MAX_REFERENCES):
         found.setdefault((reference.label, reference.phase, reference.bond), reference)
     return list(found.values())
 
 
+def _mentions(text: str) -> Iterator[Mention]:
+    for line, passage in passages(text):
+        # Every id has a D, and this is far quicker than the pattern.
+        if "D" in passage:
+            yield from references_in(passage, line)
+
+
 def passages(text: str) -> Iterator[tuple[int, str]]:
     """Each bullet, paragraph or heading, unwrapped, with its first line."""
-    start, held = 1, list[str]()
+    start = 1
+    held: list[str] = []
+    # The empty line at the end closes the last passage.
     for number, line in enumerate([*text.split("\n"), ""], 1):
         if held and (_BLOCK_START.match(line) or held[0].startswith("#")):
             yield start, " ".join(held)
             held = []
         if line.strip():
-            start = start if held else number
+            if not held:
+                start = number
             held.append(line.strip().lstrip("> "))
 
 
-def references_in(passage: str, line: int) -> Iterator[tuple[int, int, Reference]]:
-    """The ids in one passage, each with where it starts and ends."""
+def references_in(passage: str, line: int) -> Iterator[Mention]:
+    """The ids in one passage, with those that its ranges and shorthands stand for."""
     labels = list(_LABEL.finditer(passage))
-    phases = list(_PHASE.finditer(passage)) if labels else []
-    passed, previous_end, first_space = 0, 0, passage.find(" ", 2)
+    if not labels:
+        return
+    phases = list(_PHASE.finditer(passage))
+    phases_passed = 0
+    # Past a bullet's own mark.
+    end_of_first_word = passage.find(" ", 2)
     previous: Reference | None = None
-    for match in labels:
-        while passed < len(phases) and phases[passed].end() <= match.start():
-            passed += 1
-        before = phases[passed - 1] if passed else None
-        gap = passage[max(previous_end, match.start() - 200) : match.start()]
-        ranged = previous is not None and bool(_RANGE.fullmatch(gap))
-        phase, bond = "", "loose"
-        if before and match.start() - before.end() < 40 and _BESIDE.fullmatch(passage, before.end(), match.start()):
-            phase = _id_in(before)
-            bond = "loose" if _SEVERAL.match(before[0]) else "tight"
-        elif after := _AFTER.match(passage, match.end()):
-            phase, bond = _id_in(after), "tight"
-        elif previous and previous.phase and (ranged or _BETWEEN.fullmatch(gap)):
-            phase, bond = previous.phase, previous.bond
-        elif before:
-            phase = _id_in(before)
-            # A bullet that opens with another phase's file lists that phase's decisions.
-            bond = "tight" if before["file"] and first_space >= before.start() else "loose"
-        current, previous_end = Reference(match[0], phase, line, bond), match.end()
-        if previous and ranged:
-            yield from ((match.start(), match.end(), each) for each in _span(previous, current.label))
-        yield match.start(), match.end(), current
-        while short := _SHORTHAND.match(passage, previous_end):
-            sibling = re.sub(r"\d+[a-z]?$", short[2], current.label)
-            if short[1] == "..":
-                yield from ((short.start(), short.end(), each) for each in _span(current, sibling))
-            current, previous_end = Reference(sibling, phase, line, bond), short.end()
-            yield short.start(), short.end(), current
-        previous = current
+    previous_end = 0
+    for label in labels:
+        while phases_passed < len(phases) and phases[phases_passed].end() <= label.start():
+            phases_passed += 1
+        phase_before = phases[phases_passed - 1] if phases_passed else None
+        gap = passage[max(previous_end, label.start() - _MOST_GAP_CHARS) : label.start()]
+        ends_range = previous is not None and bool(_RANGE.fullmatch(gap))
+
+        owner = _owner_beside(passage, label, phase_before)
+        if not owner and previous and previous.phase and (ends_range or _BETWEEN.fullmatch(gap)):
+            owner = _Owner(previous.phase, previous.bond)
+        if not owner:
+            owner = _owner_further_back(phase_before, end_of_first_word)
+        reference = Reference(label[0], owner.phase, line, owner.bond)
+
+        if previous and ends_range:
+            for between in _span(previous, reference.label):
+                yield Mention(label.start(), label.end(), between)
+        for mention in _with_shorthands(passage, Mention(label.start(), label.end(), reference)):
+            yield mention
+            previous = mention.reference
+            previous_end = mention.end
+
+
+def _owner_beside(passage: str, label: re.Match[str], phase_before: re.Match[str] | None) -> _Owner | None:
+    """The phase that is named right before an id, or else right after it."""
+    if phase_before:
+        is_near = label.start() - phase_before.end() < _FAR_CHARS
+        if is_near and _BESIDE.fullmatch(passage, phase_before.end(), label.start()):
+            return _Owner(_id_in(phase_before), "loose" if _SEVERAL.match(phase_before[0]) else "tight")
+    if phase_after := _AFTER.match(passage, label.end()):
+        return _Owner(_id_in(phase_after), "tight")
+    return None
+
+
+def _owner_further_back(phase_before: re.Match[str] | None, end_of_first_word: int) -> _Owner:
+    if not phase_before:
+        return _Owner("", "loose")
+    # A bullet that opens with another phase's file lists that phase's decisions.
+    opens_with_file = phase_before["file"] and phase_before.start() <= end_of_first_word
+    return _Owner(_id_in(phase_before), "tight" if opens_with_file else "loose")
+
+
+def _with_shorthands(passage: str, mention: Mention) -> Iterator[Mention]:
+    """A mention, and then the ids that follow it by their numbers alone."""
+    yield mention
+    while short := _SHORTHAND.match(passage, mention.end):
+        last = mention.reference
+        label = re.sub(r"\d+[a-z]?$", short["number"], last.label)
+        if short["joint"] == "..":
+            for between in _span(last, label):
+                yield Mention(short.start(), short.end(), between)
+        mention = Mention(short.start(), short.end(), Reference(label, last.phase, last.line, last.bond))
+        yield mention
 
 
 def _span(first: Reference, last_label: str) -> Iterator[Reference]:
     """The ids strictly between the two ends of a range."""
-    low, high = (re.fullmatch(r"(.*?)(\d+)", label) for label in (first.label, last_label))
-    if low and high and low[1] == high[1] and int(high[2]) - int(low[2]) <= _MAX_RANGE:
-        for number in range(int(low[2]) + 1, int(high[2])):
-            yield Reference(f"{low[1]}{number:0{len(low[2])}}", first.phase, first.line, "range")
+    low = _COUNTED.fullmatch(first.label)
+    high = _COUNTED.fullmatch(last_label)
+    if not low or not high or low["prefix"] != high["prefix"]:
+        return
+    start = int(low["digits"])
+    stop = int(high["digits"])
+    if stop - start > _MAX_RANGE:
+        return
+    width = len(low["digits"])
+    for number in range(start + 1, stop):
+        yield Reference(f"{low['prefix']}{number:0{width}}", first.phase, first.line, "range")
