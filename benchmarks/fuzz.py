@@ -85,7 +85,12 @@ def text_of(data: bytes) -> str:
 def fuzz_reader(choice: int, text: str) -> None:
     """Any text is refused, or gives items that can be stored, cited and quoted."""
     try:
-        found = digest(Drawer("drawer", "phase", "name", KINDS[choice % len(KINDS)], "room", None), text.encode("utf-8", "replace"), True, ())
+        found = digest(
+            Drawer("drawer", "phase", "name", KINDS[choice % len(KINDS)], "room", None),
+            text.encode("utf-8", "replace"),
+            True,
+            (),
+        )
     except Refused:
         return
     json.dumps(as_json(found.outline), ensure_ascii=False).encode()

@@ -17,7 +17,9 @@ DECISION = "<decisions>\n- **D-01:** "
 
 
 def digested(kind, text):
-    return digest.digest(Drawer("drawer", "phase", "name", kind, "room", None), text.encode("utf-8", "replace"), True, ())
+    return digest.digest(
+        Drawer("drawer", "phase", "name", kind, "room", None), text.encode("utf-8", "replace"), True, ()
+    )
 
 
 @pytest.mark.parametrize(("limit", "value", "line"), [("MAX_LINES", 4, 5), *(("MAX_TOKENS", n, 4) for n in (13, 16))])

@@ -117,4 +117,5 @@ def decoded(value: str) -> str:
 
 def _encodes_a_stand_in(value: str) -> bool:
     text = decoded(value)
-    return bool(text) and (is_stand_in(text) or bool(re.fullmatch(r"[\w:-]*<.*>", text)))
+    user, _, password = text.partition(":")
+    return bool(text) and (user == password or is_stand_in(text) or bool(re.fullmatch(r"[\w:-]*<.*>", text)))

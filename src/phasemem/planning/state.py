@@ -8,7 +8,7 @@ from typing import NamedTuple
 from phasemem.checkout.project import Project
 from phasemem.files import child
 from phasemem.planning.syntax.names import ID, number_key, plain_id, readings_of, typed_number
-from phasemem.text import front_matter
+from phasemem.text import front_matter, typography
 
 _POSITION = re.compile(r"^(#{2,3}) +current position[ \t]*$", re.I | re.M)
 #: The ways to write a field, in the order in which GSD tries them. The last is for files edited by hand.
@@ -36,7 +36,7 @@ class Record(NamedTuple):
 def record(project: Project, workstream: str, name: str) -> Record:
     """One of a workstream's own files, such as STATE.md."""
     path = child(project.folder_of(workstream), name)
-    return Record(project.relative(path), project.text(path))
+    return Record(project.relative(path), typography.plain(project.text(path)))
 
 
 def current_phase(project: Project) -> str:
