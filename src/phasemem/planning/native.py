@@ -16,7 +16,7 @@ from phasemem.model import Item, Phase, make_id
 from phasemem.planning.directory import Directory
 from phasemem.planning.roadmap import roadmap_entry
 from phasemem.planning.state import current_phase, record
-from phasemem.planning.syntax import conflicts
+from phasemem.planning.syntax import blanking
 from phasemem.planning.syntax.names import BRACKETED, DASHED, ID, NUMBER, plain_id
 
 __all__ = ["current_phase", "graph_items", "graph_path", "roadmap_entry", "state_items"]
@@ -49,7 +49,7 @@ class _Entry(NamedTuple):
 def state_items(project: Project, workstream: str, phases: Iterable[Phase] = ()) -> list[Item]:
     """STATE.md's decisions and concerns, in its order. `phase` is the id that a line is tagged with, among `phases`."""
     source, state = record(project, workstream, "STATE.md")
-    state, _ = conflicts.without_conflicts(state)
+    state, _ = blanking.without_conflicts(state)
     refusal = guard.check(state)
     if refusal and refusal.opted_out:
         return []

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from phasemem.model import Change, Excerpt, Extent, Reference
-from phasemem.planning.syntax import prose, references
+from phasemem.planning.syntax import blanking, prose, references
 from phasemem.planning.syntax.names import BRACKETED, DASHED, ID
 from phasemem.text import front_matter
 from phasemem.text.labels import LABEL
@@ -133,7 +133,7 @@ def _stated(text: str, excerpts: Sequence[Excerpt], everywhere: bool) -> Iterato
     for found in excerpts:
         if found.kind == "decision" and found.line in front_lines:
             yield from _in_passage(" ".join(found.text[:6000].split()), found.line, found, not everywhere)
-    for line, passage in references.passages(prose.without_fences(text)):
+    for line, passage in references.passages(blanking.without_fences(text)):
         host = hosts.get(line)
         is_front = line in front_lines or line + 1 == front_lines.start
         if is_front and not (host and host.kind == "note"):

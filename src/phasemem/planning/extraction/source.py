@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from phasemem.model import Excerpt
-from phasemem.planning.syntax import conflicts, decision_starts, lenient_yaml, markdown, prose
+from phasemem.planning.syntax import blanking, decision_starts, lenient_yaml, markdown, prose
 from phasemem.planning.syntax.markdown import Document, Line
 from phasemem.text import typography
 
@@ -34,7 +34,7 @@ class Source:
         #: The lines on which the conflicts of an unfinished merge start. Both their sides are blanked in `text`.
         self.conflicts: list[int] = []
         if tidy:
-            self.text, self.conflicts = conflicts.without_conflicts(typography.plain(given))
+            self.text, self.conflicts = blanking.without_conflicts(typography.plain(given))
         self.was_tidied = self.text != given
         #: `body` is `text` with the lines of its front matter blanked.
         self.front, self.body, self.unread_front = lenient_yaml.split(self.text)

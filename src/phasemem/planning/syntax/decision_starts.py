@@ -25,7 +25,7 @@ _IN_A_LINE = re.compile(rf"(?:(?<=[.;!?:]) +|(?<=[。；])|\s?<br ?/?> ?|(?:, |\
 _MARGIN = re.compile(r"(?P<indent>[ \t>]*)(?P<marker>(?:[-*+]|\d{1,3}[.)]|#{1,6}) +(?:\[[ xX]\] )?)?")
 #: Bullets that Markdown does not know, a dash with no space after it, and HTML.
 _ODD_MARKER = re.compile(
-    rf"^([ \t>]*)(?:[·●◦‣▪○■►→✓✅] ?|\(\w{{1,2}}\) |-(?=\*\*|D)|<(?:li|p)>)(?=(?:\*\*|__)?{LABEL})"
+    rf"^([ \t>]*)(?:[·●◦‣▪○■►→✓✅] ?|\(\w{{1,2}}\) |-(?=\*\*|D)|<(?:li|p)>)(?=[*_`]*{_BARE_LABEL})"
 )
 #: `Decision D-02:` and `### 2. D-02:`.
 _WORDS_BEFORE = re.compile(

@@ -24,7 +24,6 @@ _SLOT = re.compile(r"\[[^\[\]]*\](?!\()|\{\{[^{}]*\}\}|\{[a-z_ ]+\}|<[a-z_ ]+>|\
 _LEAD = re.compile(rf"(?:[^\w\s*_~`\[(\"']+ ?)?(?P<open>[*_~`\[]*)(?P<label>(?i:{LABEL}))(?P<rest>.{{0,12}})", re.S)
 _FIELD = re.compile(r"(?:\*\*|__)([^*:]{1,30}?)(?::(?:\*\*|__)|(?:\*\*|__) ?:)[ \t]*")
 _PATH = re.compile(r"(?<![\w./@-])(?:[\w.@\[\]-]{1,100}+/){0,12}[\w.@-]{1,100}\.[A-Za-z]\w{0,7}(?![\w/(])")
-_HIDDEN = re.compile(r"^[ \t>]*(```|~~~)[^`\n]*\n(?:.*\n){0,400}?[ \t>]*\1.*|<!--(?:(?!<!--)[\s\S]){0,4000}?-->", re.M)
 _DATE = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 
@@ -67,11 +66,6 @@ def defined_label(text: str) -> str:
 def plain(text: str) -> str:
     """A heading or a label without its emphasis."""
     return re.sub(r"\*\*|__", "", text).strip(" :*")
-
-
-def without_fences(text: str) -> str:
-    """`text` with its code examples and comments blanked, line for line."""
-    return _HIDDEN.sub(lambda match: "\n" * match[0].count("\n"), text)
 
 
 def fields_of(text: str) -> dict[str, str]:

@@ -1,12 +1,16 @@
-"""The markers that git leaves in a file when a merge is not finished."""
+"""Blank, line for line, what is not an artifact's own word: code examples, and both sides of an unfinished merge."""
 
 import re
 
-from phasemem.planning.syntax import prose
-
+_HIDDEN = re.compile(r"^[ \t>]*(```|~~~)[^`\n]*\n(?:.*\n){0,400}?[ \t>]*\1.*|<!--(?:(?!<!--)[\s\S]){0,4000}?-->", re.M)
 _OPENING = re.compile(r"<{7}(?: |$)")
 _DIVIDER = re.compile(r"={7}\s*$")
 _CLOSING = re.compile(r">{7}(?: |$)")
+
+
+def without_fences(text: str) -> str:
+    """`text` with its code examples and comments blanked."""
+    return _HIDDEN.sub(lambda match: "\n" * match[0].count("\n"), text)
 
 
 def without_conflicts(text: str) -> tuple[str, list[int]]:
@@ -15,7 +19,7 @@ def without_conflicts(text: str) -> tuple[str, list[int]]:
         return text, []
     lines = text.split("\n")
     # A code example may well show such markers.
-    outside_examples = prose.without_fences(text).split("\n")
+    outside_examples = without_fences(text).split("\n")
     starts = []
     opening = None
     is_divided = False
