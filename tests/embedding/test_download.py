@@ -11,6 +11,7 @@ import pytest
 from filelock import FileLock
 from gsd_kit import processes_of
 from hub_kit import until
+from palace_kit import call
 
 from phasemem.embedding import model_files
 from phasemem.errors import ModelUnavailable
@@ -23,8 +24,8 @@ HALF = 2048
 class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         name = self.path.partition("/resolve/")[2].partition("/")[2]
-        self.send_response(200 if name in FILES else 404)
-        self.send_header("Content-Length", str(len(FILES.get(name, b""))))
+        self.send_response(200 if name in self.server.files else 404)
+        self.send_header("Content-Length", str(len(self.server.files.get(name, b""))))
         self.send_header("ETag", f'"{name.encode().hex()}"')
         self.send_header("X-Repo-Commit", "1" * 40)
         self.end_headers()
@@ -32,12 +33,12 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         name = self.do_HEAD()
-        if name not in FILES:
+        if name not in self.server.files:
             return
         self.server.fetched.append(name)
-        self.wfile.write(FILES[name][:HALF])
+        self.wfile.write(self.server.files[name][:HALF])
         self.server.goes_on.wait(120)
-        self.wfile.write(FILES[name][HALF:])
+        self.wfile.write(self.server.files[name][HALF:])
 
     def log_message(self, *_):
         pass
@@ -46,6 +47,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(home, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as made:
+        made.files = FILES
         made.fetched = []
         made.goes_on = threading.Event()
         threading.Thread(target=made.serve_forever, args=(0.02,), daemon=True).start()
@@ -61,6 +63,20 @@ def server(home, monkeypatch):
 
 def partial_files():
     return list(model_files.cache_folder().rglob("*.incomplete"))
+
+
+def test_sync_downloads_the_model_on_first_use(project, model, server, home, monkeypatch):
+    # The server hands out this machine's copy of the real model, so that no test run fetches it anew.
+    server.files = {
+        model_files.WEIGHTS[0]: Path(model.weights).read_bytes(),
+        "tokenizer.json": Path(model.tokenizer).read_bytes(),
+    }
+    server.goes_on.set()
+    monkeypatch.delenv("HF_HUB_CACHE")
+    project.phase("01-a", "Refunds take a fortnight")
+    assert call(project, "sync").embedded == 2
+    assert server.fetched == list(server.files)
+    assert list(home.rglob("*.onnx"))
 
 
 def test_it_goes_on_after_the_command_has_ended(server, home):

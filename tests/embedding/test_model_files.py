@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 
@@ -14,13 +13,6 @@ def test_the_cache_is_where_huggingface_hub_keeps_it(variable, tmp_path, monkeyp
     ask = "from huggingface_hub import constants; print(constants.HF_HUB_CACHE)"
     theirs = subprocess.run([sys.executable, "-c", ask], capture_output=True, text=True, check=True).stdout
     assert str(model_files.cache_folder()) == theirs.strip()
-
-
-def test_sync_downloads_the_model_on_first_use(project, home, monkeypatch):
-    monkeypatch.delenv("PHASEMEM_MODEL")
-    project.phase("01-a", "Refunds take a fortnight")
-    assert project.json("sync")["embedded"] == 2
-    assert any(name.endswith(".onnx") for _, _, names in os.walk(home) for name in names)
 
 
 def test_offline_a_recall_goes_on_by_keywords(project, monkeypatch):

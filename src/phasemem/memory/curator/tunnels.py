@@ -183,5 +183,5 @@ def _shareable(items: Iterable[Item]) -> list[Item]:
 
 
 def _subject(item: Item) -> str:
-    """For a problem, the trouble and its fix without the bookkeeping. For any other item, its text."""
+    """For a problem, the openings of its title, issue and fix. For any other item, its text."""
     return quoting.trouble(item.detail, _TROUBLE_CHARS).strip() or item.text
