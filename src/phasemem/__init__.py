@@ -2,6 +2,8 @@
 
 __version__ = "0.1.0"
 __all__ = [
+    "Applied",
+    "Backlog",
     "Capture",
     "Curated",
     "DiaryEntry",
@@ -16,6 +18,7 @@ __all__ = [
     "Recall",
     "Refused",
     "SettingsError",
+    "Sheet",
     "Shown",
     "Synced",
     "UsageError",
@@ -28,6 +31,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from phasemem.errors import NotFound, PalaceUnavailable, PhasememError, Refused, SettingsError, UsageError
     from phasemem.model import (
+        Applied,
+        Backlog,
         Capture,
         Curated,
         DiaryEntry,
@@ -36,6 +41,7 @@ if TYPE_CHECKING:
         Hits,
         Item,
         Recall,
+        Sheet,
         Shown,
         Synced,
         WakeUp,

@@ -31,6 +31,7 @@ class DrawerKind(StrEnum):
     NOTE = "note"
     DIARY = "diary"
     GRAPH = "graph"
+    RULINGS = "rulings"
 
 
 class ItemKind(StrEnum):
@@ -49,6 +50,26 @@ class ItemKind(StrEnum):
     DOCUMENT = "document"
     #: A stretch of a drawer that lies outside all its items.
     PASSAGE = "passage"
+
+
+class Verdict(StrEnum):
+    """What may be ruled of an earlier item. The gentlest comes first."""
+
+    #: The new one changes nothing of it, whatever an artifact or a guess says.
+    STANDS = "stands"
+    AMENDED = "amended"
+    REPLACED = "replaced"
+    #: It was put off, and has now been taken up.
+    DONE = "done"
+    #: It no longer stands, and nothing took its place.
+    WITHDRAWN = "withdrawn"
+
+
+class Judge(StrEnum):
+    """Who made a ruling."""
+
+    PERSON = "person"
+    MODEL = "model"
 
 
 class Room(StrEnum):
@@ -118,6 +139,7 @@ ARTIFACTS = (
         states_changes=True,
     ),
     ArtifactKind(DrawerKind.DEBUG, Room.PROBLEMS, reader="debug", filed_at=("execute:wave:post",)),
+    ArtifactKind(DrawerKind.RULINGS, Room.DECISIONS),
     ArtifactKind(DrawerKind.DOCUMENT, Room.DOCUMENTS, reader="document"),
     ArtifactKind(DrawerKind.INSTRUCTIONS, Room.INSTRUCTIONS, reader="instructions"),
     ArtifactKind(DrawerKind.TRANSCRIPT, Room.CONVERSATIONS),

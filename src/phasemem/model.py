@@ -9,6 +9,7 @@ from typing import Any, Literal
 Outcome = Literal["filed", "updated", "moved", "unchanged", "refused"]
 OUTCOMES: tuple[Outcome, ...] = ("filed", "updated", "moved", "unchanged", "refused")
 BRIEF_NAME = "MEMORY-RECALL.md"
+RULINGS_NAME = "MEMORY-RULINGS.md"
 
 #: Which phase had which number at some time: pairs of a number and the digest of a name.
 Numbering = frozenset[tuple[str, str]]
@@ -86,6 +87,30 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class Quoted:
+    """An item as a rulings file names it. Its words and its phase's name find it where its id has changed."""
+
+    #: Its phase's name without the number. With no `words`, whatever a person typed, such as `3 D-02`.
+    phase: str = ""
+    words: str = ""
+    id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RulingLine:
+    """One line of a rulings file."""
+
+    verdict: str
+    old: Quoted
+    new: Quoted | None
+    by: str
+    reason: str = ""
+    #: For a withdrawal, its day.
+    day: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Outline:
     """What an artifact says as a whole."""
 
@@ -103,6 +128,9 @@ class Outline:
     changes: tuple[Change, ...] = ()
     #: It holds the markers of an unfinished merge.
     is_in_conflict: bool = False
+    #: Of a rulings file: its lines, and a mark for each item that has been reviewed.
+    rulings: tuple[RulingLine, ...] = ()
+    reviewed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +166,18 @@ class Phase:
 
 
 @dataclass(frozen=True, slots=True)
+class Amendment:
+    """The words that changed a part of a decision."""
+
+    id: str
+    text: str
+    citation: str
+    #: What a ruling gave as its reason, and who made it: `person` or `model`. Empty where an artifact states it.
+    reason: str = ""
+    ruled_by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Item:
     id: str
     kind: str
@@ -164,6 +204,10 @@ class Item:
     scope: str = "project"
     #: For text that only another branch or worktree has: that branch's name.
     elsewhere: str | None = None
+    #: One for each of `amended_by`.
+    amendments: tuple[Amendment, ...] = ()
+    #: In a search: the ended item that matched, and in whose place this one is given.
+    instead_of: str | None = None
     end_line: int = field(default=0, metadata=_INNER)
     phase_key: str = field(default="", metadata=_INNER)
     artifact: str = field(default="", metadata=_INNER)
@@ -185,7 +229,8 @@ class Fact:
     subject_id: str = ""
     object_id: str = ""
     phase: str | None = None
-    #: A learning's own source, a native edge's confidence, or whether a reversal was `stated` or `confirmed`.
+    #: A learning's own source, a native edge's confidence, or how a reversal is known: `stated` by an artifact,
+    #: `ruled` by a model or `confirmed` by a person.
     provenance: str | None = None
 
 
@@ -194,8 +239,11 @@ class Replacement:
     relation: Literal["supersedes", "amends", "candidate"]
     old: Item
     new: Item | None
-    #: The passage that says so; None when it was ruled with `supersede`.
+    #: The passage that says so; None for a ruling.
     statement: Item | None
+    #: Of a ruling: its reason, and whether a `person` or a `model` made it.
+    reason: str = ""
+    ruled_by: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,11 +265,13 @@ class Why:
     cited_by: tuple[Citation, ...]
     #: After a ruling: what kept it from being shared or mirrored.
     notes: tuple[str, ...] = ()
+    #: After a ruling: the file that now holds it, which is to be committed.
+    path: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    kind: Literal["superseded", "problem", "deferred"]
+    kind: Literal["superseded", "amended", "problem", "deferred"]
     message: str
     #: The place in the plan.
     source: str
@@ -309,6 +359,8 @@ class Curated:
     #: Each task that failed, with the cause.
     failed: Mapping[str, str]
     notes: tuple[str, ...]
+    #: The folders of the phase, and of the quick tasks and debug notes beside it, that wait for a review.
+    unreviewed: tuple[str, ...] = ()
 
     @property
     def summary(self) -> str:
@@ -394,6 +446,48 @@ class Recall:
 class Hits:
     items: tuple[Item, ...]
     notes: tuple[str, ...] = ()
+    #: How many ended items matched as well as these, and were left out.
+    hidden: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class SheetPair:
+    old: Item
+    #: The new items that are nearest to it, best first.
+    new: tuple[Item, ...]
+    #: The passage that seems to take it back, if one does.
+    statement: Item | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """The earlier decisions that a phase most likely changes, for someone to rule on."""
+
+    phase: str
+    #: Empty when there is nothing to rule on.
+    text: str
+    pairs: tuple[SheetPair, ...] = ()
+    #: How many more were close enough to matter, and did not fit.
+    left_out: int = 0
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Applied:
+    #: How many verdicts were written, and to which file.
+    applied: int
+    path: str
+    #: Those that close or amend something.
+    changed: tuple[Replacement, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    #: What nobody has reviewed as it now reads, newest first.
+    phases: tuple[RelatedPhase, ...]
+    #: About what a model would read and write to review it all.
+    tokens: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,11 @@ def possible_reversal(pair: Replacement) -> str:
     return f"Newer: {newer}\nPossibly replaced: {brief_line(pair.old)}"
 
 
+def waiting_for_review(count: int, tokens: int) -> str:
+    phases = "1 phase or task waits" if count == 1 else f"{count} phases and tasks wait"
+    return f"{phases} for a review, at a cost of about {round(tokens, -2):,} tokens at most"
+
+
 def refusal_lines(results: Iterable[Capture]) -> list[str]:
     return [f"refused {each.source or 'the text'}: {each.reason}" for each in results if each.outcome == "refused"]
 

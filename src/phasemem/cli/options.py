@@ -28,6 +28,10 @@ def add_time_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--history", action="store_true", help="also what no longer stands")
 
 
+def add_judge_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument("--by", choices=("person", "model"), default=default, help=f"who rules ({default})")
+
+
 def text_argument(words: list[str]) -> str:
     """The text that a command was given; a lone `-` stands for standard input."""
     if words == ["-"]:

@@ -79,6 +79,10 @@ class Settings(BaseSettings):
         ge=config.LEAST_RECALL_BUDGET,
         description="Characters in the whole of MEMORY-RECALL.md; 500 or more.",
     )
+    review_in_loop: bool = Field(
+        True, description="Hand the host's model a review sheet at `discuss:post`, at `plan:pre` and at ship."
+    )
+    review_budget: int = Field(16_000, ge=4000, description="Characters in a review sheet; 4000 or more.")
     deadline_s: float = Field(
         config.DEFAULT_DEADLINE_S,
         gt=0,

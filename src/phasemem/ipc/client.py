@@ -18,8 +18,9 @@ from phasemem.ipc.wire import Reply, Request
 _TOO_SLOW = "the deadline passed; run phasemem sync once, or raise deadline_s"
 #: With -P, a project's own files cannot shadow the modules that the worker imports.
 _WORKER_ARGUMENTS = ("-P", "-m", "phasemem.worker")
-#: Only the full parser can deal with a command line that holds one of these.
-_NEVER_FORWARDED = frozenset({"--", "-h", "--help"})
+#: Only the full parser can deal with a command line that holds one of these, and only this process
+#: has the standard input and the working folder that `--apply` may mean.
+_NEVER_FORWARDED = frozenset({"--", "-h", "--help", "--apply"})
 _LAST_WORDS_CHARS = 200
 
 
@@ -57,7 +58,8 @@ def forward(arguments: list[str]) -> Forwarded:
     """Have the hub run a typed command, if it is one that a hub makes faster, and print what it said."""
     from phasemem.ipc.command_table import FORWARDED  # A hook has no need of it.
 
-    if not arguments or arguments[0] not in FORWARDED or not _NEVER_FORWARDED.isdisjoint(arguments):
+    flags = (word.partition("=")[0] for word in arguments)
+    if not arguments or arguments[0] not in FORWARDED or not _NEVER_FORWARDED.isdisjoint(flags):
         return Forwarded()
     given = Arguments(arguments)
     if given.fault:

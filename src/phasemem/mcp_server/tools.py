@@ -13,7 +13,7 @@ from phasemem.errors import Refused, UsageError
 from phasemem.memory.agents.handoffs import Handoff
 from phasemem.memory.agents.registry import CLAIM_S, Claimed, Working
 from phasemem.memory.upkeep.status import Status
-from phasemem.model import Capture, DiaryEntry, Fact, Hits, Recall, Shown, Why
+from phasemem.model import Applied, Backlog, Capture, DiaryEntry, Fact, Hits, Recall, Shown, Why
 from phasemem.palace import Palace
 
 Phase = Annotated[str | int | None, Field(description="A phase's number, folder name or path.")]
@@ -23,6 +23,8 @@ Id = Annotated[str, Field(description="An id from a brief or a search, or a phas
 Agent = Annotated[str, Field(description="Your name; the wake-up gives it.")]
 Limit = Annotated[int, Field(ge=1, le=200)]
 Texts = list[str] | None
+Judge = Annotated[Literal["person", "model"], Field(description="`person` only when the user has said so.")]
+Verdicts = Annotated[list[dict[str, str]] | None, Field(description="Each has old, new, verdict and reason.")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,13 @@ def tool(*, is_read_only: bool = False) -> Callable[[_Function], _Function]:
         return function
 
     return offer
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    sheet: str | None = None
+    applied: Applied | None = None
+    pending: Backlog | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,10 +158,30 @@ def save(
 
 @tool()
 def supersede(
-    palace: Palace, old: Id, new: Id, partial: bool = False, dismiss: bool = False, undo: bool = False
+    palace: Palace,
+    old: Id,
+    new: Id | None = None,
+    partial: bool = False,
+    dismiss: bool = False,
+    undo: bool = False,
+    withdraw: bool = False,
+    reason: str = "",
+    by: Judge = "model",
 ) -> Why:
     """Rule that `new` replaces `old`; or only a part of it (`partial`); or does not (`dismiss`). `undo` reverts."""
-    return palace.supersede(old, new, partial=partial, dismiss=dismiss, undo=undo)
+    return palace.supersede(
+        old, new, partial=partial, dismiss=dismiss, undo=undo, withdraw=withdraw, reason=reason, by=by
+    )
+
+
+@tool()
+def review(palace: Palace, phase: Phase = None, verdicts: Verdicts = None, pending: bool = False) -> Review:
+    """Get the sheet of earlier decisions that a phase may have changed; or answer it with `verdicts`."""
+    if pending:
+        return Review(pending=palace.pending_reviews())
+    if verdicts is not None:
+        return Review(applied=palace.apply_review(verdicts, phase))
+    return Review(sheet=palace.review(phase).text or "Nothing to review.")
 
 
 @tool()

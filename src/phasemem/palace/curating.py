@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from phasemem.errors import UsageError
+from phasemem.kinds import Verdict
 from phasemem.memory.capture import written_briefs
 from phasemem.memory.checks import plan_check
 from phasemem.memory.curator import prune, shipping, tunnels
 from phasemem.memory.exchange import followers
 from phasemem.memory.history import facts, graph, lookup, ruling, why
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.history.links.ruled import Ruling
 from phasemem.memory.history.moments import instant, moment
+from phasemem.memory.history.ruling import Ruling
 from phasemem.memory.upkeep import freshness
 from phasemem.model import Curated, Fact, Finding, Pruned, Replacement, Tunnel, Why
 from phasemem.palace.core import Core, typed_phase
@@ -47,18 +48,40 @@ class Curating(Core):
         view = self._view()
         return why.why(view, lookup.find_item(self.project, view, name))
 
-    def supersede(self, old: str, new: str, *, partial: bool = False, dismiss: bool = False, undo: bool = False) -> Why:
-        """Rule that `new` replaces `old`, or a part of it, or does not; or take that back. Tells of `old`."""
-        if partial + dismiss + undo > 1:
-            raise UsageError("give at most one of partial, dismiss and undo")
+    def supersede(
+        self,
+        old: str,
+        new: str | None = None,
+        *,
+        partial: bool = False,
+        dismiss: bool = False,
+        undo: bool = False,
+        withdraw: bool = False,
+        reason: str = "",
+        by: str = "person",
+    ) -> Why:
+        """Rule that `new` replaces `old`, or a part of it, or does not; withdraw `old`; or take that back.
+
+        `by` says whether a `person` or a `model` rules. The answer tells of `old`.
+        """
+        if partial + dismiss + undo + withdraw > 1:
+            raise UsageError("give at most one of partial, dismiss, undo and withdraw")
+        if withdraw and new:
+            raise UsageError("a withdrawn decision has no successor; give the old decision alone")
+        if not (new or withdraw or undo):
+            raise UsageError("give the old decision, then the new one; or withdraw the old one")
         space = self._writable()
         view = self._view()
         old_item = lookup.find_item(self.project, view, old)
-        new_item = lookup.find_item(self.project, view, new)
-        ruling.rule(space, view, old_item, new_item, None if undo else _ruling(partial, dismiss))
+        new_item = lookup.find_item(self.project, view, new) if new else None
+        if undo:
+            path = ruling.undo(space, view, old_item, new_item)
+        else:
+            verdict = _verdict(partial, dismiss, withdraw)
+            path = ruling.rule(space, view, Ruling(verdict, old_item, new_item, ruling.judge(by), reason.strip()))
+        view = self._view() if path else Knowledge(space.ledger, view.survey)
         notes = followers.pass_on(space, view.survey)
-        view = Knowledge(space.ledger, view.survey)
-        return replace(why.why(view, view.items[old_item.id]), notes=tuple(notes))
+        return replace(why.why(view, view.items[old_item.id]), notes=tuple(notes), path=path)
 
     def candidates(self) -> list[Replacement]:
         """The possible reversals that wait to be confirmed or dismissed."""
@@ -100,7 +123,9 @@ class Curating(Core):
         return tunnels.listed(space, view) if space.reads_other_wings else []
 
 
-def _ruling(partial: bool, dismiss: bool) -> Ruling:
+def _verdict(partial: bool, dismiss: bool, withdraw: bool) -> Verdict:
+    if withdraw:
+        return Verdict.WITHDRAWN
     if dismiss:
-        return Ruling.DISMISSED
-    return Ruling.AMENDS if partial else Ruling.SUPERSEDES
+        return Verdict.STANDS
+    return Verdict.AMENDED if partial else Verdict.REPLACED

@@ -10,8 +10,9 @@ from phasemem.config import pi_config
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError
 from phasemem.hosts import exclude, switch, table, worktree
 from phasemem.hosts.changes import Changes
+from phasemem.memory.checks.review.backlog import backlog
 from phasemem.memory.wing.opening import TUNNELS
-from phasemem.model import Synced
+from phasemem.model import Backlog, Synced
 from phasemem.palace.filing import Filing
 
 
@@ -35,6 +36,8 @@ class Installed:
     synced: Synced | None = None
     #: What the user should do now.
     next_steps: list[str] = field(default_factory=list)
+    #: What of the history waits for a review.
+    unreviewed: Backlog | None = None
 
 
 class Installing(Filing):
@@ -77,7 +80,9 @@ class Installing(Filing):
             changes.notes.append("in each other project, phasemem init switches memory on")
         synced = self._file_history(changes)
         phases = self._opening.warm.scans.scan(self.project).phases
-        return replace(_report(changes), phases=len(phases), synced=synced, next_steps=_next_steps(changes))
+        unreviewed = backlog(self._view(), self.settings.review_budget) if synced else None
+        installed = replace(_report(changes), phases=len(phases), synced=synced, unreviewed=unreviewed)
+        return replace(installed, next_steps=_next_steps(changes))
 
     def uninstall(self, host: str, *, everywhere: bool = False, dry_run: bool = False) -> Installed:
         """Take out what `install` put in. The palace is never touched."""

@@ -80,16 +80,20 @@ class Recalling(Core):
 
         hits = []
         notes = [*self._opening.notes, *fresh.faults]
+        hidden = 0
         for its_space, its_moment in places:
-            its_hits, its_notes = search.search(its_space, its_moment, query, limit, history, room)
-            hits += its_hits
-            notes += its_notes
-        hits.sort(key=lambda hit: -hit[0])
+            found = search.search(its_space, its_moment, query, limit, history, room)
+            hits += found.hits
+            notes += found.notes
+            hidden += found.hidden
+        hits.sort(key=lambda hit: -hit.score)
         ours = [item for _, item in hits if not guard.credential(item.text)]
         theirs = mempalace()
         if theirs.fault:
             notes.append(theirs.fault)
-        return Hits(tuple(_with_mempalace(fresh.view, ours, theirs, room)[:limit]), tuple(dict.fromkeys(notes)))
+        items = tuple(_with_mempalace(fresh.view, ours, theirs, room)[:limit])
+        notes += [_instead(item) for item in items if item.instead_of]
+        return Hits(items, tuple(dict.fromkeys(notes)), hidden)
 
     def _other_wings(self, space: Workspace, at: Moment) -> list[tuple[Workspace, Moment]]:
         if at.place is not None:
@@ -109,6 +113,10 @@ class Recalling(Core):
         """What a new conversation should know: notes, the latest decisions and surprises, the diary, others' work."""
         space, view = self._fresh()
         return wake_up.wake_up(space, view, agent)
+
+
+def _instead(successor: Item) -> str:
+    return f"{successor.instead_of} matches but no longer stands, so its successor {successor.id} is given"
 
 
 def _with_mempalace(view: Knowledge, ours: list[Item], theirs: external.Found, room: str | None) -> list[Item]:

@@ -9,6 +9,7 @@ from phasemem import kinds
 from phasemem.errors import Refused
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt, Outline, Reading
+from phasemem.planning import rulings
 from phasemem.planning.extraction import outlines
 from phasemem.planning.extraction.changes import find_changes
 from phasemem.planning.extraction.source import Cuttings, Source
@@ -16,7 +17,7 @@ from phasemem.text import typography
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
-READER_VERSION = 6
+READER_VERSION = 7
 
 _REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
 
@@ -24,6 +25,8 @@ _REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
 @lru_cache(maxsize=2)  # A CONTEXT is read to be filed, and at once again as the question of a recall.
 def read(kind: str, text: str) -> Reading:
     """Raises `Refused` for front matter past the limits; nothing else in a text makes it fail."""
+    if kind == kinds.DrawerKind.RULINGS:
+        return Reading(rulings.outline_of(text))
     artifact = kinds.BY_NAME.get(kind, kinds.BY_NAME[kinds.DrawerKind.FILE])
     source = Source(text)
     cuttings = _cut(kind, source)

@@ -10,12 +10,15 @@ from typing import Any
 from phasemem.kinds import ItemKind
 from phasemem.model import Item
 from phasemem.text import markup
+from phasemem.text.clauses import nearest_clause
 from phasemem.text.markup import inert
 
-__all__ = ["USUAL_CHARS", "cut", "excerpt", "inert", "one_line", "quote", "trouble"]
+__all__ = ["USUAL_CHARS", "cut", "excerpt", "inert", "one_line", "quote", "quote_against", "subject_of", "trouble"]
 
 USUAL_CHARS = 170
 _LONGEST_CHARS = 6000
+_CLAUSE_CHARS = 240
+_CUT_MARK = " …"
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
 _STOP = re.compile(r"""[.!?]["'”’)\]*_~]*(?= [^a-z]| [a-z]+[A-Z_.(/]|$)|[。！？]|(?= • )""")
@@ -51,7 +54,7 @@ def cut(line: str, length: int) -> str:
     end = _Ends(line, length).best()
     if end >= len(line) - 2:
         return line
-    return line[:end].rstrip(" ,;:") + " …"
+    return line[:end].rstrip(" ,;:") + _CUT_MARK
 
 
 class _Ends:
@@ -110,12 +113,25 @@ def quote(item: Item, length: int = USUAL_CHARS) -> str:
         _, _, below_title = text.partition("\n")
         text = f"{one_line(item.detail['title'])}. {below_title}"
     line = cut(one_line(_BOOKKEEPING_LINE.sub("", text)), length)
-    subject = _subject(item, line)
+    subject = "" if item.label and len(line) >= _SELF_EXPLAINING_CHARS else subject_of(item)
     return inert(f"({subject}) {line}" if subject else line)
 
 
-def _subject(item: Item, line: str) -> str:
-    if item.kind != ItemKind.DECISION or (item.label and len(line) >= _SELF_EXPLAINING_CHARS):
+def quote_against(item: Item, other: str, length: int) -> str:
+    """As `quote`, with the clause that is nearest to `other` where the opening lacks it."""
+    if item.detail.get("issue") or item.detail.get("fix"):
+        return quote(item, length)
+    line = one_line(item.text)
+    opening = cut(line, length)
+    clause = cut(nearest_clause(line, other), _CLAUSE_CHARS).removesuffix(_CUT_MARK)
+    if clause not in opening:
+        opening = f"{opening} {clause}{'' if line.endswith(clause) else _CUT_MARK}"
+    return inert(opening if len(opening) < len(line) else line)
+
+
+def subject_of(item: Item) -> str:
+    """A decision's heading, unless that says nothing of it."""
+    if item.kind != ItemKind.DECISION:
         return ""
     subject = cut(one_line(re.sub(r" \(.*", "", item.heading)), _HEADING_CHARS)
     return "" if _GENERIC_HEADING.search(subject) else subject

@@ -35,6 +35,9 @@ _RECORD_S = 1
 _FILING_SHARE = 0.9
 #: A missed `ship:post` is made up for only when the brief took less than this part of the time.
 _BRIEF_SHARE = 0.5
+#: A review sheet is drawn up only with this long left, and may take this part of it.
+_SHEET_S = 2
+_SHEET_SHARE = 0.6
 
 
 def answer(request: Request, warm: Warm | None = None) -> Reply:
@@ -83,7 +86,34 @@ def _discuss_pre(opening: Opening, phase: str | None) -> Reply:
 def _plan_pre(opening: Opening, phase: str | None) -> Reply:
     if not opening.settings.recall_on_plan:
         return skipped("recall_on_plan is off")
-    return _recall(opening, phase, writes=True)
+    reply = _recall(opening, phase, writes=True)
+    if reply["status"] != "done":
+        return reply
+    # Several routes skip `discuss:post`. Answering the sheet writes the brief again, so the sheet goes first.
+    sheet = _sheet(opening, phase)
+    return reply | {"text": f"{sheet}\n{reply['text']}" if sheet else reply["text"], "review": bool(sheet)}
+
+
+def _discuss_post(opening: Opening, phase: str | None) -> Reply:
+    reply = _capture("discuss:post", opening, phase)
+    if reply["status"] != "done":
+        return reply
+    sheet = _sheet(opening, phase)
+    return reply | {"text": f"{reply['text']}\n{sheet}" if sheet else reply["text"], "review": bool(sheet)}
+
+
+def _sheet(opening: Opening, phase: str | None) -> str:
+    """The phase's review sheet, if one is pending and there is time. Whatever goes wrong, it stays pending."""
+    deadline = opening.deadline
+    if not opening.settings.review_in_loop or opening.settings.read_only or deadline.left_s < _SHEET_S:
+        return ""
+    opening.deadline = deadline.share(_SHEET_SHARE)
+    try:
+        return ServedPalace(opening).review(phase).text
+    except PhasememError:
+        return ""
+    finally:
+        opening.deadline = deadline
 
 
 def _recall(opening: Opening, phase: str | None, writes: bool) -> Reply:
@@ -186,7 +216,7 @@ def _ship_if_missed(opening: Opening) -> bool:
 
 _POINTS: dict[str, Callable[[Opening, str | None], Reply]] = {
     "discuss:pre": _discuss_pre,
-    "discuss:post": partial(_capture, "discuss:post"),
+    "discuss:post": _discuss_post,
     "plan:pre": _plan_pre,
     "plan:post": _plan_post,
     "execute:wave:post": partial(_capture, "execute:wave:post"),

@@ -16,5 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> int:
     done = call.palace.curate(options.phase)
     paragraphs = [done.summary, *map(possible_reversal, done.candidates)]
+    if done.unreviewed:
+        paragraphs.append("\n".join(["To review:", *done.unreviewed]))
     call.answer(done, ["\n\n".join(paragraphs)], done.notes)
     return call.fail_with([f"{task} failed: {cause}" for task, cause in done.failed.items()])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
-from phasemem.cli.lines import sync_lines
+from phasemem.cli.lines import sync_lines, waiting_for_review
 from phasemem.hosts import table
 
 if TYPE_CHECKING:
@@ -27,6 +27,9 @@ def run(call: Call, options: argparse.Namespace) -> None:
     if installed.synced:
         lines += [f"Found {installed.phases} phases:", *sync_lines(installed.synced)]
         notes += installed.synced.notes
+    if installed.unreviewed and installed.unreviewed.phases:
+        waiting = waiting_for_review(len(installed.unreviewed.phases), installed.unreviewed.tokens)
+        lines.append(f"{waiting}; the phasemem-review skill works through them.")
     call.answer(installed, lines, notes)
     if not options.json:
         # After the notes, so that it is the last thing on the screen.

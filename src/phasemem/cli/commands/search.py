@@ -32,6 +32,8 @@ def run(call: Call, options: argparse.Namespace) -> None:
         all_wings=options.all_wings,
     )
     lines = [_shown(item, with_wing=options.all_wings) for item in hits.items]
+    if hits.hidden:
+        lines.append(f"Left out since they have ended: {hits.hidden}. --history shows them.")
     call.answer(hits, lines or ["No hits."], hits.notes)
 
 
@@ -39,4 +41,10 @@ def _shown(item: Item, with_wing: bool) -> str:
     heading = f"{item.kind} {cited_with_place(item)}"
     if with_wing:
         heading = f"{item.wing}: {heading}"
-    return f"{heading}\n    {shortened(item.text, _HIT_CHARS)}\n"
+    lines = [shortened(item.text, _HIT_CHARS)]
+    if item.instead_of:
+        lines.append(f"In place of {item.instead_of}, which matches but no longer stands.")
+    for amendment in item.amendments:
+        why = f" (Why: {shortened(amendment.reason, _HIT_CHARS)})" if amendment.reason else ""
+        lines.append(f"Amended by: {shortened(amendment.text, _HIT_CHARS)}{why} [{amendment.citation}]")
+    return "\n    ".join([heading, *lines]) + "\n"

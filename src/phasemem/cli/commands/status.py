@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
+from phasemem.cli.lines import waiting_for_review
 
 if TYPE_CHECKING:
     from phasemem.memory.upkeep.status import Status
@@ -35,6 +36,8 @@ def _report(status: "Status") -> Iterator[str]:
     yield f"Holds    {held}, {status.diary} diary entries"
     yield f"Rooms    {rooms or 'none'}"
     yield f"Vectors  {_vectors(status.unembedded)}"
+    if status.unreviewed:
+        yield f"Review   {waiting_for_review(status.unreviewed, status.review_tokens)} (phasemem review --pending)"
     if not status.problem:
         yield from _listed("Not filed yet (phasemem sync files them)", status.uncaptured)
     yield from _listed("Refused", [f"{each.source}: {each.reason}" for each in status.refused])

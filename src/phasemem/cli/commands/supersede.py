@@ -6,6 +6,7 @@ from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
 from phasemem.cli.commands.why import report
 from phasemem.cli.lines import possible_reversal
+from phasemem.cli.options import add_judge_option, optional_argument
 from phasemem.errors import UsageError
 
 LISTING = Listing("rule that one decision replaces another, or does not", place=100)
@@ -19,14 +20,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     ruling.add_argument("--partial", action="store_true", help="NEW only amends OLD, which still stands")
     ruling.add_argument("--dismiss", action="store_true", help="NEW does not replace OLD")
     ruling.add_argument("--undo", action="store_true", help="take back a ruling, or overrule an artifact's statement")
+    ruling.add_argument("--withdraw", action="store_true", help="OLD no longer stands, and nothing took its place")
+    parser.add_argument("--reason", metavar="TEXT", help="why, in a sentence")
+    add_judge_option(parser, default="person")
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    ruling = {name: getattr(options, name) for name in ("partial", "dismiss", "undo")}
-    if options.new:
-        story = call.palace.supersede(options.old, options.new, **ruling)
-        call.answer(story, report(story), story.notes)
-    elif options.old or any(ruling.values()):
+    ruling = {name: getattr(options, name) for name in ("partial", "dismiss", "undo", "withdraw")}
+    if options.old:
+        reason = optional_argument(options.reason) or ""
+        story = call.palace.supersede(options.old, options.new, reason=reason, by=options.by, **ruling)
+        kept = [f"\nRecorded in {story.path}; commit that file to share it."] if story.path else []
+        call.answer(story, [*report(story), *kept], story.notes)
+    elif options.reason or any(ruling.values()):
         raise UsageError("give the old decision, then the new one; see phasemem supersede --help")
     else:
         found = call.palace.candidates()

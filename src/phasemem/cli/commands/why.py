@@ -49,4 +49,6 @@ def _step(verb: str, other: Item | None, link: Replacement) -> Iterator[str]:
     if statement := link.statement:
         yield f"  said at {statement.source or statement.drawer}:{statement.line}"
     else:
-        yield "  ruled by hand"
+        yield "  ruled by a model; phasemem supersede confirms it" if link.ruled_by == "model" else "  ruled by hand"
+    if link.reason:
+        yield f"  because: {link.reason}"

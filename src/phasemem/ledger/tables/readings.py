@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from phasemem.errors import PalaceDamaged
 from phasemem.ledger.store import KeywordIndex, Store
 from phasemem.ledger.tables.table import WingTable
-from phasemem.model import Change, Excerpt, Outline, Reference
+from phasemem.model import Change, Excerpt, Outline, Quoted, Reference, RulingLine
 
 
 class StoredItem(NamedTuple):
@@ -222,7 +222,13 @@ def _outline(stored: str) -> Outline:
     values = json.loads(stored)
     values["references"] = [Reference(**reference) for reference in values["references"]]
     values["changes"] = [_change(change) for change in values.get("changes", ())]
+    values["rulings"] = [_ruling(ruling) for ruling in values.get("rulings", ())]
     return Outline(**_with_tuples(values))
+
+
+def _ruling(values: dict[str, Any]) -> RulingLine:
+    values |= {end: Quoted(**values[end]) for end in ("old", "new") if values[end]}
+    return RulingLine(**values)
 
 
 def _change(values: dict[str, Any]) -> Change:

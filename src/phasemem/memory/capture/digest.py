@@ -27,6 +27,8 @@ _GIST_TROUBLE_CHARS = 200
 _GIST_HASH_CHARS = 20
 _GIST_MARKUP = re.compile(r"[*`~#|]+")
 
+#: A graph is all items, and a rulings file only quotes what other files say.
+_NEVER_SEARCHED = (DrawerKind.GRAPH, DrawerKind.RULINGS)
 PASSAGE_CHARS = 800
 #: From this length on, a passage ends where the next block starts.
 _LONG_ENOUGH_CHARS = PASSAGE_CHARS * 0.7
@@ -61,7 +63,7 @@ def digest(drawer: Drawer, content: bytes, with_facts: bool, forgotten: Collecti
             facts += _facts(drawer, excerpt_id, excerpt)
 
     passages = []
-    if drawer.kind != DrawerKind.GRAPH:
+    if drawer.kind not in _NEVER_SEARCHED:
         for passage in _passages(text, reading):
             passages.append(DigestedPassage(passage, words.for_index(text[passage.start : passage.stop])))
 

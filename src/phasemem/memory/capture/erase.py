@@ -1,4 +1,4 @@
-"""Take things out of the palace for good: from every table, every index and every brief."""
+"""Take things out of the palace for good: from every table, every index, every brief and every rulings file."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,7 +7,7 @@ from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.ledger.tables.readings import StoredItem
-from phasemem.memory.capture import written_briefs
+from phasemem.memory.capture import written_briefs, written_rulings
 from phasemem.memory.capture.digest import digest
 from phasemem.memory.capture.former_ids import FORMERLY
 from phasemem.memory.capture.survey import Survey
@@ -42,8 +42,11 @@ def erase_drawer(space: Workspace, found: Survey, drawer_id: str, tombstone: boo
             hashes = " ".join(version.hash for version in versions)
             ledger.drawers.put(drawer._replace(tombstone=hashes))
         _remove_curators_entries(space, drawer, {item.id for item in items}, items)
+        erased = _erased(space, {item.id for item in items}, items)
+        written_rulings.clean_palace(space, erased)
         ledger.purge()
 
+    written_rulings.clean_files(space, found, erased)
     ids = [drawer_id, *(item.id for item in items)]
     written_briefs.withdraw(space.project, found.phases, Quotations(ids, [*titles, *_quotable_texts(items)]))
     return ledger.database.scrub()
@@ -64,8 +67,11 @@ def erase_item(space: Workspace, found: Survey, drawer: Drawer, item_id: str) ->
         for version in versions:
             read_again(space, drawer, version)
         _remove_curators_entries(space, drawer, ids, wordings)
+        erased = _erased(space, ids, wordings)
+        written_rulings.clean_palace(space, erased)
         ledger.purge()
 
+    written_rulings.clean_files(space, found, erased)
     written_briefs.withdraw(space.project, found.phases, Quotations(ids, _quotable_texts(wordings)))
     return ledger.database.scrub()
 
@@ -96,6 +102,10 @@ def remove(space: Workspace, drawer: Drawer) -> None:
     space.ledger.readings.erase(drawer.id)
     space.ledger.provenance.erase(drawer.id)
     space.ledger.drawers.remove(drawer.id)
+
+
+def _erased(space: Workspace, ids: set[str], items: list[StoredItem]) -> written_rulings.Erased:
+    return written_rulings.Erased(ids, (item.excerpt.text for item in items), space.ledger)
 
 
 def _items_of(ledger: Ledger, versions: list[StoredVersion]) -> list[StoredItem]:

@@ -16,6 +16,11 @@ from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, Curated, Phase, Replacement
 
 T = TypeVar("T")
+from phasemem.kinds import PhaseKind
+from phasemem.memory.history.reviewed import Reviewed
+
+#: Shipping never waits long for memory.
+_MOST_REVIEWS = 8
 
 
 class _Tasks:
@@ -49,6 +54,7 @@ def curate(space: Workspace, view: Knowledge, phase: Phase | None, notes: list[s
     if phase and space.reads_other_wings:
         opened = tasks.attempt("tunnels", lambda: tunnels.propose(space, view, phase))
     candidates = tasks.attempt("candidates", lambda: _candidates(view, phase))
+    unreviewed = tasks.attempt("reviews", lambda: _unreviewed(view, phase)) if space.settings.review_in_loop else ()
     return Curated(
         phase=phase.name if phase else None,
         diary=entry,
@@ -58,6 +64,7 @@ def curate(space: Workspace, view: Knowledge, phase: Phase | None, notes: list[s
         candidates=candidates or (),
         failed=tasks.failed,
         notes=tuple(tasks.notes),
+        unreviewed=unreviewed or (),
     )
 
 
@@ -94,7 +101,15 @@ def _learnings(view: Knowledge, phase: Phase | None) -> int:
 
 def _candidates(view: Knowledge, phase: Phase | None) -> tuple[Replacement, ...]:
     """The reversals that the phase may have made, and on which nobody has ruled. With no phase, the whole wing's."""
-    found = [why.replacement(view, link) for link in view.candidates]
-    if phase:
-        found = [each for each in found if each.new and each.new.phase_key == phase.key]
-    return tuple(found)
+    return tuple(why.replacement(view, link) for link in view.candidates_of(phase.key if phase else None))
+
+
+def _unreviewed(view: Knowledge, phase: Phase | None) -> tuple[str, ...]:
+    """The phase, and what was done outside any phase since the one before it began. The rest is backlog."""
+    if phase is None:
+        return ()
+    here = view.position[phase.key]
+    since = max((place for place in range(here) if view.phases[place].kind == PhaseKind.PHASE), default=0)
+    asides = [other for other in view.phases[since:] if other.kind != PhaseKind.PHASE]
+    pending = view.derived(Reviewed).pending([*asides, phase])
+    return tuple(each.dir for each in pending[:_MOST_REVIEWS])

@@ -64,11 +64,11 @@ class Citations:
         if not decision.label:
             return []
         carried = [item for item in self.labelled(decision.label) if is_carried(item) and item.id != decision.id]
-        return [item for item in carried if self._id_of_original(item) == decision.id]
+        return [item for item in carried if (self.original_of(item) or item).id == decision.id]
 
-    def _id_of_original(self, carried: Item) -> str | None:
+    def original_of(self, carried: Item) -> Item | None:
         speaker = self._view.phase(carried.phase_key)
-        if speaker is None:
+        if speaker is None or not carried.label:
             return None
         numbers = mentioned_phases(f"{carried.text[:_ORIGIN_CHARS]} {carried.heading}")
         number = next(iter(numbers), "")
@@ -76,7 +76,7 @@ class Citations:
         resolution = self.resolve(self._view.numbers_in(carried.drawer).reference(reference), speaker)
         if resolution is None or resolution.sureness < LIKELY:
             return None
-        return resolution.decision.id
+        return resolution.decision
 
     def resolve(self, reference: Reference, speaker: Phase, own_labels: Collection[str] = ()) -> Resolution | None:
         """The decision meant. `own_labels` are the keys of labels that `speaker` defines but has not filed."""
@@ -95,7 +95,7 @@ class Citations:
             if not is_own:
                 is_only_one = len(self._originals(label, speaker)) == 1
                 return Resolution(named, SURE if is_only_one else LIKELY)
-        if reference.phase and reference.bond == "tight" and not _names_its_phase(label):
+        if reference.phase and reference.bond == "tight" and not names_its_phase(label):
             return None
         if not is_own:
             return self._nearest_earlier(label, speaker)
@@ -115,7 +115,7 @@ class Citations:
         originals = self._originals(label, speaker)
         if not originals:
             return None
-        if _names_its_phase(label):
+        if names_its_phase(label):
             return Resolution(originals[-1], SURE)
         if len(originals) == 1:
             return Resolution(originals[-1], LIKELY)
@@ -139,7 +139,7 @@ class Citations:
         return sureness
 
 
-def _names_its_phase(label: str) -> bool:
+def names_its_phase(label: str) -> bool:
     """`D-16-12` is phase 16's, whatever else the sentence mentions."""
     parts = label_key(label).split("-")
     return len(parts) > 2 and parts[2].isdigit()

@@ -14,10 +14,13 @@ from phasemem.memory.capture import screening
 from phasemem.memory.capture.survey import Survey
 from phasemem.memory.history.links import Link, Relation
 from phasemem.memory.history.links.chains import Chains
+from phasemem.memory.history.links.echoes import echoes
 from phasemem.memory.history.links.guessed import guessed
+from phasemem.memory.history.links.link import Pair
 from phasemem.memory.history.links.settling import Ending, Settled, endings_of, settle
+from phasemem.memory.history.reviewed import Reviewed
 from phasemem.memory.history.view import Row, View
-from phasemem.model import Item
+from phasemem.model import Amendment, Item
 from phasemem.planning.layout import Layout
 
 
@@ -35,14 +38,26 @@ class Knowledge(View):
     def chains(self) -> Chains:
         return self._settled.chains
 
+    @property
+    def judged(self) -> set[Pair]:
+        """The pairs that have a verdict, even one that makes no link."""
+        return self._settled.judged
+
     @cached_property
     def candidates(self) -> list[Link]:
-        """Pairs of standing decisions of which the newer may have replaced the older. Shown, never applied."""
-        decided = self._settled.judged | {link.pair for link in self.links if not link.is_candidate}
-        by_pair = {link.pair: link for link in (*guessed(self), *self.links) if link.is_candidate}
+        """Pairs of standing decisions of which the newer may have replaced the older. Listed, never applied."""
+        return self.candidates_of(None)
+
+    def candidates_of(self, phase_key: str | None) -> list[Link]:
+        """Those that one phase's words gave rise to; with None, every phase's. A review of those words settles them."""
+        stated = [link for link in self.links if link.statement and phase_key in (None, link.statement.phase_key)]
+        by_pair = {link.pair: link for link in (*guessed(self, phase_key), *stated) if link.is_candidate}
+        decided = self.judged | {link.pair for link in self.links if not link.is_candidate}
         candidates = []
         for pair in sorted(by_pair.keys() - decided):
-            if pair.old_id not in self.endings and pair.new_id not in self.endings:
+            new = by_pair[pair].new
+            is_open = pair.old_id not in self.endings and pair.new_id not in self.endings
+            if is_open and not (new and self.derived(Reviewed).covers(new)):
                 candidates.append(by_pair[pair])
         return candidates
 
@@ -58,11 +73,14 @@ class Knowledge(View):
 
     @cached_property
     def amendments(self) -> dict[str, list[Link]]:
-        """By the id of the amended decision. An amendment that was itself replaced no longer counts."""
+        """By id, for each amended decision and each echo of one, oldest first. One that was replaced does not count."""
         amended = defaultdict(list)
-        for link in self.links:
-            if link.relation == Relation.AMENDS and link.pair.new_id not in self.endings:
-                amended[link.old.id].append(link)
+        links = [link for link in self.links if link.relation == Relation.AMENDS]
+        for link in sorted(links, key=lambda link: self.place_of(link.new or link.old)):
+            if link.pair.new_id not in self.endings:
+                copies = {echo.id for echo in echoes(self, link.old, link.new)} - {link.pair.new_id}
+                for item_id in (link.old.id, *sorted(copies)):
+                    amended[item_id].append(link)
         return dict(amended)
 
     @cached_property
@@ -79,8 +97,8 @@ class Knowledge(View):
         if ending := self.endings.get(item.id):
             item = replace(item, valid_to=ending.day, superseded_by=ending.link.pair.new_id or None)
         if links := self.amendments.get(item.id):
-            amenders = (link.new or link.statement for link in links)
-            item = replace(item, amended_by=tuple(amender.id for amender in amenders if amender))
+            by_id = {each.id: each for each in map(_amendment, links) if each}
+            item = replace(item, amended_by=tuple(by_id), amendments=tuple(by_id.values()))
         return item
 
     def latest(self, item: Item, has_ended: Callable[[Item], bool] = lambda item: True) -> Item | None:
@@ -97,6 +115,13 @@ class Knowledge(View):
                 return None
             item = successor
         return item
+
+
+def _amendment(link: Link) -> Amendment | None:
+    amender = link.new or link.statement
+    if amender is None:
+        return None
+    return Amendment(amender.id, amender.text, amender.citation, link.reason, link.ruled_by)
 
 
 def remembered(ledger: Ledger) -> Knowledge:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from phasemem.checkout.project import Project
 from phasemem.errors import NotFound, UsageError
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.history.links.ruled import LEAST_OVERLAP_AFTER_EDIT
+from phasemem.memory.history.links.finding import LEAST_OVERLAP_AFTER_EDIT
 from phasemem.model import Item, Phase
 from phasemem.planning.syntax import names
 from phasemem.text.likeness import overlap

@@ -10,11 +10,12 @@ from phasemem.model import Citation, Item, Replacement, Why
 
 def replacement(view: Knowledge, link: Link) -> Replacement:
     new = view.now(link.new) if link.new else None
-    return Replacement(link.relation.value, view.now(link.old), new, link.statement)
+    return Replacement(link.relation.value, view.now(link.old), new, link.statement, link.reason, link.ruled_by)
 
 
 def why(view: Knowledge, item: Item) -> Why:
     links = [link for link in view.links if not link.is_candidate] + view.candidates
+    amending = view.amendments.get(item.id, ())
     # An echo, such as a SUMMARY's copy of a decision, shares the original's fate.
     ending = view.endings.get(item.id)
     original_id = ending.link.old.id if ending else item.id
@@ -24,7 +25,9 @@ def why(view: Knowledge, item: Item) -> Why:
         status=_status(view, item),
         chain=tuple(known[step] for step in view.chains.through(original_id)),
         replaces=tuple(replacement(view, link) for link in links if link.pair.new_id == item.id),
-        replaced_by=tuple(replacement(view, link) for link in links if link.old.id in (item.id, original_id)),
+        replaced_by=tuple(
+            replacement(view, link) for link in links if link.old.id in (item.id, original_id) or link in amending
+        ),
         cited_by=tuple(_citations_of(view, item)),
     )
 

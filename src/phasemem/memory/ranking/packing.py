@@ -52,7 +52,11 @@ def fill(
     """The entries that fit, by section, and the text that they make. Candidates come best first."""
     chosen: Sections = {name: [] for name in candidates}
     said = Said()
-    queues = {name: _Queue(entries, Said() if name in may_repeat else said) for name, entries in candidates.items()}
+    taken_texts: set[tuple[str, str]] = set()
+    queues = {
+        name: _Queue(entries, Said() if name in may_repeat else said, taken_texts)
+        for name, entries in candidates.items()
+    }
     for_entries = budget - len(render(chosen))
     room = for_entries
     order_of_taking: list[str] = []
@@ -81,7 +85,9 @@ def _is_safe(text: str) -> bool:
 
 
 class _Queue:
-    def __init__(self, entries: Iterable[Entry], said: Said) -> None:
+    def __init__(self, entries: Iterable[Entry], said: Said, taken_texts: set[tuple[str, str]]) -> None:
+        """`taken_texts` are shared by all sections: even one that may repeat an item does not repeat a line."""
+        self._taken_texts = taken_texts
         self._entries = iter(entries)
         self._said = said
         self._too_large: list[Entry] = []
@@ -91,9 +97,12 @@ class _Queue:
         waiting = iter(self._too_large)
         self._too_large = []
         for entry in chain(waiting, self._entries):
+            if (entry.text, entry.citation) in self._taken_texts:
+                continue
             if entry.size > allowance:
                 self._too_large.append(entry)
             elif _is_safe(entry.text) and self._said.is_new(entry.item):
+                self._taken_texts.add((entry.text, entry.citation))
                 allowance -= entry.size
                 most -= 1
                 yield entry

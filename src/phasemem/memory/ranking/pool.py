@@ -41,7 +41,7 @@ def narrowed(
     promise = nearness + np.log1p(np.bincount(places[matching], minlength=len(nearness)))
     of_likely_phases = best(promise[places], _MOST - _BY_KEYWORDS)
 
-    reversed_ids = (link.old.id for link in (*view.links, *view.candidates))
+    reversed_ids = (link.old.id for link in view.links if not link.is_candidate)
     named = [table.positions[item_id] for item_id in (*cited, *reversed_ids) if item_id in table.positions]
     if not question.phase:
         named += _near_in_meaning(space, table, question)

@@ -42,7 +42,7 @@ def prepare(view: Knowledge) -> None:
     for make in (Citations, related.Ties, relations.Deferrals):
         view.derived(make)
     table = view.derived(Table)
-    _ = table.positions, table.of_kind(DIARY), table.of_kind(*RANKED_KINDS), view.items, view.candidates
+    _ = table.positions, table.of_kind(DIARY), table.of_kind(*RANKED_KINDS), view.items
 
 
 class Ranking:

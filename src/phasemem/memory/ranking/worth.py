@@ -27,6 +27,10 @@ def is_chore(item: Item) -> bool:
     return bool(_CHORE.search(opening) or _PROCESS.search(opening))
 
 
+def is_about_tooling(item: Item) -> bool:
+    return bool(_CHORE.search(_opening(item)))
+
+
 def worth(item: Item) -> float:
     """In standard deviations of relevance: what an item of a lower worth must make up for."""
     if item.kind in (ItemKind.PROBLEM, ItemKind.SURPRISE):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, zip_longest
 
 from phasemem.checkout.project import Project
@@ -12,6 +13,7 @@ from phasemem.memory.exchange import external
 from phasemem.memory.history import relations
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.reviewed import Reviewed
 from phasemem.memory.ranking import relevance
 from phasemem.memory.ranking.packing import Entry, entry_for
 from phasemem.memory.ranking.question import Question
@@ -70,6 +72,7 @@ def recall(space: Workspace, view: Knowledge, question: Question, beyond: Beyond
         cited_chars=offer.cited_chars(),
         transport=theirs.transport,
         reason=offer.ranking.reason,
+        unreviewed=offer.unreviewed() if space.settings.review_in_loop else lambda items: "",
     )
     phases = tuple(RelatedPhase(phase.dir, phase.title) for phase in offer.ranking.phases[: relevance.MOST_PHASES])
     return replace(compose(space.project, space.settings, draft), phases=phases)
@@ -105,7 +108,7 @@ class _Offer:
         nearest_keys = self.ranking.nearest_keys
         self.nearest_keys = self._before.phase_keys if nearest_keys is None else nearest_keys
 
-        closed = self._reversals.closed
+        closed = self._reversals.closed.keys() - self._reversals.unconfirmed
         self._cited = [item for item in self.ranking.cited if item.id not in closed]
         self._others = [item for item in self.ranking.items if item.id not in closed]
         self._by_section: dict[Section, list[Item]] = {section.name: [] for section in RANKED}
@@ -149,6 +152,12 @@ class _Offer:
                 # This section only points the way, so the shortest of the best few will do.
                 entry = min((entry_for(item, length=90) for item in best[:4]), key=lambda entry: entry.size)
                 yield replace(entry, text=f"{quoting.excerpt(phase.title, length=60)}: {entry.text}")
+
+    def unreviewed(self) -> Callable[[Iterable[Item]], str]:
+        """Tells which phases since those of some items nobody has reviewed."""
+        known = self._before.phase_keys | {self._phase.key if self._phase else ""}
+        pending = self._view.derived(Reviewed).pending(phase for phase in self._view.phases if phase.key in known)
+        return partial(gaps.unreviewed, self._view, pending)
 
     def cited_chars(self) -> int:
         return sum(self._reversals.entry(item).size for item in self._cited[:_MOST_CITED_MEASURED])

@@ -37,6 +37,8 @@ class Draft:
     #: How MemPalace was asked, if it was.
     transport: str = ""
     reason: Callable[[Item], str] = lambda item: ""
+    #: Names the phases since those of some items that nobody has reviewed.
+    unreviewed: Callable[[Iterable[Item]], str] = lambda items: ""
 
 
 def compose(project: Project, settings: Settings, draft: Draft) -> Recall:
@@ -114,6 +116,7 @@ class _Page:
             status=draft.status,
             notes=self._shortened_notes(),
             left_out=self.left_out(chosen),
+            unreviewed=draft.unreviewed(entry.item for entry in chosen.get(Section.DECISIONS, ())),
             sections=shown,
             **by_name,
         )

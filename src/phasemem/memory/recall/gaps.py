@@ -1,11 +1,13 @@
 """What a brief says it lacks. It speaks only of related phases; `status` has the whole list."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from phasemem.memory.history.view import View
-from phasemem.model import Capture
+from phasemem.model import Capture, Item, Phase
+from phasemem.text import quoting
 
 _MOST_NAMED = 3
+_NAME_CHARS = 30
 
 
 def notes(view: View, related_keys: Collection[str], refused: list[Capture]) -> list[str]:
@@ -21,6 +23,14 @@ def notes(view: View, related_keys: Collection[str], refused: list[Capture]) -> 
     if in_conflict:
         said.append(f"in mid-merge, so neither side of a conflict is recalled: {_listed(in_conflict)}")
     return said
+
+
+def unreviewed(view: View, pending: list[Phase], shown: Iterable[Item]) -> str:
+    """Those of `pending`, newest first, that came after any of the `shown` items. Empty when none did."""
+    places = [view.place_of(item) for item in shown if item.origin == "palace" and item.phase_key]
+    oldest = min(places, default=len(view.phases))
+    names = [quoting.excerpt(phase.short_name, _NAME_CHARS) for phase in pending if view.position[phase.key] > oldest]
+    return _listed(names[::-1])
 
 
 def _listed(sources: list[str]) -> str:

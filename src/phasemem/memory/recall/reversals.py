@@ -1,6 +1,6 @@
-"""What a brief says about decisions that were replaced, amended, or possibly replaced."""
+"""What a brief says about decisions that were replaced or amended."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -15,10 +15,10 @@ from phasemem.text.repeats import Said
 
 #: Among how many of the best decisions a reversal must rank to be worth its room.
 _DEPTH = 40
-_MOST_CANDIDATES = 3
 #: Of each side of a reversal, and of an amendment.
 _SIDE_CHARS = 120
 _AMENDMENT_CHARS = 160
+_MOST_AMENDMENTS = 3
 
 
 class Reversals:
@@ -33,6 +33,12 @@ class Reversals:
         return {item.id: item for item in ended if self._before.has_ended(item)}
 
     @cached_property
+    def unconfirmed(self) -> set[str]:
+        """The ids of those that only a model closed. It can be wrong, so they keep their rank, beside the successor."""
+        links = (self._view.endings[item_id].link for item_id in self.closed)
+        return {link.old.id for link in links if link.is_unconfirmed and link.old.kind != ItemKind.DEFERRED}
+
+    @cached_property
     def _said_by_closed(self) -> Said:
         said = Said()
         for item in self.closed.values():
@@ -43,57 +49,60 @@ class Reversals:
         """STATE.md and SUMMARYs go on repeating a decision in their own words after it has been replaced."""
         if not self.closed or item.artifact == DrawerKind.CONTEXT or item.kind == ItemKind.NOTE:
             return False
+        if item.id in self.unconfirmed:
+            return False
         original = self._said_by_closed.earlier(item)
         return original is not None and (item.origin != "palace" or item.phase_key == original.phase_key)
 
     def entry(self, item: Item) -> Entry:
-        """A standing item, with its amendment if it has one."""
+        """An item with what has become of it."""
+        if item.id in self.unconfirmed:
+            return self._replaced(item)
         entry = entry_for(item)
         if item.origin != "palace":
             return entry
-        for link in self._view.amendments.get(item.id, ()):
-            amender = link.new
-            if amender and self._before.is_own(amender):
-                entry = replace(entry, text=f"{entry.text} (amended by {_this_phase(amender)})")
-            elif amender and self._before.holds(amender):
-                text = f"{_cited(entry)} Amended by: {quoting.quote(amender, _AMENDMENT_CHARS)}"
-                entry = Entry(text, entry_for(amender).citation, item, (*entry.also, amender))
+        known = [link for link in self._view.amendments.get(item.id, ()) if self._before.knows(link.new)]
+        for link in known[-_MOST_AMENDMENTS:]:
+            if link.new is None:
+                continue
+            if self._before.is_own(link.new) and not link.ruled_by:
+                entry = replace(entry, text=f"{entry.text} (amended by {_this_phase(link.new)})")
+            else:
+                words = quoting.quote_against(link.new, f"{link.reason} {item.text}", _AMENDMENT_CHARS)
+                text = f"{_cited(entry)} Amended by: {words}{_why(link)}"
+                entry = Entry(text, entry_for(link.new).citation, item, (*entry.also, link.new))
         return entry
 
     def changed(self, ranked: list[Item]) -> Iterator[Entry]:
         """`ranked` are the earlier decisions, closed ones among them, best first."""
         ranks = {item.id: rank for rank, item in enumerate(ranked)}
-        for link in self._by_relevance(self._view.closures, ranks):
-            yield self._replaced(self._view.now(link.old))
-        for link in self._by_relevance(self._view.candidates, ranks)[:_MOST_CANDIDATES]:
-            if link.new:
-                yield self._possibly_replaced(link.old, link.new)
 
-    def _by_relevance(self, links: Iterable[Link], ranks: dict[str, int]) -> list[Link]:
         def rank(link: Link) -> int:
             new = link.new or link.old
             if self._before.is_own(new):
                 return -1
             return min(ranks[link.old.id], ranks.get(new.id, _DEPTH))
 
-        known = [link for link in links if link.old.id in ranks and self._before.knows(link.new)]
-        return sorted((link for link in known if rank(link) < _DEPTH), key=lambda link: (rank(link), link.old.id))
+        known = [link for link in self._view.closures if link.old.id in ranks and self._before.knows(link.new)]
+        for link in sorted(known, key=lambda link: (rank(link), link.old.id)):
+            if rank(link) < _DEPTH:
+                yield self._replaced(self._view.now(link.old))
 
     def _replaced(self, old: Item) -> Entry:
-        was = entry_for(old, _SIDE_CHARS)
+        link = self._view.endings[old.id].link
+        was = entry_for(old, quoting.USUAL_CHARS if link.is_unconfirmed else _SIDE_CHARS)
         new = self._view.latest(old, self._before.has_ended)
+        by_whom = " (a model's ruling, unconfirmed)" if link.is_unconfirmed else ""
         if new is None:
-            return replace(was, text=f"Withdrawn: {was.text}")
-        if self._before.is_own(new):
+            return replace(was, text=f"Withdrawn{by_whom}: {was.text}{_why(link)}")
+        if self._before.is_own(new) and not link.is_unconfirmed:
             return replace(was, text=f"No longer stands, reversed by {_this_phase(new)}: {was.text}")
-        text = f"Now: {_cited(entry_for(new, _SIDE_CHARS))} Superseded: {was.text}"
+        text = f"Now: {_cited(entry_for(new, _SIDE_CHARS))} Superseded{by_whom}: {was.text}"
         return Entry(text, was.citation, old, (self._view.now(new),))
 
-    def _possibly_replaced(self, old: Item, new: Item) -> Entry:
-        was = entry_for(old, _SIDE_CHARS)
-        if self._before.is_own(new):
-            return replace(was, text=f"Possibly replaced by {_this_phase(new)}: {was.text}")
-        return Entry(f"{_cited(entry_for(new, _SIDE_CHARS))} Possibly replaced: {was.text}", was.citation, old, (new,))
+
+def _why(link: Link) -> str:
+    return f" (Why: {quoting.excerpt(link.reason, _AMENDMENT_CHARS)})" if link.reason else ""
 
 
 def _cited(entry: Entry) -> str:

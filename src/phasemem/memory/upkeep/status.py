@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from phasemem import config, log
 from phasemem.checkout.project import Project
 from phasemem.errors import ModelUnavailable
+from phasemem.kinds import DrawerKind, PhaseKind, Room
 from phasemem.ledger.tables.runs import Run
 from phasemem.memory.capture import admission, screening
+from phasemem.memory.checks.review.backlog import backlog
 from phasemem.memory.history import facts
 from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.links.ruled import Rulings
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.ranking import meaning
 from phasemem.memory.wing.workspace import Workspace, checkout_key
@@ -51,14 +54,19 @@ class Status:
     settings: dict[str, str] = field(default_factory=dict)
     #: What an older guard let in. It is kept, and used for nothing.
     withheld: list[Withheld] = field(default_factory=list)
+    #: How many phases, quick tasks and debug notes wait for a review, and about how many tokens that would cost.
+    unreviewed: int = 0
+    review_tokens: int = 0
 
 
 def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
     refused = admission.refusals(space, view.survey, space.deadline)
-    drawers = [each for each in view.shelves.values() if each.drawer.kind != "diary"]
-    held = {(each.drawer.room, each.drawer.id) for each in drawers} | {
-        (i.room, i.drawer or "") for i in view.items.values()
-    }
+    drawers = [each for each in view.shelves.values() if each.drawer.kind != DrawerKind.DIARY]
+    in_rooms = {(each.drawer.room, each.drawer.id) for each in drawers}
+    in_rooms |= {(item.room, item.drawer or "") for item in view.items.values()}
+    unread = [Unread(each.source, reason) for each in drawers for reason in each.outline.unread]
+    unread += [Unread(file.source, reason) for file, reason in view.derived(Rulings).unresolved]
+    pending = backlog(view, space.settings.review_budget)
     return Status(
         wing=view.ledger.wing.name,
         palace=config.without_password(space.settings.palace or ""),
@@ -66,17 +74,19 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
         drawers=len(drawers),
         items=len(view.rows),
         facts=len(facts.facts(Moment(view))),
-        phases=sum(phase.kind == "phase" and bool(view.by_phase[phase.key]) for phase in view.phases),
-        diary=sum(each.drawer.room == "diary" for each in view.shelves.values()),
-        rooms=dict(sorted(Counter(room for room, _ in held).items())),
+        phases=sum(phase.kind == PhaseKind.PHASE and bool(view.by_phase[phase.key]) for phase in view.phases),
+        diary=sum(each.drawer.room == Room.DIARY for each in view.shelves.values()),
+        rooms=dict(sorted(Counter(room for room, _ in in_rooms).items())),
         unembedded=_unembedded(space, view),
         uncaptured=admission.waiting_sources(view.survey, refused),
         refused=refused,
-        unread=[Unread(each.source, reason) for each in drawers for reason in each.outline.unread],
+        unread=unread,
         skips=skips(space.project),
         runs=view.ledger.runs.latest(MOST_RUNS),
         notes=notes,
         withheld=screening.withheld(space.ledger),
+        unreviewed=len(pending.phases),
+        review_tokens=pending.tokens,
     )
 
 
@@ -94,13 +104,9 @@ def _unembedded(space: Workspace, view: Knowledge) -> int | None:
 def skips(project: Project, most: int = MOST_RUNS) -> list[Run]:
     """The latest skipped hooks, newest first. They are in the log, since their cause may be the ledger."""
     found = [record for record in log.read("skip") if record.get("project") == checkout_key(project.root)]
-    return [
-        Run(
-            str(each.get("ts")),
-            str(each.get("point")),
-            str(each.get("phase") or "") or None,
-            "skipped",
-            str(each.get("reason")),
-        )
-        for each in found[: -most - 1 : -1]
-    ]
+    return list(map(_skipped, found[: -most - 1 : -1]))
+
+
+def _skipped(record: dict[str, object]) -> Run:
+    phase = str(record.get("phase") or "") or None
+    return Run(str(record.get("ts")), str(record.get("point")), phase, "skipped", str(record.get("reason")))

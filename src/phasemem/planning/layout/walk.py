@@ -12,7 +12,7 @@ from phasemem.checkout.project import Project
 from phasemem.errors import SettingsError
 from phasemem.files import child
 from phasemem.kinds import DrawerKind, PhaseKind
-from phasemem.model import BRIEF_NAME, Phase
+from phasemem.model import BRIEF_NAME, RULINGS_NAME, Phase
 from phasemem.planning import state
 from phasemem.planning.layout.listing import Lister, artifact, base_name
 from phasemem.planning.layout.values import Artifact, Folder
@@ -142,7 +142,9 @@ class _Walk:
             source = f"{place.source}/{name}"
             stem = name[: -len(".md")]
             note = Phase(stem, source, PhaseKind.DEBUG, workstream=place.workstream, archived=place.archived)
-            yield Folder(note, (artifact(self._project, source, name, DrawerKind.DEBUG, entry.is_symlink()),))
+            # The notes of one folder share a rulings file.
+            kind = DrawerKind.RULINGS if name.upper() == RULINGS_NAME.upper() else DrawerKind.DEBUG
+            yield Folder(note, (artifact(self._project, source, name, kind, entry.is_symlink()),))
         if place.depth < _MAX_DEPTH:
             for name in listing.folders:
                 yield from self.debug_notes(place.enter(name, archived=True))

@@ -7,8 +7,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from phasemem.kinds import ARTIFACTS, PhaseKind
-from phasemem.model import Phase
+from phasemem.kinds import ARTIFACTS, DrawerKind, PhaseKind
+from phasemem.model import RULINGS_NAME, Phase
 
 #: An id as something to sort and compare: for each of its parts, a number and the letter after it.
 Key = tuple[tuple[int, str], ...]
@@ -186,6 +186,8 @@ def is_sentinel(phase: Phase) -> bool:
 @lru_cache(maxsize=16384)
 def artifact_kind(file_name: str) -> str | None:
     """The kind of artifact that a file's name declares. Its last such word decides, capitals first."""
+    if file_name.upper() == RULINGS_NAME.upper():
+        return DrawerKind.RULINGS.value
     stem, _, extension = file_name.rpartition(".")
     if extension.lower() not in ("md", "markdown") or stem.startswith("."):
         return None

@@ -38,7 +38,7 @@ class TextCourier:
             drawer = shelved.drawer
             if drawer.room == Room.DIARY:
                 yield self._diary_parcel(shelved)
-            elif drawer.kind != DrawerKind.GRAPH and drawer.room != IMPORTED_FACTS:
+            elif drawer.kind not in (DrawerKind.GRAPH, DrawerKind.RULINGS) and drawer.room != IMPORTED_FACTS:
                 yield self._drawer_parcel(shelved)
 
     def withdraw(self, kind: str, handle: list[str]) -> None:

@@ -114,7 +114,7 @@ def _of_links(view: Knowledge, first: FirstLearned) -> Iterator[Found]:
             learned_at = first.of(view.shelf_of(said), said.text)
             fact = replace(fact, learned_at=learned_at, source=said.source, line=said.line, provenance="stated")
         else:
-            fact = replace(fact, provenance="confirmed")
+            fact = replace(fact, provenance="ruled" if link.is_unconfirmed else "confirmed")
         yield Found(fact, new, other_words=f"{new.text} {link.old.text}")
 
 

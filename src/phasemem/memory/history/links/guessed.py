@@ -13,7 +13,7 @@ from phasemem.text.likeness import Kin, terms
 #: How alike a decision must be to a statement that gives no hint of it.
 _LEAST_LIKENESS = 0.3
 #: And to one that points at it, by its phase, its label or a requirement.
-LEAST_LIKENESS_WHEN_POINTED = 0.14
+_LEAST_LIKENESS_WHEN_POINTED = 0.14
 #: A statement in a heading belongs to the first decision within this many lines below it.
 _HEADING_REACH_LINES = 5
 
@@ -33,9 +33,9 @@ def _may_be_reversed(item: Item) -> bool:
     return item.kind == ItemKind.DECISION and item.artifact == DrawerKind.CONTEXT and not is_carried(item)
 
 
-def guessed(view: View) -> Iterator[Link]:
+def guessed(view: View, phase_key: str | None) -> Iterator[Link]:
     """For each such statement, a candidate: the one earlier decision that it is most likely about."""
-    for statement in statements(view, with_target=False):
+    for statement in statements(view, with_target=False, phase_key=phase_key):
         new = statement.host or _decision_under_heading(view, statement)
         if new is None or is_carried(new) or new.artifact not in (DrawerKind.CONTEXT, DrawerKind.NOTE):
             continue
@@ -64,7 +64,7 @@ def _matches(view: View, statement: Statement, new: Item) -> Iterator[tuple[floa
         for likeness, index in decisions.kin.like(terms(text), least_shared_words):
             old = decisions.items[index]
             if old.phase_key in named_phases or (requirement and requirement in old.text):
-                margin = likeness / LEAST_LIKENESS_WHEN_POINTED
+                margin = likeness / _LEAST_LIKENESS_WHEN_POINTED
             elif named_phases:
                 continue
             else:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from phasemem.kinds import Judge
 from phasemem.model import Item
 
 
@@ -12,7 +13,7 @@ class Relation(StrEnum):
     SUPERSEDES = "supersedes"
     #: It stands, with a part of it changed.
     AMENDS = "amends"
-    #: It may have been replaced. This is shown, and never applied.
+    #: It may have been replaced. This goes on a review sheet, and is never applied.
     CANDIDATE = "candidate"
 
 
@@ -31,6 +32,11 @@ class Link:
     #: Where it is said, as a passage. None for a verdict.
     statement: Item | None
     learned_at: str
+    #: Of a ruling: its reason, and who made it.
+    reason: str = ""
+    ruled_by: str = ""
+    #: The day of a withdrawal, where that is known.
+    day: str = ""
 
     @property
     def pair(self) -> Pair:
@@ -43,3 +49,7 @@ class Link:
     @property
     def is_candidate(self) -> bool:
         return self.relation == Relation.CANDIDATE
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        return self.ruled_by == Judge.MODEL

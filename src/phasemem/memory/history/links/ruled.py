@@ -1,118 +1,112 @@
-"""The links that someone has ruled on, and finding a verdict's two decisions after their files have changed."""
+"""What people and models have ruled: in rulings files, and in the ledger for what has no folder."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 
-from phasemem.ledger.tables.curation import Verdict
-from phasemem.memory.capture.former_ids import FORMERLY
-from phasemem.memory.history.aliases import Aliases
+from phasemem.kinds import DrawerKind, Judge, Verdict
+from phasemem.ledger.tables import curation
+from phasemem.memory.history.links.finding import NOTE, Finder
 from phasemem.memory.history.links.link import Link, Pair, Relation
 from phasemem.memory.history.view import Shelved, View
-from phasemem.model import Excerpt, Item
-from phasemem.text.likeness import overlap
+from phasemem.model import Item, Phase, RulingLine
 
-#: How much of its words an edited decision must keep to be the same decision.
-LEAST_OVERLAP_AFTER_EDIT = 0.6
-
-
-class Ruling(StrEnum):
-    """What a verdict may say of an old and a new decision."""
-
-    SUPERSEDES = "supersedes"
-    AMENDS = "amends"
-    #: The new one changes nothing of the old, whatever an artifact or a guess says.
-    DISMISSED = "dismissed"
-
-
-#: The link that each ruling makes, if it makes one.
-_RELATIONS: dict[str, Relation | None] = {
-    Ruling.SUPERSEDES: Relation.SUPERSEDES,
-    Ruling.AMENDS: Relation.AMENDS,
-    Ruling.DISMISSED: None,
-}
+#: What the ledger calls the verdicts that it can keep.
+IN_LEDGER = {Verdict.REPLACED: "supersedes", Verdict.AMENDED: "amends", Verdict.STANDS: "dismissed"}
+_FROM_LEDGER = {name: verdict for verdict, name in IN_LEDGER.items()}
 
 
 @dataclass(frozen=True, slots=True)
 class Ruled:
-    """A verdict with its two decisions as they are worded today."""
+    """A verdict with its items as they are worded today."""
 
     verdict: Verdict
     old: Item
-    new: Item
+    new: Item | None
+    by: Judge
+    learned_at: str
+    reason: str = ""
+    day: str = ""
+    #: Where it is kept: a rulings file, or else a row of the ledger.
+    file: Shelved | None = None
+    row: curation.Verdict | None = None
 
     @property
     def pair(self) -> Pair:
-        return Pair(self.old.id, self.new.id)
+        return Pair(self.old.id, self.new.id if self.new else "")
 
     @property
     def link(self) -> Link | None:
-        # A ruling that is not known here marks the old decision, and hides nothing.
-        relation = _RELATIONS.get(self.verdict.verdict, Relation.AMENDS)
-        if relation is None:
+        if self.verdict == Verdict.STANDS:
             return None
-        return Link(relation, self.old, self.new, statement=None, learned_at=self.verdict.at)
+        relation = Relation.AMENDS if self.verdict == Verdict.AMENDED else Relation.SUPERSEDES
+        return Link(relation, self.old, self.new, None, self.learned_at, self.reason, self.by.value, self.day)
 
 
-def address_of(item: Item) -> str:
-    """What still names a decision once its wording has changed. A verdict keeps it as the decision's `place`."""
-    if item.label:
-        return f"{item.drawer}/{item.label}"
-    return item.id
+class Rulings:
+    """Get it with `view.derived(Rulings)`."""
 
-
-def ruled(view: View) -> list[Ruled]:
-    """The verdicts whose two decisions are still there, oldest first."""
-    verdicts = [verdict for verdict in view.ledger.curation.verdicts() if view.knew(verdict.at)]
-    if not verdicts:
-        return []
-    finder = _Finder(view)
-    rulings = []
-    for verdict in verdicts:
-        old = finder.find(verdict.old, verdict.old_place)
-        new = finder.find(verdict.new, verdict.new_place)
-        if old and new:
-            rulings.append(Ruled(verdict, old, new))
-    return rulings
-
-
-class _Finder:
     def __init__(self, view: View) -> None:
         self._view = view
-        self._items = {row.item.id: row.item for row in view.written}
-        self._aliases = Aliases(view.ledger, view.survey)
+        self.files = [shelved for shelved in view.shelves.values() if _is_rulings_file(view, shelved)]
+        #: The lines that name an item which is not there, each with its file and what to tell a person.
+        self.unresolved: list[tuple[Shelved, str]] = []
+        #: Every verdict whose items are still there.
+        self.all = [*self._of_ledger(), *self._of_files()]
 
-    def find(self, item_id: str, address: str) -> Item | None:
-        if item_id not in self._items and item_id in self._view.heirs:
-            return self._view.heirs[item_id]
-        if item_id not in self._items and not self._view.ledger.readings.drawer_of(item_id):
-            # The verdict comes from a palace that knows the decision by another id.
-            drawer_id, slash, label = address.partition("/")
-            drawer_id = self._aliases.drawer(drawer_id) or drawer_id
-            address = f"{drawer_id}{slash}{label}"
-            item_id = self._aliases.item(item_id) or item_id
-        return self._items.get(item_id) or self._reworded(item_id, address)
+    def decisive(self) -> list[Ruled]:
+        """One for each pair. A person's beats a model's, and then the gentlest does."""
 
-    def _reworded(self, item_id: str, address: str) -> Item | None:
-        """What an edit made of a decision. A label alone is not enough: deleting one renumbers the rest."""
-        shelved = self._view.shelves.get(address.partition("/")[0])
-        if shelved is None:
-            return None
-        former = self._former_wording(shelved, item_id)
-        if former is None:
-            return None
-        items = [item for item in self._view.written_in(shelved) if item.kind == former.kind]
-        for item in items:
-            is_only_relabelled = item.text.replace(item.label, former.label, 1) == former.text
-            if is_only_relabelled:
-                return item
-        for item in items:
-            if address_of(item) == address and overlap(item.text, former.text) >= LEAST_OVERLAP_AFTER_EDIT:
-                return item
+        def weakness(ruled: Ruled) -> tuple[bool, int]:
+            return ruled.by == Judge.MODEL, list(Verdict).index(ruled.verdict)
+
+        by_pair: dict[Pair, Ruled] = {}
+        for ruled in sorted(self.all, key=weakness):
+            by_pair.setdefault(ruled.pair, ruled)
+        return list(by_pair.values())
+
+    def _of_ledger(self) -> Iterator[Ruled]:
+        view = self._view
+        for row in view.ledger.curation.verdicts():
+            if not view.knew(row.at):
+                continue
+            old = view.derived(Finder).find(row.old, row.old_place)
+            new = view.derived(Finder).find(row.new, row.new_place)
+            if old and new:
+                # A verdict that is not known here marks the old decision, and hides nothing.
+                verdict = _FROM_LEDGER.get(row.verdict, Verdict.AMENDED)
+                yield Ruled(verdict, old, new, Judge.PERSON, row.at, row=row)
+
+    def _of_files(self) -> Iterator[Ruled]:
+        for file in self.files:
+            speaker = self._view.phase(file.drawer.phase)
+            for line in file.outline.rulings:
+                ends = ends_of(self._view, line, speaker)
+                if ends:
+                    verdict, by = Verdict(line.verdict), Judge(line.by)
+                    yield Ruled(verdict, *ends, by, file.learned_at, line.reason, line.day, file)
+                elif _is_worth_telling(line):
+                    self.unresolved.append((file, f"line {line.line}: it names a decision that no file holds"))
+
+
+def ends_of(view: View, line: RulingLine, speaker: Phase | None) -> tuple[Item, Item | None] | None:
+    """The old and the new item of a line. None when one that it names is not there."""
+    finder = view.derived(Finder)
+    old = finder.find_quoted(line.old, speaker)
+    new = finder.find_quoted(line.new, speaker) if line.new else None
+    if old is None or (line.new and new is None) or old == new:
         return None
+    return old, new
 
-    def _former_wording(self, shelved: Shelved, item_id: str) -> Excerpt | None:
-        readings = {version.reading for version in self._view.own_versions(shelved.drawer.id)}
-        for stored in self._view.ledger.readings.items(readings):
-            if item_id in (stored.id, *stored.excerpt.detail.get(FORMERLY, ())):
-                return stored.excerpt
-        return None
+
+def _is_rulings_file(view: View, shelved: Shelved) -> bool:
+    """One that was deleted from a folder which is still there has been taken back."""
+    if shelved.drawer.kind != DrawerKind.RULINGS:
+        return False
+    phase = view.phase(shelved.drawer.phase)
+    return shelved.drawer.id in view.on_disk or phase is None or not phase.present
+
+
+def _is_worth_telling(line: RulingLine) -> bool:
+    """A note that only a teammate's palace has is no fault, and `stands` changes nothing."""
+    is_of_note = any(end and end.phase == NOTE and not end.words for end in (line.old, line.new))
+    return line.verdict != Verdict.STANDS and not is_of_note

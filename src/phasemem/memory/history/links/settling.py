@@ -1,16 +1,17 @@
 """Settle on one link for each pair of decisions, and work out when each closed decision ended."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from phasemem.kinds import ItemKind
 from phasemem.memory.history.links.chains import Chains
 from phasemem.memory.history.links.echoes import echoes
 from phasemem.memory.history.links.link import Link, Pair, Relation
-from phasemem.memory.history.links.ruled import ruled
+from phasemem.memory.history.links.ruled import Rulings
 from phasemem.memory.history.links.stated import stated
 from phasemem.memory.history.view import View
 from phasemem.memory.history.view.shelves import day_part
+from phasemem.model import Item
 
 #: Among statements on one pair. A decision that is said to be kept in part is kept, whatever else is said.
 _PRECEDENCE = (Relation.AMENDS, Relation.SUPERSEDES, Relation.CANDIDATE)
@@ -36,7 +37,7 @@ class Ending:
 
 def settle(view: View) -> Settled:
     """A verdict overrules whatever artifacts state of its pair. A link that would make a circle is left out."""
-    rulings = ruled(view)
+    rulings = view.derived(Rulings).decisive()
     judged = {ruling.pair for ruling in rulings}
     by_verdict = filter(None, (ruling.link for ruling in rulings))
     by_statement = sorted((link for link in stated(view) if link.pair not in judged), key=_precedence)
@@ -50,7 +51,7 @@ def settle(view: View) -> Settled:
             links[link.pair] = link
     # A bare strike or mark adds nothing where another statement says what became of the decision.
     replaced_ids = {link.old.id for link in links.values() if link.closes and link.new}
-    kept = [link for link in links.values() if link.new or link.old.id not in replaced_ids]
+    kept = [link for link in links.values() if link.new or link.ruled_by or link.old.id not in replaced_ids]
     kept.sort(key=lambda link: link.pair)
     return Settled(kept, chains, judged)
 
@@ -73,7 +74,7 @@ def endings_of(view: View, settled: Settled) -> dict[str, Ending]:
     for ending in list(endings.values()):
         original = ending.link.old
         successor_ids = settled.chains.later(original.id)
-        for echo in echoes(view, original):
+        for echo in echoes(view, original, ending.link.new):
             if echo.id not in endings and echo.id not in successor_ids:
                 place = max(ending.place, view.place_of(echo))
                 day = max(ending.day, view.day_of(echo))
@@ -85,13 +86,13 @@ def _ending(view: View, links: list[Link], further: list[Link]) -> Ending:
     """`links` close one decision, and `further` close its successors."""
     old = links[0].old
 
-    def lateness(link: Link) -> tuple[int, bool]:
+    def lateness(link: Link) -> tuple[int, bool, bool]:
         is_mere_passage = link.new is not None and link.new.kind == ItemKind.PASSAGE
-        return view.place_of(link.new or old), is_mere_passage
+        return view.place_of(_moment_of(link)), is_mere_passage, link.is_unconfirmed
 
     first = min(links, key=lateness)
     # Against all its successors, so that no two of a chain overlap even where dates run backwards.
-    successors = [link.new or old for link in (*links, *further)]
+    successors = [_moment_of(link) for link in (*links, *further)]
     first_place = min(map(view.place_of, successors))
     first_day = min(map(view.day_of, successors))
     return Ending(
@@ -99,3 +100,10 @@ def _ending(view: View, links: list[Link], further: list[Link]) -> Ending:
         place=max(first_place, view.place_of(old)),
         day=max(first_day, view.day_of(old)) or day_part(first.learned_at),
     )
+
+
+def _moment_of(link: Link) -> Item:
+    """An item that began when the link's old decision ended."""
+    if link.day:
+        return replace(link.old, phase_key="", valid_from=link.day)
+    return link.new or link.old

@@ -1,12 +1,10 @@
 """The links that artifacts state by naming a decision, as in "Supersedes Phase 3 D-01"."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from phasemem.kinds import DrawerKind, ItemKind
-from phasemem.memory.history.citations import SURE, Citations, is_carried
-from phasemem.memory.history.links.guessed import LEAST_LIKENESS_WHEN_POINTED, Decisions
+from phasemem.memory.history.citations import Citations, is_carried, names_its_phase
 from phasemem.memory.history.links.link import Link, Relation
 from phasemem.memory.history.links.statements import Statement, is_before, statements
 from phasemem.memory.history.view import View
@@ -80,62 +78,38 @@ class _Reader:
     def _targets(self) -> list[_Target]:
         if self._change.of_itself and self._host:
             return [_Target(self._host, is_sure=True)]
-        targets = map(self._target, self._change.old)
-        return [target for target in targets if target]
+        targets = []
+        for reference in self._change.old:
+            meant = self._possibly_meant(reference)
+            targets += [_Target(decision, is_sure=len(meant) == 1) for decision in self._likeliest(meant)]
+        return targets
 
-    def _target(self, reference: Reference) -> _Target | None:
-        is_loose = reference.bond == "loose"
-        resolution = self._citations.resolve(_firm(reference), self._speaker)
-        if resolution and resolution.sureness >= SURE and not self._is_namesake(resolution.decision, reference):
-            is_contested = is_loose and self._is_contested(resolution.decision, reference)
-            return _Target(resolution.decision, is_sure=not is_contested)
-        if not reference.phase:
-            return self._target_by_label(reference)
-        if resolution and is_loose and self._is_of_named_phase(resolution.decision, reference):
-            return _Target(resolution.decision, is_sure=False)
-        return None
+    def _possibly_meant(self, reference: Reference) -> list[Item]:
+        """Every decision that an id could stand for."""
+        resolution = self._citations.resolve(reference, self._speaker)
+        is_named_in_full = reference.bond == "tight" or names_its_phase(reference.label)
+        if is_named_in_full:
+            return [resolution.decision] if resolution and resolution.decision != self._host else []
+        meant = self._earlier_decisions(reference)
+        own = self._citations.defined(self._speaker, reference.label)
+        # A D-05 that supersedes D-05, or "the old D-05", speaks of an earlier phase's.
+        if own and own != self._host and not is_carried(own) and not (self._change.called_old and meant):
+            meant.append(own)
+        return meant
 
-    def _is_namesake(self, decision: Item, reference: Reference) -> bool:
-        """Whether `decision` is the speaker's own, while the statement means an earlier phase's of the same label."""
-        if decision != self._citations.defined(self._speaker, reference.label):
-            return False
-        # A D-05 that says that it supersedes D-05.
-        if self._host and self._host.label == decision.label and not self._change.new:
-            return True
-        # "The old D-05".
-        return self._change.called_old and bool(self._earlier_decisions(reference))
+    def _likeliest(self, decisions: list[Item]) -> list[Item]:
+        """Of several, the speaker's own and the earlier one that is most like the statement."""
+        if len(decisions) < 2:
+            return decisions
+        own = [decision for decision in decisions if decision.phase_key == self._speaker.key]
+        words = terms(self._change.quote) | terms(self._host.text if self._host else "")
+        named = {self._view.meant(each.phase, self._speaker) for each in self._change.old if each.phase}
 
-    def _is_contested(self, decision: Item, reference: Reference) -> bool:
-        """Whether the passage names another phase that has a decision of this label as well."""
-        if not reference.phase:
-            return False
-        named = self._view.meant(reference.phase, self._speaker)
-        if named is None:
-            return False
-        return self._citations.defined(named, reference.label) not in (None, decision)
+        def likeness(decision: Item) -> tuple[bool, int]:
+            return self._view.phase(decision.phase_key) in named, len(words & terms(decision.text))
 
-    def _is_of_named_phase(self, decision: Item, reference: Reference) -> bool:
-        return any(phase.key == decision.phase_key for phase in self._view.numbered(reference.phase))
-
-    def _target_by_label(self, reference: Reference) -> _Target | None:
-        """The one earlier decision of that label; or, of several, the likest to the statement."""
-        decisions = self._earlier_decisions(reference)
-        if not decisions:
-            return None
-        if len(decisions) == 1:
-            return _Target(decisions[0], is_sure=True)
-        words = terms(self._change.quote)
-        if self._host:
-            words |= terms(self._host.text)
-        kin = self._view.derived(Decisions).kin
-
-        def likeness(decision: Item) -> float:
-            return kin.likeness(words, terms(decision.text))
-
-        likest = max(reversed(decisions), key=likeness)
-        if likeness(likest) < LEAST_LIKENESS_WHEN_POINTED:
-            return None
-        return _Target(likest, is_sure=False)
+        likest = max((decision for decision in reversed(decisions) if decision not in own), key=likeness)
+        return [*own, likest] if any(likeness(likest)) else own
 
     def _earlier_decisions(self, reference: Reference) -> list[Item]:
         return [item for item in self._citations.earlier(reference.label, self._speaker) if not is_carried(item)]
@@ -181,10 +155,3 @@ class _Reader:
             if items := self._view.written_of(phase.key):
                 return min(items, key=lambda item: (item.artifact != DrawerKind.CONTEXT, item.kind != ItemKind.GOAL))
         return None
-
-
-def _firm(reference: Reference) -> Reference:
-    """A range cites loosely, but "supersedes D-01..D-04" means each of them."""
-    if reference.bond != "range":
-        return reference
-    return replace(reference, bond="tight" if reference.phase else "loose")

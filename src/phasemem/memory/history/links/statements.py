@@ -27,9 +27,9 @@ class Statement:
         return Link(relation, old, new, statement=self.passage, learned_at=self.shelved.learned_at)
 
 
-def statements(view: View, *, with_target: bool) -> Iterator[Statement]:
-    """Those that say which decision they are about; or else those that do not."""
-    for shelved in view.shelves.values():
+def statements(view: View, *, with_target: bool, phase_key: str | None = None) -> Iterator[Statement]:
+    """Those that say which decision they are about, or else those that do not: of one phase, or of all."""
+    for shelved in view.shelves.values() if phase_key is None else view.by_phase.get(phase_key, ()):
         changes = [change for change in shelved.outline.changes if _has_target(change) == with_target]
         if not changes:
             continue
