@@ -13,9 +13,9 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from phasemem import Palace
 from phasemem.memory.history import relations
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import Phase
@@ -50,7 +50,19 @@ def needed_phases(view: Knowledge, phase: Phase, earlier: list[Phase]) -> dict[s
     return {other.dir: other not in earlier[-2:] and other not in named for other in required}
 
 
-def replay(source: Path, scratch: Path, settings: dict[str, str]) -> Iterator[tuple[str, bool]]:
+@dataclass(frozen=True)
+class Step:
+    """A phase that is about to be planned, and what it went on to need."""
+
+    #: Its project holds the earlier phases and this one's CONTEXT.
+    palace: ServedPalace
+    folder: str
+    decisions: dict[tuple[str | None, int], bool]
+    required: dict[str, bool]
+
+
+def steps(source: Path, scratch: Path, settings: dict[str, str]) -> Iterator[Step]:
+    """Each phase that has a CONTEXT and needed something. A step holds only until the next is asked for."""
     with ServedPalace.at(source, palace=scratch / "answers", model="none") as whole:
         view = whole.caught_up()
         phases = [phase for phase in view.phases if phase.kind == "phase"]
@@ -58,7 +70,7 @@ def replay(source: Path, scratch: Path, settings: dict[str, str]) -> Iterator[tu
         root = Path(whole.project.root)
     project = scratch / "project"
     (project / ".planning").mkdir(parents=True)
-    with Palace(project, palace=scratch / "palace", **settings) as palace:
+    with ServedPalace.at(project, palace=scratch / "palace", **settings) as palace:
         for at, (phase, (decisions, required)) in enumerate(zip(phases, answers, strict=True)):
             required = required if at >= LEAST_EARLIER else {}
             contexts = [each.source for each in view.by_phase[phase.key] if each.drawer.kind == "context"]
@@ -66,13 +78,19 @@ def replay(source: Path, scratch: Path, settings: dict[str, str]) -> Iterator[tu
                 for context in filter(None, contexts):
                     (project / context).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(root / context, project / context)
-                brief = palace.recall(phase.dir, write=False)
-                quoted, related = {(i.source, i.line) for i in brief.items}, {p.dir for p in brief.phases}
-                for place, is_cited in decisions.items():
-                    yield from ((name, place in quoted) for name in ("decisions", "cited" if is_cited else "uncited"))
-                for folder, is_hard in required.items():
-                    yield from ((name, folder in related) for name in ("phases", "hard")[: 1 + is_hard])
+                yield Step(palace, phase.dir, decisions, required)
             shutil.copytree(root / phase.dir, project / phase.dir, dirs_exist_ok=True)
+
+
+def replay(source: Path, scratch: Path, settings: dict[str, str]) -> Iterator[tuple[str, bool]]:
+    for step in steps(source, scratch, settings):
+        brief = step.palace.recall(step.folder, write=False)
+        quoted = {(item.source, item.line) for item in brief.items}
+        related = {phase.dir for phase in brief.phases}
+        for place, is_cited in step.decisions.items():
+            yield from ((name, place in quoted) for name in ("decisions", "cited" if is_cited else "uncited"))
+        for folder, is_hard in step.required.items():
+            yield from ((name, folder in related) for name in ("phases", "hard")[: 1 + is_hard])
 
 
 def main() -> None:
