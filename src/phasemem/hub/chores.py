@@ -120,8 +120,7 @@ class Chores:
             if at >= _ITEMS_A_TURN and self._has_turns_waiting():
                 return Outcome.UNFINISHED
             # In another epoch, some of these rows may have been erased, and must not get a vector again.
-            epoch_now, _revision = space.ledger.state()
-            if epoch_now != epoch:
+            if space.ledger.state().epoch != epoch:
                 return Outcome.UNFINISHED
             vectors.embed(newest_first[at : at + _BATCH], Deadline(), threads=1)
         return Outcome.DONE

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from phasemem.errors import PalaceDamaged, PhasememError, Refused, UsageError
-from phasemem.ipc.wire import Request
+from phasemem.ipc import wire
 from phasemem.ledger.store import READ_ONLY
 from phasemem.ledger.tables.wings import Wings
 from phasemem.memory.ranking import meaning
@@ -26,7 +26,8 @@ class Upkeep(Filing):
 
         palace = self.settings.palace or ""
         if action == "start":
-            return hub_control.start(palace, Request("", None, self.project, self._opening.layers, 0).encode())
+            request = wire.Request("", None, self.project, self._opening.layers, wire.NEVER)
+            return hub_control.start(palace, request.encode())
         if action == "stop":
             return hub_control.stop(palace)
         if action == "status":

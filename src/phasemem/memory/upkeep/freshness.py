@@ -134,7 +134,7 @@ class _CatchUp:
         elif not obstacle and self._write_diary(view):
             faults = self._share()
             view = self._view()
-        is_cut_short = self._is_late and space.ledger.state()[1] != revision_at_start
+        is_cut_short = self._is_late and space.ledger.state().revision != revision_at_start
         return Fresh(view, results, faults, is_cut_short)
 
     def _patience(self, share: float) -> Deadline:
