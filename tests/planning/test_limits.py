@@ -9,7 +9,7 @@ from phasemem.ledger.tables.drawers import Drawer
 from phasemem.memory.capture import digest
 from phasemem.model import Item
 from phasemem.planning.reader import read
-from phasemem.planning.syntax import lenient_yaml, markdown, prose, references
+from phasemem.planning.syntax import blanking, lenient_yaml, markdown, references
 from phasemem.text import quoting, words
 from phasemem.text.typography import normalised
 
@@ -87,7 +87,7 @@ def test_long_text_is_normalised_as_a_whole():
 
 
 def test_comment_starts_at_its_last_opening():
-    assert prose.without_fences("Type <!-- to open\n<!-- hidden -->") == "Type <!-- to open\n"
+    assert blanking.without_fences("Type <!-- to open\n<!-- hidden -->") == "Type <!-- to open\n"
 
 
 def test_passage_may_follow_a_long_run_of_spaces():
