@@ -152,5 +152,12 @@ def test_what_only_resembles_a_credential_passes(text):
     assert guard.check(text) is None
 
 
+@pytest.mark.parametrize("form", ["ghp_{}", "API_TOKEN={}"])
+def test_a_run_through_the_alphabet_is_a_stand_in_unless_its_case_keeps_changing(form):
+    value = "a1B2c3" + "D4e5F6"
+    assert guard.check(form.format(value * 3)) is not None
+    assert guard.check(form.format(value.lower() * 3)) is None
+
+
 def test_a_pasted_no_break_space_hides_nothing():
     assert guard.check(f"mysql\xa0-u\xa0root\xa0\u2011p{PASSWORD}") == guard.Refusal("password in a command", 1)

@@ -41,6 +41,8 @@ _NAMES_ITSELF = re.compile(r"(?=.*(?:token|secret|pass))[a-z\d]+(?:[-_][a-z\d]+)
 _LEAST_PASSWORD_CHARS = 6
 #: A password without a digit is told from a word of prose only by being a literal, and this long.
 _LEAST_LETTERS_ONLY_CHARS = 12
+#: Whoever types a stand-in does not keep changing case. Whoever makes up a password may.
+_LEAST_CASE_FLIPS = 3
 
 
 def is_stand_in(value: str) -> bool:
@@ -83,6 +85,9 @@ def _is_no_value(value: str) -> bool:
 
 def _is_counting(value: str) -> bool:
     """Whether its letters, and its digits, mostly run through the alphabet or count up, as in `a1b2c3d4`."""
+    letters = re.sub("[^A-Za-z]", "", value)
+    if len(re.findall("[a-z][A-Z]", letters)) >= _LEAST_CASE_FLIPS:
+        return False
     runs = (re.findall("[a-z]", value.lower()), re.findall("[0-9]", value))
     steps = [ord(second) - ord(first) for run in runs for first, second in pairwise(run)]
     return len(steps) >= 5 and steps.count(1) >= 0.7 * len(steps)
