@@ -159,5 +159,9 @@ def test_a_run_through_the_alphabet_is_a_stand_in_unless_its_case_keeps_changing
     assert guard.check(form.format(value.lower() * 3)) is None
 
 
+def test_a_terminals_colours_hide_nothing():
+    assert guard.check(f"$ env\n\x1b[1mghp_\x1b[0m{RANDOM}") == guard.Refusal("GitHub token", 2)
+
+
 def test_a_pasted_no_break_space_hides_nothing():
     assert guard.check(f"mysql\xa0-u\xa0root\xa0\u2011p{PASSWORD}") == guard.Refusal("password in a command", 1)

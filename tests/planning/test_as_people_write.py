@@ -54,6 +54,12 @@ def test_typographic_spaces_and_hyphens_read_as_plain_ones(project, said):
         assert palace.why("1\xa0D\u201101").status == "superseded"
 
 
+def test_a_terminals_colours_hide_no_heading_and_no_id():
+    text = "\x1b[1;32m## Decisions\x1b(B\x1b[m\n\n\x1b[K- \x1b[38;5;208m**D-01:**\x1b[0m Money is cents.\n"
+    found = [(each.heading, each.label, each.text) for each in decisions_of(text)]
+    assert found == [("Decisions", "D-01", "**D-01:** Money is cents.")]
+
+
 @pytest.mark.parametrize("base", ["", "||||||| base\n- **D-02:** Money is a float.\n"])
 def test_neither_side_of_a_conflict_is_offered_and_the_file_is_named(project, base):
     sides = f"<<<<<<< HEAD\n- **D-02:** Money is cents.\n{base}=======\n- **D-02:** Money is a decimal.\n>>>>>>> other"

@@ -11,6 +11,8 @@ _ODD = re.compile(f"[{_SPACES}{_HYPHENS}{_INVISIBLE}]")
 _PLAIN = dict.fromkeys(_SPACES, " ") | dict.fromkeys(_HYPHENS, "-") | dict.fromkeys(_INVISIBLE, "")
 #: A dash or a minus sign is a hyphen only inside an id, as in `D–01`.
 _DASH_IN_ID = re.compile(r"\b(D|DEC)[‒–—−](?=\d)")
+#: What comes along with text that is saved from a terminal: its colours, and "clear to the end of the line".
+_COLOUR = re.compile(r"\x1b(?:\[[\d;:]{0,60}[mK]|\(B)")
 #: Sorting a run of combining marks takes quadratic time, so a run longer than any script's is cut.
 _LONG_RUN = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30})")
 
@@ -29,6 +31,8 @@ def composed(text: str, compatible: bool = False) -> str:
 
 
 def plain(text: str) -> str:
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
     if text.isascii():
         return text
     return _DASH_IN_ID.sub(r"\1-", _ODD.sub(lambda odd: _PLAIN[odd[0]], text))
