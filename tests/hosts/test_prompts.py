@@ -20,7 +20,7 @@ PAGES = sorted([REPOSITORY / "README.md", REPOSITORY / "CONFIGURATION.md", *REPO
 CALL = re.compile(r"(?:^|[|;&] *|\$\()(?:[A-Z_]+=\S+ +)*phasemem +(.*)")
 #: These serve for ever, or need a host, a database server, MemPalace or another model. They are only parsed.
 NEEDS_MORE = re.compile(r"phasemem (mcp|ui|install|uninstall|hub start)\b|postgres(ql)?://|mempal|_MODEL=", re.I)
-PLACEHOLDERS = {"OLD": "'3 D-01'", "NEW": "'4 D-01'", "ID": "'3 D-02'", "PATH": "docs"}
+PLACEHOLDERS = {"OLD": "'3 D-01'", "NEW": "'4 D-01'", "ID": "'3 D-02'", "PATH": "docs", "FOLDER": "04-monthly-invoices"}
 
 
 def name(path):
@@ -142,5 +142,5 @@ def test_a_skill_follows_the_agent_skills_format(path):
 
 
 def test_every_skill_is_there():
-    stems = {"recall", "capture", "search", "status", "init", "mine", "doctor", "help"}
+    stems = {"recall", "capture", "search", "status", "init", "mine", "doctor", "help", "review"}
     assert {path.parent.name for path in SKILLS} >= {f"phasemem-{stem}" for stem in stems}

@@ -85,7 +85,7 @@ def _search(space: Workspace, call: ToolCall, with_diary: bool) -> dict[str, Any
     if not call["text"].strip():
         raise UsageError("give some words to search for")
     now = Moment(remembered(space.ledger))
-    hits, notes = search.search(space, now, call["text"], call["most"], False, None)
+    hits, notes, _ = search.search(space, now, call["text"], call["most"], False, None)
     items = [item for _, item in hits if not guard.credential(item.text)]
     if not with_diary:
         # As through a tunnel, a project's diary stays its own.

@@ -115,7 +115,7 @@ def _prompt(event: _Event) -> Reply:
         return done()
     space = event.opening.to_write()
     view = freshness.caught_up(space).view
-    hits, _ = search.search(space, Moment(view), prompt, _RECALL_HITS, False, None, is_strict=True)
+    hits = search.search(space, Moment(view), prompt, _RECALL_HITS, False, None, is_strict=True).hits
     render = Renderer(space.project, "turn.md.j2")
     offered = {"entries": [entry_for(item) for _, item in hits]}
     turns = [Turn("entries", share=1)]

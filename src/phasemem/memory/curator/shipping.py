@@ -6,18 +6,18 @@ from typing import TypeVar
 
 from phasemem import log
 from phasemem.errors import PhasememError, one_line
+from phasemem.kinds import PhaseKind
 from phasemem.memory.capture import erase
 from phasemem.memory.capture.digest import LEARNED
 from phasemem.memory.curator import diary, prune, tunnels
 from phasemem.memory.history import facts, why
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import Moment
+from phasemem.memory.history.reviewed import Reviewed
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, Curated, Phase, Replacement
 
 T = TypeVar("T")
-from phasemem.kinds import PhaseKind
-from phasemem.memory.history.reviewed import Reviewed
 
 #: Shipping never waits long for memory.
 _MOST_REVIEWS = 8
