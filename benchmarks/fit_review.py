@@ -98,7 +98,9 @@ def result_of(cases: list[Review]) -> dict[str, Any]:
 
 def report(result: dict[str, Any]) -> Iterator[str]:
     yield f"{result['reversed']} surely reversed decisions"
-    yield from (f"  {name:<10}{weight:>6.1f}" for name, weight in (result["weights"] | {"least": result["least"]}).items())
+    yield from (
+        f"  {name:<10}{weight:>6.1f}" for name, weight in (result["weights"] | {"least": result["least"]}).items()
+    )
     yield f"  {'among':<10}{'fitted':>6}{'held out':>10}"
     for room in ROOMS:
         unseen = f"{result['found_held_out'][room]:.2f}" if result["found_held_out"] else "-"
@@ -118,7 +120,9 @@ def main() -> None:
         os.environ["PHASEMEM_HOME"] = home
         try:
             labels = json.loads(options.labels.read_bytes())
-            cases = [case for each in projects if each.name in labels for case in reviews(each, labels[each.name], settings)]
+            cases = [
+                case for each in projects if each.name in labels for case in reviews(each, labels[each.name], settings)
+            ]
         except (OSError, json.JSONDecodeError, PhasememError) as error:
             raise SystemExit(str(error)) from error
     if not any(case.reversed.any() for case in cases):

@@ -11,6 +11,7 @@ COMMANDS = {
     "forget": "erase a drawer or an item from the palace",
     "facts": "list the facts that hold, now or at an earlier time",
     "why": "tell a decision's story",
+    "review": "list the earlier decisions that a phase may have changed",
     "supersede": "rule that one decision replaces another, or does not",
     "check": "check a phase's plans against memory",
     "graph": "export the facts as node-link JSON, GraphML or Mermaid",
@@ -45,6 +46,7 @@ FORWARDED = (
     "capture",
     "facts",
     "why",
+    "review",
     "check",
     "wake-up",
 )
