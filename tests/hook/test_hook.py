@@ -47,8 +47,13 @@ def test_plan_pre_recalls_what_no_hook_captured_and_leaves_a_record(shop):
 @pytest.mark.parametrize(
     ("point", "files", "rooms", "predicates"),
     [
-        ("discuss:post", ["01-CONTEXT.md"], {"decisions"}, {"decided"}),
-        # The plan check catches up with everything first.
+        # The review and the plan check catch up with everything first.
+        (
+            "discuss:post",
+            ["01-CONTEXT.md"],
+            {"planning", "decisions", "milestones", "problems"},
+            {"decided", "fixed_by", "delivered"},
+        ),
         (
             "plan-post",
             ["01-01-PLAN.md"],

@@ -94,6 +94,10 @@ async def use_memory(call, project):
     assert (await call("supersede", old="3 D-01", new="4 D-01"))["status"] == "superseded"
     assert (await call("why", id=cents["id"]))["status"] == "superseded"
     assert (await call("supersede", old="3 D-01", new="4 D-01", undo=True))["status"] == "standing"
+    assert ".planning/phases/04-monthly-invoices" in json.dumps(await call("review", pending=True))
+    assert "A charge is never edited" in (await call("review", phase=4))["sheet"]
+    verdict = {"old": "3 D-02", "new": "D-02", "verdict": "amended", "reason": "An invoice is final too."}
+    assert (await call("review", phase=4, verdicts=[verdict]))["applied"]["applied"] == 1
     facts = await call("facts", history=True, limit=2)
     assert len(facts["facts"]) == 2 < facts["left_out"]
     # Text that happens to be JSON is still text.

@@ -177,7 +177,7 @@ def test_switching_branches_leaves_no_stray_file(ada):
     call(ada, "write_diary", "Heavy day.", phase=3)
     call(ada, "supersede", "1 D-01", "3 D-01")
     ada.commit()
-    assert len(ada.shared) == 3
+    assert len(ada.shared) == 2
     for branch in ("main", "side", "main"):
         ada.git("switch", branch)
         sync(ada)

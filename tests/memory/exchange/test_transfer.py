@@ -26,6 +26,7 @@ def shop(project):
     with project.palace() as palace:
         palace.save("The quokka printer\u2028jams.\r\n", rationale="it is old")
         palace.supersede("1 D-01", "2 D-01")
+        palace.supersede(*(palace.save(f"Stamps cost {cents} cents.", room="decisions").id for cents in (80, 90)))
         palace.forget(unwanted)
         palace.forget(palace.search("refunds").items[0].id)
         (project.root / deleted).unlink()
@@ -64,7 +65,8 @@ def test_there_and_back_gives_the_same_bytes(shop, tmp_path, request, kind):
         carried = checkout.run("export", env={"PHASEMEM_PALACE": place}).stdout
         assert carried == first
         settings = {"palace": place}
-        assert found(checkout, "thirty wombat refunds shred", settings=settings) == ""
+        assert found(checkout, "wombat refunds shred", settings=settings) == ""
+        assert "thirty" not in found(checkout, "thirty", settings=settings)
         assert "東京" in found(checkout, "storage", settings=settings)
         assert call(checkout, "read_diary", settings=settings) == call(shop, "read_diary")
     assert call(shop, "recall", 2, settings={"palace": there}).text == call(shop, "recall", 2).text

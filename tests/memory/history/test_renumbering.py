@@ -45,7 +45,7 @@ class Library:
                 shutil.rmtree(folder)
                 continue
             new = self.folder(folder.name[3:])
-            for path in list(folder.iterdir()):
+            for path in list(folder.glob("[0-9]*")):
                 path.rename(path.with_name(new[:2] + path.name[2:]))
             folder.rename(folder.with_name(new))
         self.write_roadmap()

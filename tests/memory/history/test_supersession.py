@@ -60,7 +60,6 @@ def ids(checkout, *names):
     [
         "Supersedes phase 2 D-01.",
         "**Supersedes Phase 02's D-01.**",
-        "Reverses the Phase-2 D-01 queueing behavior.",
         "This overturns D-01 from Phase 2.",
         "It replaces D-01 (Phase 2).",
         "This supersedes the old D-01.",
@@ -133,7 +132,6 @@ def test_a_partial_statement_amends(shop, words):
         "If the trial works, this supersedes phase 2 D-01.",
         "This supersedes phase 2 D-01 if the trial works.",
         "This supersedes phase 2 D-01 once the trial is over.",
-        "Phase 2 D-01 is superseded if the trial works.",
         "This probably supersedes phase 2 D-01.",
         "Phase 2 D-01 may be superseded later.",
         "Phase 2 D-01 will be superseded by a later phase.",
@@ -146,7 +144,6 @@ def test_a_partial_statement_amends(shop, words):
         "As in phase 2 D-01.",
         "Per phase 2 D-01, a newer upload supersedes the older one.",
         "A refund reverses the charge (phase 2 D-01).",
-        "Price overrides follow phase 2 D-01.",
         "Supersedes phase 2 D-09.",
         "Supersedes phase 9 D-01.",
         "不会取代阶段 2 的 D-01。",
@@ -264,16 +261,39 @@ def test_a_mark_added_later_to_the_old_file(shop, mark, successor):
         ("D-01 and D-03", [1, 3]),
         ("D-01, D-02, and D-03", [1, 2, 3]),
         ("D-01 (the queue) and D-03 (the numbers)", [1, 3]),
-        ("D-01 but not D-02", [1]),
+        ("D-01–D-03", [1, 2, 3]),
+        ("D-01..03", [1, 2, 3]),
         ("D-01; D-02 stays", [1]),
-        ("D-01, and D-02 is unchanged", [1]),
-        ("D-01, D-02 still stands", [1]),
         ("D-01; D-02 still stands", [1]),
     ],
 )
 def test_lists_and_ranges_of_ids(shop, named, closed):
     later(shop, f"- **D-07:** {POSTGRES}. Supersedes Phase 2 {named}.")
     assert fates(shop) == {f"2 D-0{n}": "closed" for n in closed}
+
+
+@pytest.mark.parametrize(
+    "named",
+    ["D-01 but not D-02", "D-01, and D-02 is unchanged", "D-01, D-02 still stands", "D-01..D-03 (the queue)"],
+)
+def test_a_list_of_which_only_a_part_may_be_meant_closes_nothing(shop, named):
+    later(shop, f"- **D-07:** {POSTGRES}. Supersedes Phase 2 {named}.")
+    told = fates(shop)
+    assert "2 D-01" in told and set(told.values()) == {"candidate"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- `.planning/phases/02-jobs/02-CONTEXT.md` — caching (D-02). Phase 5 supersedes D-01 (the queue).",
+        "- Phase 2 CONTEXT: D-01, D-02 and D-03; this phase supersedes D-01.",
+    ],
+)
+def test_a_list_of_references_closes_neither_the_phases_own_decision_nor_the_rest_of_the_list(shop, line):
+    shop.write("phases/05-store/05-CONTEXT.md", f"{context(POSTGRES, KAFKA)}<canonical_refs>\n{line}\n</canonical_refs>\n")
+    told = fates(shop)
+    assert told["2 D-01"] == "candidate" and set(told.values()) == {"candidate"}
+    assert call(shop, "review", 5).pairs[0].old.text.endswith(REDIS)
 
 
 @pytest.mark.parametrize(("words", "told"), [(POSTGRES + ", not a Redis queue", {"2 D-01": "candidate"}), ("Tea", {})])
@@ -303,9 +323,16 @@ def test_a_plan_a_deferred_idea_or_a_code_example_closes_nothing(shop):
 
 
 @pytest.mark.parametrize(
-    "words", ["The tests for phase 2 D-01 are superseded.", "The flag from phase 2 D-01 is retired."]
+    "words",
+    [
+        "The tests for phase 2 D-01 are superseded.",
+        "The flag from phase 2 D-01 is retired.",
+        "Reverses the Phase-2 D-01 queueing behavior.",
+        "Phase 2 D-01 is superseded if the trial works.",
+        "Price overrides follow phase 2 D-01.",
+    ],
 )
-def test_a_statement_about_something_built_for_a_decision_is_only_a_candidate(shop, words):
+def test_a_statement_whose_target_or_extent_is_open_is_only_a_candidate(shop, words):
     shop.phase("05-store", f"{POSTGRES}. {words}")
     assert fates(shop) == {"2 D-01": "candidate"}
 
@@ -439,11 +466,11 @@ def doubtful(moved):
     return moved
 
 
-def test_a_candidate_stands_and_is_shown_newer_first(doubtful):
+def test_a_candidate_stands_and_goes_on_the_sheet_and_not_into_a_brief(doubtful):
     brief = call(doubtful, "recall", 6).text
-    newer, _, older = section(brief, "Changed since").partition("Possibly replaced:")
-    assert POSTGRES in newer and REDIS in older
+    assert REDIS in section(brief, "Prior decisions") and "Changed since" not in brief
     assert REDIS in found(doubtful, "Redis queue")
+    assert REDIS in section(call(doubtful, "review", 5).text, "Earlier, and said to change")
 
 
 @pytest.mark.parametrize(

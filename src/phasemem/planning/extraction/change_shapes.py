@@ -33,7 +33,7 @@ _WHICH = (
 _ONE = rf"{_WHICH}{ID}{_GAP}(?:\({_PHASE}\)|(?:from|in|of|da) {_PHASE})?+"
 #: A few words in brackets that only say which decision it is.
 _GLOSS = r"(?:\s*\((?:(?!only|except|\bfor\b|part)[^()§]){1,120}\))?+"
-_LIST = rf"{_ONE}{_GLOSS}(?:(?:[\s,/+&、]|and\b|e\b|和)*+{_ONE}{_GLOSS})*+"
+_LIST = rf"{_ONE}{_GLOSS}(?:(?:[\s,/+&、]|and\b|e\b|和|(?:\.\.|–|through\b)(?= ?{ID}))*+{_ONE}{_GLOSS})*+"
 _IS = rf"(?:{_GAP}(?:(?:is|was|has|been|now|hereby|fully|entirely|partially|partly|foi|é)\b|[已被]))*+{_GAP}"
 _START = r"(?:^[\W\d]*|[;(\[—–…]|--|, and)[\s*_:…]*"
 _END = rf"{_GAP}(?:[.!;:)\]—–。…]|--|,? (?:because|since)\b|$)"

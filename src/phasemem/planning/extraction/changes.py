@@ -142,8 +142,10 @@ class _Sentence:
         if new and not new_phases:
             # The old decision's phase is not the new one's.
             new = (replace(new[0], phase="", bond="loose"),)
-        # A range is often meant loosely. Outside a decision, ids are listed for many reasons.
-        is_open = any(each.bond == "range" or (self._host is None and each.bond != "tight") for each in old)
+        # Outside a decision, ids are listed for many reasons. Brackets after a range may pick one of it.
+        is_open = self._host is None and any(each.bond == "loose" for each in old)
+        is_open |= any(each.bond == "range" for each in old) and "(" in self._text[shape.old.start : shape.old.stop]
+        old = tuple(replace(each, bond=old[0].bond) if each.bond == "range" else each for each in old)
         return replace(
             vague,
             extent="vague" if is_open else shape.extent,

@@ -93,7 +93,8 @@ class _Reader:
         meant = self._earlier_decisions(reference)
         own = self._citations.defined(self._speaker, reference.label)
         # A D-05 that supersedes D-05, or "the old D-05", speaks of an earlier phase's.
-        if own and own != self._host and not is_carried(own) and not (self._change.called_old and meant):
+        is_the_speaker = own and self._host and own.label == self._host.label
+        if own and not is_the_speaker and not is_carried(own) and not (self._change.called_old and meant):
             meant.append(own)
         return meant
 
