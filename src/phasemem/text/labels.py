@@ -10,11 +10,9 @@ LABEL = (
     rf"(?:[a-z]|-[A-Za-z](?![\w-]))?{WORD_END}"
 )
 
-_MOST_WORDING_CHARS = 2000
-
 
 @lru_cache(maxsize=65536)
 def wording(text: str) -> str:
     """A text's letters and digits, without the label that it opens with. Equal for two copies of one decision."""
-    unlabelled = re.sub(rf"^\W*(?:One-liner|{LABEL})", "", text[:_MOST_WORDING_CHARS])
+    unlabelled = re.sub(rf"^\W*(?:One-liner|{LABEL})", "", text)
     return re.sub(r"&#?\w+;|[\W_]", "", unlabelled).lower()

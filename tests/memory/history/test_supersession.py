@@ -290,7 +290,9 @@ def test_a_list_of_which_only_a_part_may_be_meant_closes_nothing(shop, named):
     ],
 )
 def test_a_list_of_references_closes_neither_the_phases_own_decision_nor_the_rest_of_the_list(shop, line):
-    shop.write("phases/05-store/05-CONTEXT.md", f"{context(POSTGRES, KAFKA)}<canonical_refs>\n{line}\n</canonical_refs>\n")
+    shop.write(
+        "phases/05-store/05-CONTEXT.md", f"{context(POSTGRES, KAFKA)}<canonical_refs>\n{line}\n</canonical_refs>\n"
+    )
     told = fates(shop)
     assert told["2 D-01"] == "candidate" and set(told.values()) == {"candidate"}
     assert call(shop, "review", 5).pairs[0].old.text.endswith(REDIS)

@@ -62,7 +62,7 @@ def test_an_undo_takes_the_line_out_and_leaves_the_rest(ruled, empty):
 def test_a_person_may_edit_it(ruled, old, new, told):
     edit(ruled, old, new)
     assert statuses(ruled) == told
-    assert call(ruled, "status").unread == ()
+    assert call(ruled, "status").unread == []
 
 
 def test_a_person_may_type_a_line(ruled):
@@ -106,7 +106,7 @@ def test_it_yields_no_items_and_no_search_hits(ruled):
 
 
 def test_a_reason_stays_text(shop, empty):
-    reason = "a | b, **c** ![d](e) <img src=f> \\ `g`"
+    reason = "a | b, c_d_e ![d](e) <img src=f> \\ `g`"
     call(shop, "supersede", "2 D-02", "5 D-02", partial=True, reason=reason)
     assert call(shop, "why", "2 D-02", settings=empty).replaced_by[0].reason == reason
     assert "![d]" not in rows(shop)[0] and "<img" not in rows(shop)[0]

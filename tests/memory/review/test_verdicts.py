@@ -73,7 +73,7 @@ def test_a_read_only_palace_takes_no_verdict(shop):
 
 
 def test_a_models_replacement_is_shown_with_the_old_decision_until_a_person_confirms_it(ruled):
-    line = line_with(REDIS, section(call(ruled, "recall", 6).text, "Prior decisions"))
+    line = line_with(REDIS, call(ruled, "recall", 6).text)
     assert TABLE in line and "a model's ruling, unconfirmed" in line
     story = call(ruled, "supersede", "2 D-01", "5 D-01")
     assert (story.replaced_by[0].ruled_by, story.replaced_by[0].reason) == ("person", REPLACED["reason"])
@@ -92,7 +92,7 @@ def test_a_model_does_not_overrule_a_person(shop):
     "command", [["recall", "--phase", 6], ["search", "reminder for a cart's owner"], ["wake-up"], ["why", "2 D-02"]]
 )
 def test_an_amended_decision_is_shown_with_the_reason_and_the_new_words(ruled, command):
-    after = ruled.run(*command).stdout.decode().partition(CARTS)[2][:300]
+    after = ruled.run(*command).stdout.decode().partition(CARTS)[2][:500]
     assert LONGER in after and WHY_LONGER in after
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from phasemem.kinds import ItemKind
 from phasemem.memory.checks.plans import Plan, cited
@@ -16,11 +17,10 @@ from phasemem.text import quoting
 from phasemem.text.clauses import content_words, phrases
 from phasemem.text.likeness import terms
 
-#: A plan that speaks of a dead decision in these words knows that it is dead.
+#: A plan that speaks of a dead decision in these words knows that it is dead, unless they are the decision's own.
 _KNOWS = re.compile(
     r"superse|revers|revert|replac|retir|remov|delet|\bdrop|obsole|no longer|instead of|migrat|\b(?:old|former|legacy"
-    r"|not|never|was)\b|overrid|previous|amend",
-    re.I,
+    r"|not|never|was)\b|overrid|previous|amend"
 )
 _LEAST_WORDS_RESTATED = 3
 #: A plan restates a phrase when this share of its words stand within so many more words than it has.
@@ -61,19 +61,26 @@ def outdated(view: Knowledge, before: Before, phase: Phase, plans: list[Plan]) -
     amended = dict(_outdated_parts(view, before))
     for plan in plans if closed or amended else ():
         for line, passage in references.passages(plan.text):
-            if _KNOWS.search(passage):
-                continue
+            hints = _hints(passage)
             cited_ids = _cited_in(view, phase, plan, passage)
             for old in list(closed.values()):
+                if hints - _hints(old.text):
+                    continue
                 new = view.latest(old)
                 if not (new and new.id in cited_ids) and (old.id in cited_ids or _restates(passage, old, new)):
                     del closed[old.id]
                     yield _of_closed(view, old, new, plan, line)
             said = content_words(passage) if amended else []
             for old_id, part in list(amended.items()):
-                if part.new.id not in cited_ids and part.is_restated_in(said):
+                knows = part.new.id in cited_ids or hints - _hints(part.link.old.text)
+                if not knows and part.is_restated_in(said):
                     del amended[old_id]
                     yield _of_amended(view, part, plan, line)
+
+
+@lru_cache(maxsize=1024)
+def _hints(text: str) -> frozenset[str]:
+    return frozenset(_KNOWS.findall(text.lower()))
 
 
 def _cited_in(view: Knowledge, phase: Phase, plan: Plan, passage: str) -> set[str]:
@@ -111,7 +118,8 @@ def _outdated_part(link: Link, new: Item) -> _OutdatedPart | None:
         return (len(part & (of_new | of_reason)) + len((part - of_new) & of_reason)) / len(part)
 
     # An amendment may name what it takes away, as in "90 days, not 30".
-    changed = [part for part in parts if len(part) > 1 and (part - of_new or _KNOWS.search(new.text))]
+    may_name_it = _hints(new.text) - _hints(link.old.text)
+    changed = [part for part in parts if len(part) > 1 and (part - of_new or may_name_it)]
     words = max(changed, key=spoken_of, default=None)
     if words is None or spoken_of(words) < 1 / 2:
         return None

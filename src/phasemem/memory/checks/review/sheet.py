@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from phasemem import guard
-from phasemem.kinds import ItemKind
+from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.checks.review import shortlist
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.reviewed import Reviewed
@@ -124,8 +124,9 @@ class _Page:
         return quoting.excerpt(f"{phase.short_name}, {phase.title}", _HEADING_CHARS) + own
 
     def _render(self) -> str:
-        def in_its_own_order(line: _Line) -> tuple[int, str, int]:
-            return self._view.place_of(line.item), line.item.source or "", line.item.line
+        def in_its_own_order(line: _Line) -> tuple[int, bool, str, int]:
+            item = line.item
+            return self._view.place_of(item), item.artifact != DrawerKind.CONTEXT, item.source or "", item.line
 
         near = {new_id for line in self._olds.values() for new_id in line.near}
         news = sorted((line for line in self._news.values() if line.item.id in near), key=in_its_own_order)

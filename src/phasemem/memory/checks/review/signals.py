@@ -16,7 +16,7 @@ from phasemem.text import likeness, quoting
 from phasemem.text.labels import LABEL
 
 SIGNALS = ("meaning", "words", "names", "phase", "cue")
-_TEXT_CHARS = 1500
+_TEXT_CHARS = 4000
 #: Code, names such as `max_retries` or `AuthGate`, file names, and values such as `30s` or `#ff8800`.
 _NAME = re.compile(r"`([^`\s]{2,60})`|([\w#/.-]*(?:\w[_./]\w|[a-z][A-Z]|\d)[\w/.-]*\w|\b[A-Z]{3,}\b)")
 _POINTER = re.compile(rf"{LABEL}|[Pp]hases?[ -][\d.]+")

@@ -43,12 +43,13 @@ def original_of(view: View, item: Item) -> Item:
         decided = _decided_in_context(view, item.phase_key)
         for original in decided:
             if _is_echo(item, original, decided):
-                return original
-    return next(iter(_twins(view, item)), item)
+                return original_of(view, original)
+    twins = _twins(view, item)
+    return min(twins, key=lambda twin: (view.place_of(twin), twin.artifact != DrawerKind.CONTEXT), default=item)
 
 
 def _twins(view: View, item: Item) -> list[Item]:
-    """All that have an item's very words, oldest first."""
+    """All that have an item's very words."""
     if len(terms(item.text)) < _LEAST_WORDS_OF_A_TWIN:
         return []
     return view.derived(_by_wording).get((item.kind, wording(item.text)), [])
