@@ -29,8 +29,11 @@ class _Fit:
 
 
 #: `benchmarks/fit_review.py` gives both; docs/benchmarks.md has the method.
-_WITH_MODEL = _Fit(weights=(6.7, 6.7, 0.4, 3.0, 0.8), least=5.5)
-_WITHOUT_MODEL = _Fit(weights=(0.0, 10.0, 0.8, 5.0, 0.7), least=2.5)
+_WITH_MODEL = _Fit(weights=(6.8, 6.5, 0.3, 3.2, 0.7), least=7.7)
+_WITHOUT_MODEL = _Fit(weights=(0.0, 11.3, 0.7, 6.5, 0.7), least=6.3)
+#: Terse decisions score less than the wordy ones that were fitted, so the first few pairs need only a share of `least`.
+_FIRST_FEW = 8
+_SHARE_FOR_THE_FIRST = 0.6
 
 #: What only a SUMMARY or a LEARNINGS says is long-winded, and matters less than what a person settled.
 _REPORTED = -1.5
@@ -112,7 +115,7 @@ def shortlist(view: Knowledge, phase: Phase, weighed: Weighed) -> Iterator[Sheet
     room = {"own": _MOST_OWN, "lesser": _MOST_LESSER, "settled": len(weighed.olds)}
     # An old decision that several new ones are near is likelier to have changed.
     for column in best_first(np.logaddexp.reduce(scores, axis=0)):
-        if scores[:, column].max() < least:
+        if scores[:, column].max() < least * (_SHARE_FOR_THE_FIRST if len(listed) < _FIRST_FEW else 1):
             continue
         old = weighed.olds[column]
         original = original_of(view, old)
