@@ -43,12 +43,14 @@ def dispatch(gsd, point, phase):
     for hook in hooks:
         assert hook["onError"] == "skip"
         assert hook["kind"] != "gate"
+        if hook["kind"] == "contribution" and point == "discuss:post":
+            continue  # It only says how to answer a review sheet.
         if hook["kind"] == "contribution":
             assert (point, hook["into"]) == ("plan:pre", "planner")
             done = [in_new_shell(shown_commands(hook["fragment"]["inline"])[0], gsd.root)]
         elif agent := hook["ref"].get("agent"):
             prompt = (gsd.root / ".claude" / "agents" / f"{agent}.md").read_text()
-            lines = [line for line in shown_commands(prompt) if not re.search(r"\b(OLD|NEW)\b", line)]
+            lines = [line for line in shown_commands(prompt) if not re.search(r"\b(ID|FOLDER)\b", line)]
             done = [in_new_shell(line.replace("--phase 3", f"--phase {phase}"), gsd.root) for line in lines]
         elif point == "plan:pre":
             continue  # On ordinary routes the workflow skips this step, so the contribution must do alone.

@@ -55,7 +55,10 @@ def tool_results(request):
 
 
 class Model(ThreadingHTTPServer):
-    """A streaming Messages API. It makes the calls in `script`, one a turn, and otherwise says "Noted."."""
+    """A streaming Messages API. It makes the calls in `script`, one a turn, and otherwise says "Noted.".
+
+    A call may be a function, which makes it from what the last tool gave.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -94,7 +97,8 @@ class Model(ThreadingHTTPServer):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Noted."}
         script = self.subagent_script if self.is_subagent(request) else self.script
         if script and request.get("tools"):
-            name, arguments = script.pop(0)
+            call = script.pop(0)
+            name, arguments = call(tool_results(request)[-1]) if callable(call) else call
             block = {"type": "tool_use", "id": f"toolu_{len(self.requests)}", "name": name, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         usage = {"input_tokens": 10, "output_tokens": 1}
@@ -182,12 +186,13 @@ class Claude(Host):
         self.model.script = [(f"mcp__plugin_phasemem_phasemem__{name}", arguments) for name, arguments in calls]
         return self.run("-p", prompt, *flags, "--allowedTools=mcp__plugin_phasemem_phasemem", **env)
 
-    def plan(self, fragment, brief):
+    def plan(self, fragment, brief, *between):
         """Have GSD's planner run the first command of its prompt and read `brief`. Returns what its tools gave it."""
         planner = {"subagent_type": "gsd-planner", "description": "Plan", "prompt": fragment}
         self.model.script = [("Agent", planner)]
         self.model.subagent_script = [
             ("Bash", {"command": shown_commands(fragment)[0]}),
+            *between,
             ("Read", {"file_path": str(brief)}),
         ]
         self.model.subagent_sign = "You are a GSD planner"

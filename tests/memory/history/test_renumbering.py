@@ -254,3 +254,12 @@ def numbered(*names, first=1):
 )
 def test_what_became_of_each_number(now, expected):
     assert numbering.moves(numbered("a", "b", "c", "d"), (now,)) == expected
+
+
+def test_a_phase_that_was_renumbered_and_finished_between_two_looks_is_the_same_phase(project):
+    library = Library(project)
+    before = library.why("fines", "D-02").item.id
+    library.remove("badges")
+    project.plan("02-fines", "Collect fines.")
+    project.finish("02-fines", "A till")
+    assert library.why("fines", "D-02").item.id == before

@@ -176,7 +176,8 @@ class Matcher:
 
         if known.name != phase.name:
             shares_most = shared_files > len(folder.artifacts) / 2
-            if shares_most and (has_left or is_in_place):
+            has_only_a_new_number = shared_files and without_number(known.name) == without_number(phase.name)
+            if (shares_most or has_only_a_new_number) and (has_left or is_in_place):
                 return _Match(is_renamed=True, shared_files=shared_files, place=place)
             if has_left and not clues.filed_in and self._is_renumbered(folder, known):
                 return _Match(is_renamed=True, shared_files=0, place=_Place.GUESSED)
