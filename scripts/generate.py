@@ -130,7 +130,12 @@ def capability() -> dict[str, object]:
         "steps": [*steps, {"point": "ship:post", "ref": {"agent": "phasemem-curator"}, **always}],
         # Steps at plan:pre are skipped on ordinary routes; a contribution to the planner is not.
         "contributions": [
-            {"point": "discuss:post", "into": "orchestrator", "fragment": {"path": "fragments/discussion.md"}, **always},
+            {
+                "point": "discuss:post",
+                "into": "orchestrator",
+                "fragment": {"path": "fragments/discussion.md"},
+                **always,
+            },
             {"point": "plan:pre", "into": "planner", "fragment": {"path": "fragments/planner.md"}, **always},
         ],
         "gates": [],
