@@ -472,7 +472,9 @@ def test_a_candidate_stands_and_goes_on_the_sheet_and_not_into_a_brief(doubtful)
     brief = call(doubtful, "recall", 6).text
     assert REDIS in section(brief, "Prior decisions") and "Changed since" not in brief
     assert REDIS in found(doubtful, "Redis queue")
-    assert REDIS in section(call(doubtful, "review", 5).text, "Earlier, and said to change")
+    assert REDIS in section(
+        call(doubtful, "review", 5).text, "Earlier, and perhaps meant where the new work speaks of a change"
+    )
 
 
 @pytest.mark.parametrize(

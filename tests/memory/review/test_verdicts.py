@@ -135,3 +135,22 @@ def test_a_decision_may_be_withdrawn_and_that_undone(ruled):
     brief = call(ruled, "recall", topic="numbering invoices").text
     assert INVOICES not in section(brief, "Prior decisions") and "Withdrawn" in line_with(INVOICES, brief)
     assert ruled.json("supersede", "2 D-03", "--undo")["status"] == "standing"
+
+
+def test_a_ruling_needs_no_quotes_around_a_phase_and_its_label(shop):
+    assert shop.json("supersede", "2", "D-01", "5", "D-01")["status"] == "superseded"
+    assert shop.json("supersede", "2", "D-03", "--withdraw")["status"] == "superseded"
+    refused = shop.run("supersede", "phase", "2", "D-02", "5", "D-02")
+    assert refused.returncode == 2 and "in quotes" in refused.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("verdict", "told", "status"), [("done", "Taken up: ", "superseded"), ("amended", "Amended: ", "amended")]
+)
+def test_an_idea_may_be_taken_up_whole_or_in_part(project, verdict, told, status):
+    project.phase("02-jobs", REDIS, deferred=["Run jobs and mail from a Postgres table"], date="2026-02-01")
+    project.phase("05-store", TABLE, date="2026-05-01")
+    [idea] = [pair.old for pair in call(project, "review", 5).pairs if pair.old.kind == "deferred"]
+    path = project.write("verdicts.json", json.dumps([{"old": idea.id, "new": "D-01", "verdict": verdict}]))
+    assert told + idea.text in project.run("review", "--phase", "5", "--apply", str(path)).stdout.decode()
+    assert statuses(project, idea.id) == [status]

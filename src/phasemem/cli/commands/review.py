@@ -10,6 +10,7 @@ from phasemem.cli.lines import brief_line, shortened, waiting_for_review
 from phasemem.cli.options import add_judge_option, text_argument
 from phasemem.errors import UsageError
 from phasemem.files import decode, read_bytes
+from phasemem.kinds import ItemKind
 from phasemem.model import Applied, Backlog
 
 LISTING = Listing("list the earlier decisions that a phase may have changed", place=95, is_forwarded=True)
@@ -60,7 +61,8 @@ def _pending(backlog: Backlog) -> Iterator[str]:
 def _report(applied: Applied) -> Iterator[str]:
     yield f"Recorded {applied.applied} {'verdict' if applied.applied == 1 else 'verdicts'} in {applied.path}."
     for change in applied.changed:
-        verb = "Amended" if change.relation == "amends" else "Closed"
+        closed = "Taken up" if change.old.kind == ItemKind.DEFERRED else "Closed"
+        verb = "Amended" if change.relation == "amends" else closed
         reason = f" Why: {shortened(change.reason, _REASON_CHARS)}" if change.reason else ""
         yield f"{verb}: {brief_line(change.old)}{reason}"
     if applied.changed:

@@ -1,6 +1,7 @@
 """`phasemem supersede`."""
 
 import argparse
+import re
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
@@ -8,14 +9,17 @@ from phasemem.cli.commands.why import report
 from phasemem.cli.lines import possible_reversal
 from phasemem.cli.options import add_judge_option, optional_argument
 from phasemem.errors import UsageError
+from phasemem.text.labels import LABEL
 
 LISTING = Listing("rule that one decision replaces another, or does not", place=100)
+
+_PHASE_NUMBER = r"\d[\d.-]*[A-Z]?"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "With no ids, it lists the possible reversals that wait for a ruling."
     parser.add_argument("old", nargs="?", metavar="OLD", help="an id, a citation, or '3 D-02'")
-    parser.add_argument("new", nargs="?", metavar="NEW")
+    parser.add_argument("new", nargs="*", metavar="NEW", help="the same, for the decision that changes it")
     ruling = parser.add_mutually_exclusive_group()
     ruling.add_argument("--partial", action="store_true", help="NEW only amends OLD, which still stands")
     ruling.add_argument("--dismiss", action="store_true", help="NEW does not replace OLD")
@@ -29,7 +33,8 @@ def run(call: Call, options: argparse.Namespace) -> None:
     ruling = {name: getattr(options, name) for name in ("partial", "dismiss", "undo", "withdraw")}
     if options.old:
         reason = optional_argument(options.reason) or ""
-        story = call.palace.supersede(options.old, options.new, reason=reason, by=options.by, **ruling)
+        old, new = _two_decisions([options.old, *options.new])
+        story = call.palace.supersede(old, new, reason=reason, by=options.by, **ruling)
         kept = [f"\nRecorded in {story.path}; commit that file to share it."] if story.path else []
         call.answer(story, [*report(story), *kept], story.notes)
     elif options.reason or any(ruling.values()):
@@ -38,3 +43,16 @@ def run(call: Call, options: argparse.Namespace) -> None:
         found = call.palace.candidates()
         listed = "\n\n".join(map(possible_reversal, found))
         call.answer({"candidates": found}, [listed or "No possible reversal waits."])
+
+
+def _two_decisions(words: list[str]) -> tuple[str, str | None]:
+    """`3 D-02` needs no quotes: a label belongs to the phase's number before it."""
+    names: list[str] = []
+    for word in words:
+        if names and re.fullmatch(_PHASE_NUMBER, names[-1]) and re.fullmatch(LABEL, word):
+            names[-1] += f" {word}"
+        else:
+            names.append(word)
+    if len(names) > 2:
+        raise UsageError("give the old decision, then the new one; put a name of several words in quotes")
+    return names[0], names[1] if len(names) > 1 else None
