@@ -1,6 +1,6 @@
 """Time phasemem beside the real MemPalace, whole process, in one run, with and without each side's hub.
 
-    python benchmarks/speed.py [PROJECT] [--rounds N] [--skip-scale | --only-scale]
+    python benchmarks/speed.py [PROJECT] [--rounds N] [--skip-scale | --only-scale | --only-review]
 
 Without a PROJECT, it invents a history of 60 phases. MemPalace is installed from PyPI into a cache folder.
 """
@@ -53,13 +53,16 @@ def their_hub(theirs: Side, program: list[str]) -> Iterator[int]:
             hub.terminate()
 
 
+def copied(source: Path | None, project: Path) -> Path:
+    if not source:
+        return invented.write_history(project, 60)
+    shutil.copytree(Path(find_project(str(source)).planning), project / ".planning")
+    (project / ".planning/config.json").write_text('{"phasemem": {"enabled": true}}')
+    return project
+
+
 def beside_mempalace(source: Path | None, scratch: Path, rounds: int) -> None:
-    project, staged = scratch / "project", scratch / "staged"
-    if source:
-        shutil.copytree(Path(find_project(str(source)).planning), project / ".planning")
-        (project / ".planning/config.json").write_text('{"phasemem": {"enabled": true}}')
-    else:
-        invented.write_history(project, 60)
+    project, staged = copied(source, scratch / "project"), scratch / "staged"
     folders = layout.scan(find_project(str(project))).folders
     # MemPalace gets exactly the artifacts that phasemem files.
     for artifact in (each for folder in folders for each in folder.artifacts):
@@ -134,6 +137,30 @@ def beside_mempalace(source: Path | None, scratch: Path, rounds: int) -> None:
     print(f"\nThe hub's memory: {memory}.\n")
 
 
+def reviewing(source: Path | None, scratch: Path, rounds: int) -> None:
+    side = Side(copied(source, scratch / "reviewed"), scratch / "reviewed-home")
+    side.phasemem("sync")
+    waiting = (phase["dir"] for phase in side.phasemem("review", "--pending")["phases"])
+    newest = next(folder for folder in waiting if any((side.project / folder).glob("*CONTEXT.md")))
+
+    def sheet() -> None:
+        if not side.phasemem("review", "--phase", newest)["pairs"]:
+            raise SystemExit(f"the sheet of {newest} is empty")
+
+    def brief_alone() -> None:
+        side.brief("--phase", newest, PHASEMEM_REVIEW_IN_LOOP="false")
+
+    try:
+        works = {"sheet": sheet, "brief": brief_alone, "both": lambda: side.brief("--phase", newest)}
+        times = race(rounds * 3, works, side.settle)
+    finally:
+        side.phasemem("hub", "stop")
+    print(HEAD)
+    row("`review`, hub warm", times["sheet"], "`hook plan:pre` with no sheet", times["brief"])
+    row("`hook plan:pre` with a sheet, hub warm", times["both"], "the same", times["brief"])
+    print()
+
+
 def at_scale(scratch: Path, rounds: int) -> None:
     sides, items = {}, {}
     for name, phases, wings in (("alone", 100, 1), ("long", 1000, 1), ("crowded", 100, 50)):
@@ -162,13 +189,16 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--skip-scale", action="store_true")
     parser.add_argument("--only-scale", action="store_true")
+    parser.add_argument("--only-review", action="store_true")
     options = parser.parse_args()
     # As an install from a wheel would have it, and as MemPalace does.
     compileall.compile_dir(Path(phasemem.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
-        if not options.only_scale:
+        if not (options.only_scale or options.only_review):
             beside_mempalace(options.project, Path(scratch), options.rounds)
-        if not options.skip_scale:
+        if not options.only_scale:
+            reviewing(options.project, Path(scratch), options.rounds)
+        if not (options.skip_scale or options.only_review):
             at_scale(Path(scratch), options.rounds)
 
 

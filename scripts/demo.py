@@ -1,4 +1,4 @@
-"""Recall for the example project's newest phase, and catch a silent reversal, in a scratch copy and a scratch palace."""
+"""Recall for the example project's newest phase, and catch a silent reversal, in a scratch copy and palace."""
 
 import contextlib
 import json

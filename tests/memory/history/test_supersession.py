@@ -202,12 +202,21 @@ def test_an_implicit_change_in_chinese_is_a_candidate(project):
         (f"- **D-01:** [SUPERSEDED as PRIMARY by D-02; retained as FALLBACK] {REDIS}", "", "amended"),
         (f"- **D-01:** {REDIS}", "Supersedes D-01's one-worker rule for the nightly case.", "amended"),
         (f"- **D-01:** {REDIS} (amended by D-02)", "", "amended"),
+        (f"- **D-01 [SUPERSEDED by D-02]:** {REDIS}, which is still true for mail", "Supersedes D-01.", "amended"),
     ],
 )
 def test_within_one_file(project, old, new, fate):
     later(project, old, f"- **D-02:** {POSTGRES}. {new}")
     assert fates(project) == {"5 D-01": fate}
     assert [each.new.label for each in call(project, "why", "5 D-01").replaced_by] == ["D-02"]
+
+
+@pytest.mark.parametrize(
+    ("words", "fate"), [("(D-01 revised: one worker)", {}), ("D-01 is revised.", {"5 D-01": "amended"})]
+)
+def test_a_decision_that_is_only_called_revised_is_not_amended(project, words, fate):
+    later(project, f"- **D-01:** {REDIS}", f"- **D-02:** {POSTGRES}. {words}")
+    assert {name: each for name, each in fates(project).items() if each != "candidate"} == fate
 
 
 def test_an_id_that_holds_its_phase_needs_no_other(project):

@@ -7,6 +7,8 @@ from kit import context, tree
 from palace_kit import call, section
 from review_kit import AMENDED, CARTS, INVOICES, LONGER, REDIS, REPLACED, TABLE, olds, pending, statuses
 
+from phasemem.text import quoting
+
 globals().update(review_kit.FIXTURES)
 
 
@@ -169,3 +171,10 @@ def test_a_brief_names_the_unreviewed_phases_since_its_entries(shop):
     call(shop, "apply_review", [], 5)
     brief = call(shop, "recall", 6).text
     assert "Unreviewed" not in brief and REDIS in section(brief, "Prior decisions")
+
+
+def test_a_clause_that_is_the_opening_is_quoted_once(project):
+    opening = "Period colours are defined once as exported constants in the file of the shared types (blue and orange)"
+    project.phase("02-look", f"{opening}; the charts and the legends read them from there and nowhere else.")
+    quoted = quoting.quote_against(call(project, "why", "2 D-01").item, "Period colours gain purple", 110)
+    assert quoted == f"D-01: {opening}; …"

@@ -59,7 +59,7 @@ _BY = re.compile(rf"{_GAP}(?P<role>as \w+ )?(?P<agent>{_AGENT})?{_GLOSS}(?:{_SCO
 _PARTICIPLE = re.compile(r"(?:ed|den|awn|d[ao]s?)$", re.I)
 _PARTLY = re.compile(
     r"\b(?:partly|partially|temporarily|in part|for now|parcialmente|retained|kept as|the rest\b|otherwise\b)"
-    rf"|(?<!{ID} )\bstill (?:stands|holds|applies)|部分",
+    rf"|(?<!{ID} )\bstill (?:stands|holds|applies|true|valid|binding)|部分",
     re.I,
 )
 _EARLIER = re.compile(
@@ -100,7 +100,9 @@ def shape_of(sentence: str, verb: re.Match[str]) -> Shape | None:
     if not rest or not is_participle:
         return None
     if subject := _SUBJECT.search(sentence, 0, verb.start()):
-        return _shape(sentence, verb, old=subject, new=rest)
+        # "D-01 revised" may only name the present wording of D-01.
+        is_a_name = verb.lastgroup == "amending" and not rest["new"] and not _HAS_BEEN.search(subject[0])
+        return None if is_a_name else _shape(sentence, verb, old=subject, new=rest)
     mark = _MARK.search(sentence, 0, verb.start())
     # "(revised)" and "its state (SUPERSEDED)" are how decisions talk of themselves and of the product.
     is_shouted = verb.lastgroup == "ending" and re.fullmatch(
