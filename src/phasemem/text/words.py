@@ -9,7 +9,8 @@ _UNSPACED = re.compile("[\u0e01-\u0e5b\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\ua
 _JOINED = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{1,40}+(?:[-_.][A-Za-z\d]{1,40}+){1,6}")
 _HUMPED = re.compile(r"(?<![A-Za-z\d])[A-Za-z][a-z\d]{0,40}+[A-Z][A-Za-z\d]{0,60}")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_LANGUAGE = re.compile(r"\b([CcFf])(\+\+|#)")
+#: The end of `C++` or `F#`.
+_LANGUAGE = re.compile(r"#(?<=\b[CcFf]#)|\+\+(?<=\b[CcFf]\+\+)")
 FUNCTION_WORDS = frozenset(
     "a about after all also an and any are as at be because been before being but by can could did do does for from "
     "had has have how i if in into is it its may more must no not of on only or our s shall should so such t than "
@@ -54,7 +55,7 @@ def _expand(text: str, with_singles: bool) -> str:
 
     if not text.isascii():
         text = _UNSPACED.sub(pairs, normalised(text, compatible=True))
-    text = _LANGUAGE.sub(lambda match: match[1] + ("sharp" if match[2] == "#" else "plusplus"), text)
+    text = _LANGUAGE.sub(lambda match: "sharp" if match[0] == "#" else "plusplus", text)
     joined = " ".join(_JOINED.findall(text)).replace("-", "").replace("_", "").replace(".", "")
     humped = " ".join(word for word in _HUMPED.findall(text) if not word.isupper())
     return f"{text} {joined} {' '.join(_HUMP.findall(humped))}"

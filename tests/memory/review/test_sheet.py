@@ -174,7 +174,9 @@ def test_a_brief_names_the_unreviewed_phases_since_its_entries(shop):
 
 
 def test_a_clause_that_is_the_opening_is_quoted_once(project):
-    opening = "Period colours are defined once as exported constants in the file of shared types (blue, orange and grey)"
+    opening = (
+        "Period colours are defined once as exported constants in the file of shared types (blue, orange and grey)"
+    )
     project.phase("02-look", f"{opening}; the charts and the legends read them from there" + " and nowhere else" * 9)
     quoted = quoting.quote_against(call(project, "why", "2 D-01").item, "Period colours gain purple", 110)
     assert quoted == f"D-01: {opening}; …"

@@ -4,6 +4,7 @@ An item's id is a hash of its words. So a text that is now decoded, tidied or cu
 rulings, forgettings and old briefs go on naming the old ones.
 """
 
+import re
 from dataclasses import replace
 
 from phasemem.files import decode
@@ -13,14 +14,14 @@ from phasemem.planning import reader
 #: In an item's `detail`: the ids that its words had.
 FORMERLY = "formerly"
 #: 0.1.0 took each byte that is no UTF-8 for Windows-1252.
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 
 
 def former_excerpts(kind: str, content: bytes, text: str) -> tuple[Excerpt, ...]:
     """What 0.1.0 cut from `content`, which now decodes to `text`. Empty where that cannot differ from today."""
     former_text = text
     if b"\0" not in content:
-        former_text = decode(content.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES).encode())
+        former_text = decode(_STRAY_BYTES.sub(_as_windows_1252, content.decode("utf-8", "surrogateescape")).encode())
     if former_text == text and not reader.read(kind, text).was_tidied:
         return ()
     return reader.read_untidied(kind, former_text)
@@ -34,3 +35,7 @@ def with_former_ids(excerpt: Excerpt, formers: dict[str, Excerpt]) -> Excerpt:
 
 def _is_heir(excerpt: Excerpt, former: Excerpt) -> bool:
     return excerpt.line <= former.end_line and former.line <= excerpt.end_line
+
+
+def _as_windows_1252(stray: re.Match[str]) -> str:
+    return stray[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace")
