@@ -147,11 +147,11 @@ def reviewing(source: Path | None, scratch: Path, rounds: int) -> None:
         if not side.phasemem("review", "--phase", newest)["pairs"]:
             raise SystemExit(f"the sheet of {newest} is empty")
 
-    def brief_alone() -> None:
-        side.brief("--phase", newest, PHASEMEM_REVIEW_IN_LOOP="false")
+    def both() -> None:
+        side.brief("--phase", newest, PHASEMEM_REVIEW_IN_LOOP="true")
 
     try:
-        works = {"sheet": sheet, "brief": brief_alone, "both": lambda: side.brief("--phase", newest)}
+        works = {"sheet": sheet, "brief": lambda: side.brief("--phase", newest), "both": both}
         times = race(rounds * 3, works, side.settle)
     finally:
         side.phasemem("hub", "stop")

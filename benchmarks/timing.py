@@ -18,7 +18,9 @@ class Side:
     def __init__(self, project: Path, home: Path, **variables: str) -> None:
         self.project = project
         ours = {key: value for key, value in os.environ.items() if not key.startswith(("PHASEMEM_", "MEMPAL"))}
-        self.variables = {**ours, "CI": "", "PHASEMEM_HOME": str(home), **variables}
+        # A `plan:pre` is timed as it runs once the phase's review sheet has been answered.
+        fixed = {"CI": "", "PHASEMEM_HOME": str(home), "PHASEMEM_REVIEW_IN_LOOP": "false"}
+        self.variables = {**ours, **fixed, **variables}
 
     def run(self, *command: object, **variables: str) -> str:
         environment = self.variables | variables
