@@ -136,7 +136,7 @@ def test_absent_hung_or_broken_it_is_named_and_the_backlog_comes_later_once(shop
         assert [room for room, _ in tools.drawers()] == ["decisions"] * 3 + ["milestones"]
     assert diagnosis().startswith("ok")
     for transport in ("mcp", "cli"):
-        [note] = shop.json("search", "refunds", env=variables | {"PHASEMEM_MEMPALACE_TRANSPORT": transport})["notes"]
+        [note] = shop.json("search", "five days", env=variables | {"PHASEMEM_MEMPALACE_TRANSPORT": transport})["notes"]
         assert "MemPalace is unavailable" in note and "tokenizers<1" in note
 
     script(official.python, f'echo "$$" >> "{home}/starts"; trap "" TERM; exec sleep 600')
