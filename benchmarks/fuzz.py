@@ -21,14 +21,15 @@ with atheris.instrument_imports(include=["phasemem"]):
     from phasemem import guard
     from phasemem.errors import Refused
     from phasemem.files import decode
+    from phasemem.kinds import BY_NAME, DrawerKind
     from phasemem.ledger.tables.drawers import Drawer
     from phasemem.memory.capture.digest import digest
-    from phasemem.model import ROOMS, Item, as_json
+    from phasemem.model import Item, as_json
     from phasemem.planning.syntax.names import artifact_kind
     from phasemem.text import quoting
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
-KINDS = (*ROOMS, "note", "file", "transcript", "diary")
+KINDS = (*BY_NAME, DrawerKind.NOTE, DrawerKind.DIARY)
 #: A short input is too quick to show time that grows faster than its length, so a part of it is repeated.
 PUMPED_CHARS = 30_000
 MOST_CPU_S = 3
