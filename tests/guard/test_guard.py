@@ -7,6 +7,7 @@ from credential_shapes import CREDENTIALS as EVERYDAY
 from credential_shapes import HARMLESS
 
 from phasemem import guard
+from phasemem.guard import places
 
 PASSWORD = "q7Vn2" + "Lx9Tb"
 RANDOM = (PASSWORD + "4Rw8Kc" + "1Zm5Hd" + "3Jy6Fs" + "0Gp7Ua") * 2
@@ -165,3 +166,10 @@ def test_a_terminals_colours_hide_nothing():
 
 def test_a_pasted_no_break_space_hides_nothing():
     assert guard.check(f"mysql\xa0-u\xa0root\xa0\u2011p{PASSWORD}") == guard.Refusal("password in a command", 1)
+
+
+def test_a_word_near_many_secret_names_is_judged_once(monkeypatch):
+    judged = []
+    monkeypatch.setattr(places, "is_credential", lambda given, lines: judged.append(given))
+    guard.check("password: $c2hvcD" * 500)
+    assert 0 < len(judged) == len(set(judged)) < 20

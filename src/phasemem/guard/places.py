@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from phasemem.guard import named, values
 from phasemem.guard.given import VALUE, Bond, Given, is_credential
@@ -53,8 +54,10 @@ _TABLE_RULE = r"\s*\|?\s*:?-+:?\s*\|[\s:|-]*"
 
 def find(lines: Lines) -> Iterator[Found]:
     """The first credential in each kind of place. Where two find the same line, the earlier names it."""
+    # A word that stands near several secret names is given to each, and needs one verdict.
+    is_refused = cache(partial(is_credential, lines=lines))
     for place in (_in_urls, _in_headers, _in_commands, named.find, _in_columns, _in_inserts):
-        first = next((given for given in place(lines) if is_credential(given, lines)), None)
+        first = next(filter(is_refused, place(lines)), None)
         if first:
             yield Found(str(first.kind), first.line_index)
 
