@@ -18,7 +18,7 @@ class Side:
     def __init__(self, project: Path, home: Path, **variables: str) -> None:
         self.project = project
         ours = {key: value for key, value in os.environ.items() if not key.startswith(("PHASEMEM_", "MEMPAL"))}
-        # A `plan:pre` is timed as it runs once the phase's review sheet has been answered.
+        # A `plan:pre` is timed without a review sheet, unless a benchmark asks for one.
         fixed = {"CI": "", "PHASEMEM_HOME": str(home), "PHASEMEM_REVIEW_IN_LOOP": "false"}
         self.variables = {**ours, **fixed, **variables}
 

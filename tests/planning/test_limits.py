@@ -63,7 +63,9 @@ def test_ranges_stand_for_a_bounded_number_of_ids(monkeypatch):
     text = "<decisions>\n" + "".join(f"- Supersedes Phase {n} D1..40{'/1..40' * 20}\n" for n in range(1, 50))
     outline = read("context", text).outline
     assert {each.phase for each in outline.references} == {"1", "2"}
-    assert 0 < sum(len(change.old) for change in outline.changes) <= 1000
+    assert [len(change.old) for change in outline.changes] == [4] * 49
+    plain = "<decisions>\n" + "".join(f"- Supersedes Phase {n} D1..40\n" for n in range(1, 50))
+    assert [len(change.old) for change in read("context", plain).outline.changes] == [40] * 25
 
 
 def test_line_that_holds_many_items_is_examined_once(monkeypatch):

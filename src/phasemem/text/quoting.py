@@ -125,9 +125,9 @@ def quote_against(item: Item, other: str, length: int) -> str:
     opening = cut(line, length)
     clause = cut(nearest_clause(line, other), _CLAUSE_CHARS).removesuffix(_CUT_MARK)
     if clause not in opening:
-        end = line.find(clause) + len(clause)
-        overlaps = 0 <= line.find(clause) < len(opening.removesuffix(_CUT_MARK))
-        opening = line[:end] if overlaps else f"{opening} {clause}"
+        start = line.find(clause)
+        overlaps = 0 <= start < len(opening.removesuffix(_CUT_MARK))
+        opening = line[: start + len(clause)] if overlaps else f"{opening} {clause}"
         opening += "" if line.endswith(clause) else _CUT_MARK
     return inert(opening if len(opening) < len(line) else line)
 

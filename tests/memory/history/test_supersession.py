@@ -216,7 +216,7 @@ def test_within_one_file(project, old, new, fate):
 )
 def test_a_decision_that_is_only_called_revised_is_not_amended(project, words, fate):
     later(project, f"- **D-01:** {REDIS}", f"- **D-02:** {POSTGRES}. {words}")
-    assert {name: each for name, each in fates(project).items() if each != "candidate"} == fate
+    assert fates(project) == fate
 
 
 def test_an_id_that_holds_its_phase_needs_no_other(project):

@@ -154,3 +154,9 @@ def test_an_idea_may_be_taken_up_whole_or_in_part(project, verdict, told, status
     path = project.write("verdicts.json", json.dumps([{"old": idea.id, "new": "D-01", "verdict": verdict}]))
     assert told + idea.text in project.run("review", "--phase", "5", "--apply", str(path)).stdout.decode()
     assert statuses(project, idea.id) == [status]
+
+
+def test_a_new_decision_may_be_named_by_its_path_and_line(shop):
+    new = call(shop, "why", "5 D-01").item
+    [change] = call(shop, "apply_review", [REPLACED | {"new": f"{new.source}:{new.line}"}], 5).changed
+    assert change.new.id == new.id

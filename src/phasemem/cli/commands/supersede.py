@@ -9,11 +9,10 @@ from phasemem.cli.commands.why import report
 from phasemem.cli.lines import possible_reversal
 from phasemem.cli.options import add_judge_option, optional_argument
 from phasemem.errors import UsageError
+from phasemem.planning.syntax.names import DASHED
 from phasemem.text.labels import LABEL
 
 LISTING = Listing("rule that one decision replaces another, or does not", place=100)
-
-_PHASE_NUMBER = r"\d[\d.-]*[A-Z]?"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +48,7 @@ def _two_decisions(words: list[str]) -> tuple[str, str | None]:
     """`3 D-02` needs no quotes: a label belongs to the phase's number before it."""
     names: list[str] = []
     for word in words:
-        if names and re.fullmatch(_PHASE_NUMBER, names[-1]) and re.fullmatch(LABEL, word):
+        if names and re.fullmatch(DASHED, names[-1]) and re.fullmatch(LABEL, word):
             names[-1] += f" {word}"
         else:
             names.append(word)

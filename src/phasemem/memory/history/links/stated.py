@@ -33,11 +33,8 @@ def stated(view: View) -> Iterator[Link]:
 
     # A SUMMARY that repeats a reversal of its phase, or says it twice, does not make a second one.
     changed_by_phase: set[tuple[str, str]] = set()
-    # Where a pair is called superseded in one place and partly so in another, the gentler word counts.
-    partial = {link.pair for _, link in from_contexts if link.relation == Relation.AMENDS}
     for phase_key, link in from_contexts:
-        if not (link.closes and link.pair in partial):
-            yield link
+        yield link
         if phase_key and not link.is_candidate:
             changed_by_phase.add((phase_key, link.old.id))
     for phase_key, link in from_others:
