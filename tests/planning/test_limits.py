@@ -99,3 +99,10 @@ def test_passage_may_follow_a_long_run_of_spaces():
 def test_quotation_passes_over_many_empty_lines():
     text = "Count lamps" + "\n" * 200_000 + "at dusk\n- **Commit:** abc"
     assert quoting.quote(Item("id", "note", text, None, 1)) == "Count lamps"
+
+
+def test_an_entry_whose_value_is_an_alias_ends_where_it_stands():
+    text = "---\nchoice: &oil Lamps burn oil\ndecisions:\n  - what: *oil\n---\n"
+    assert [(each.text, each.line, each.end_line) for each in read("summary", text).excerpts] == [
+        ("Lamps burn oil", 4, 4)
+    ]

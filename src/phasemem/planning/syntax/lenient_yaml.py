@@ -27,7 +27,8 @@ class Value:
 
     @property
     def end_line(self) -> int:
-        return max((leaf.line for leaf in self.leaves()), default=self.line)
+        """Never above `line`, though an alias among its values has the line of its anchor."""
+        return max([self.line, *(leaf.line for leaf in self.leaves())])
 
     def find(self, *keys: str) -> list["Value"]:
         """The entries under any of `keys`, here or in a nested map. A lone value counts as one entry."""
