@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import atheris
+from markdown_it import MarkdownIt
 
 with atheris.instrument_imports(include=["phasemem"]):
     from phasemem import guard
@@ -29,6 +30,7 @@ with atheris.instrument_imports(include=["phasemem"]):
     from phasemem.text import quoting
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+MARKDOWN = MarkdownIt().disable("inline")
 KINDS = (*BY_NAME, DrawerKind.NOTE, DrawerKind.DIARY)
 #: A short input is too quick to show time that grows faster than its length, so a part of it is repeated.
 PUMPED_CHARS = 30_000
@@ -104,7 +106,9 @@ def fuzz_reader(choice: int, text: str) -> None:
         )
         quoted = quoting.quote(item)
         assert len(quoted.splitlines()) <= 1, "a quotation has a line break"
-        assert not re.search(r"^(?:#|>|```|~~~)|<\s*/", quoted), "a quotation opens a block or closes a tag"
+        blocks = [token.type for token in MARKDOWN.parse(quoted)]
+        assert not quoted or blocks[:1] == ["paragraph_open"], "a quotation opens a block"
+        assert not re.search(r"<\s*/", quoted), "a quotation closes a tag"
     assert all(0 <= passage.start < passage.stop <= len(text) for passage, _ in found.passages)
 
 
