@@ -16,7 +16,7 @@ from phasemem.model.answers import (
     Why,
 )
 from phasemem.model.ids import digest, make_id
-from phasemem.model.public import as_json
+from phasemem.model.public import as_json, public_fields
 from phasemem.model.reading import Change, Excerpt, Extent, Outline, Quoted, Reading, Reference, RulingLine
 from phasemem.model.remembered import (
     Amendment,
@@ -94,4 +94,5 @@ __all__ = [
     "count_outcomes",
     "digest",
     "make_id",
+    "public_fields",
 ]

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from phasemem.model.remembered import Replacement
 
 RULINGS_NAME = "MEMORY-RULINGS.md"
 Outcome = Literal["filed", "updated", "moved", "unchanged", "refused"]
-OUTCOMES: tuple[Outcome, ...] = ("filed", "updated", "moved", "unchanged", "refused")
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 
 @dataclass(frozen=True, slots=True)
