@@ -32,6 +32,18 @@ class DrawerKind(StrEnum):
     DIARY = "diary"
     GRAPH = "graph"
     RULINGS = "rulings"
+    RESEARCH = "research"
+    DISCUSSION = "discussion"
+    SPEC = "spec"
+    REVIEW = "review"
+    REVIEW_FIX = "review-fix"
+    PROJECT = "project"
+    #: One thing to do later in a file of its own: a todo or a seed.
+    TODO = "todo"
+    #: A list of them, such as `deferred-items.md`.
+    BACKLOG = "backlog"
+    #: Any other Markdown file of the planning folder.
+    RECORD = "record"
 
 
 class ItemKind(StrEnum):
@@ -42,6 +54,10 @@ class ItemKind(StrEnum):
     PATTERN = "pattern"
     PROBLEM = "problem"
     SURPRISE = "surprise"
+    #: Trouble that research foresaw, and that need not have been met.
+    PITFALL = "pitfall"
+    #: What was considered and not chosen, or ruled out.
+    REJECTED = "rejected"
     CONFIG = "config"
     PREFERENCE = "preference"
     NOTE = "note"
@@ -86,6 +102,14 @@ class Room(StrEnum):
     NOTES = "notes"
     DIARY = "diary"
     GRAPH = "graph"
+    RESEARCH = "research"
+    REVIEWS = "reviews"
+    TODOS = "todos"
+    RECORDS = "records"
+
+
+#: The agent whose diary entries are made from a phase's own items.
+CURATOR = "phasemem-curator"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +120,10 @@ class ArtifactKind:
     reader: str = ""
     #: A file in a phase's folder is of this kind when its name says so, as `03-01-PLAN.md` does.
     is_in_file_name: bool = False
+    #: Any other Markdown file is of this kind when its name, without the extension, ends in this pattern;
+    name_ending: str = ""
+    #: or, outside the phases, when it is in a folder whose name ends in this one.
+    folder_ending: str = ""
     #: The hook points that file it.
     filed_at: tuple[str, ...] = ()
     #: What it says of other phases, decisions, files and requirements goes into its outline.
@@ -140,6 +168,17 @@ ARTIFACTS = (
     ),
     ArtifactKind(DrawerKind.DEBUG, Room.PROBLEMS, reader="debug", filed_at=("execute:wave:post",)),
     ArtifactKind(DrawerKind.RULINGS, Room.DECISIONS),
+    ArtifactKind(DrawerKind.TODO, Room.TODOS, reader="todo", folder_ending="todos|seeds"),
+    ArtifactKind(
+        DrawerKind.RESEARCH, Room.RESEARCH, reader="research", name_ending="research|pitfalls", folder_ending="research"
+    ),
+    ArtifactKind(DrawerKind.DISCUSSION, Room.DECISIONS, reader="discussion", name_ending="discussion-log"),
+    ArtifactKind(DrawerKind.SPEC, Room.PLANNING, reader="spec", name_ending="(?<!ui-)(?<!ai-)spec"),
+    ArtifactKind(DrawerKind.REVIEW_FIX, Room.REVIEWS, reader="review_fix", name_ending=r"review-fix(?:\.iter\d+)?"),
+    ArtifactKind(DrawerKind.REVIEW, Room.REVIEWS, reader="review", name_ending=r"review(?:\.iter\d+)?"),
+    ArtifactKind(DrawerKind.PROJECT, Room.DECISIONS, reader="project", name_ending="^project"),
+    ArtifactKind(DrawerKind.BACKLOG, Room.TODOS, reader="backlog", name_ending="deferred-items|^backlog|^windows"),
+    ArtifactKind(DrawerKind.RECORD, Room.RECORDS),
     ArtifactKind(DrawerKind.DOCUMENT, Room.DOCUMENTS, reader="document"),
     ArtifactKind(DrawerKind.INSTRUCTIONS, Room.INSTRUCTIONS, reader="instructions"),
     ArtifactKind(DrawerKind.TRANSCRIPT, Room.CONVERSATIONS),

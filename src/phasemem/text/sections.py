@@ -94,6 +94,7 @@ _BY_ROOM_OF_NOTE = {
     Room.LEARNINGS: Section.PATTERNS,
     Room.PROBLEMS: Section.SURPRISES,
     "surprises": Section.SURPRISES,
+    Room.DIARY: Section.SURPRISES,
 }
 
 

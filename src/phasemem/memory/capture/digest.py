@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from phasemem import model
 from phasemem.files import decode
-from phasemem.kinds import BY_NAME, DrawerKind, ItemKind, Room
+from phasemem.kinds import BY_NAME, CURATOR, DrawerKind, ItemKind, Room
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.readings import Digest, DigestedItem, DigestedPassage, Passage, Triple
 from phasemem.memory.capture.former_ids import FORMERLY, former_excerpts, with_former_ids
@@ -112,8 +112,8 @@ def gist_hash(text: str) -> str:
 
 def _read(drawer: Drawer, text: str) -> Reading:
     if drawer.kind == DrawerKind.DIARY:
-        # It only repeats the phase's own items, so it adds none.
-        return Reading(Outline())
+        # The curator's entry only repeats the phase's own items. Any other is a reflection.
+        return Reading(Outline(), () if drawer.name == CURATOR else reader.read_note(text).excerpts)
     if drawer.kind == DrawerKind.NOTE:
         return reader.read_note(text)
     if drawer.kind == DrawerKind.GRAPH:

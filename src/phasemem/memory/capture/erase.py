@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from phasemem.files import decode
-from phasemem.kinds import DrawerKind, ItemKind
+from phasemem.kinds import CURATOR, DrawerKind, ItemKind
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.drawers import Drawer, StoredVersion
 from phasemem.ledger.tables.readings import StoredItem
@@ -14,8 +14,6 @@ from phasemem.memory.capture.survey import Survey
 from phasemem.memory.capture.written_briefs import Quotations
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import make_id
-
-CURATOR = "phasemem-curator"
 
 
 def curators_entry(phase_key: str) -> str:

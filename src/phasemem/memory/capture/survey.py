@@ -4,7 +4,7 @@ A request takes one survey and passes it on. After a write, `Survey.refresh` rea
 """
 
 import os
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass, field, replace
 
 from phasemem.checkout.project import MAX_FILE_BYTES
@@ -48,7 +48,8 @@ class Survey:
     versions: dict[str, list[StoredVersion]]
     #: Drawers whose files this checkout once had, and now has nowhere.
     departed: frozenset[str] = frozenset()
-    #: The files outside the scanned places that are followed.
+    #: By path, the kinds of the files outside the scanned places that are followed; and those that are there.
+    followed: dict[str, str | None] = field(default_factory=dict)
     loose: tuple[Folder, ...] = ()
     #: The wing's revision that `remembered`, `drawers` and `versions` show.
     revision: int = 0
@@ -113,7 +114,7 @@ class Survey:
 
 
 def survey(
-    space: Workspace, named: Iterable[str] = (), scanned: Layout | None = None, kind: str | None = None
+    space: Workspace, named: Collection[str] = (), scanned: Layout | None = None, kind: str | None = None
 ) -> Survey:
     """`named` are files to take in wherever they are, as of `kind`; such a file is followed from then on."""
     scanned = scanned or space.warm.scans.scan(space.project)
@@ -124,32 +125,26 @@ def survey(
         sightings = space.ledger.drawers.sightings(space.checkout)
 
     scanned_sources = {artifact.source for folder in scanned.folders for artifact in folder.artifacts}
-    found.loose = loose_files(space, found, scanned_sources, dict.fromkeys(named, kind))
+    kinds = dict.fromkeys(named, kind) | _followed(found)
+    found.followed = {source: kinds[source] for source in sorted(kinds.keys() - scanned_sources)}
+    found.loose = loose_files(space, found, named)
     folders = [*_without_leftovers(scanned.folders, checkout), *found.loose]
     _match_files(space, found, folders, sightings)
     _note_missing_files(found, sightings)
     return found
 
 
-def loose_files(
-    space: Workspace,
-    found: Survey,
-    scanned_sources: Container[str] = (),
-    named: Mapping[str, str | None] | None = None,
-) -> tuple[Folder, ...]:
-    """The followed files that are still there, and `named` ones with their kinds, as they are on disk now."""
+def _followed(found: Survey) -> dict[str, str]:
+    """By path, the kind of each file that was filed on its own. A file keeps the kind that it was first filed as."""
+    paths = {phase.key: phase.dir for phase in found.remembered if phase.kind == PhaseKind.FILE}
+    return {paths[drawer.phase]: drawer.kind for drawer in found.drawers.values() if drawer.phase in paths}
+
+
+def loose_files(space: Workspace, found: Survey, named: Container[str] = ()) -> tuple[Folder, ...]:
+    """The followed files that are still there, and the `named` ones, as they are on disk now."""
     project = space.project
-    followed = {
-        phase.key: phase.dir
-        for phase in found.remembered
-        if phase.kind == PhaseKind.FILE and os.path.lexists(project.absolute(phase.dir))
-    }
-    kinds = dict(named or {})
-    if followed:
-        # A file keeps the kind that it was first filed as.
-        kinds |= {followed[drawer.phase]: drawer.kind for drawer in found.drawers.values() if drawer.phase in followed}
-    sources = sorted(source for source in kinds if source not in scanned_sources)
-    return tuple(layout.loose_file(project, source, kinds[source]) for source in sources)
+    there = [source for source in found.followed if source in named or os.path.lexists(project.absolute(source))]
+    return tuple(layout.loose_file(project, source, found.followed[source]) for source in there)
 
 
 def _without_leftovers(folders: Sequence[Folder], checkout: Checkout) -> list[Folder]:

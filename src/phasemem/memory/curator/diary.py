@@ -9,11 +9,10 @@ from itertools import islice
 from phasemem.deadline import Deadline
 from phasemem.errors import Refused, UsageError
 from phasemem.files import decode
-from phasemem.kinds import DrawerKind, ItemKind, PhaseKind, Room
+from phasemem.kinds import CURATOR, DrawerKind, ItemKind, PhaseKind, Room
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.sent import Mark
 from phasemem.memory.capture import admission, erase, storing
-from phasemem.memory.capture.erase import CURATOR
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.links import Link
 from phasemem.memory.history.moments import Moment

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from phasemem.kinds import Room
 from phasemem.memory.history.view import Row, Shelved, View
+from phasemem.model import Item
 
 Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Positions = NDArray[np.intp]
 
-#: Stands in for the kind of whatever is in the diary.
+#: Stands in for the kind of a diary entry that is on no phase, such as a handoff.
 DIARY = "diary"
 #: Added to each item's length, so that BM25 does not favour the very shortest.
 _LENGTH_PADDING = 40
@@ -32,7 +33,7 @@ class Table:
         self.lengths = lengths_of(self.rows)
         #: The place of its phase; one past the last for a note.
         self.places = np.array([view.place_or_end(row.item.phase_key) for row in self.rows], dtype=np.int64)
-        self._kinds = [DIARY if row.item.room == Room.DIARY else row.item.kind for row in self.rows]
+        self._kinds = [DIARY if _is_passing_remark(row.item) else row.item.kind for row in self.rows]
         self._masks: dict[tuple[str, ...], Flags] = {}
 
     def of_kind(self, *kinds: str) -> Flags:
@@ -55,6 +56,11 @@ class Table:
     @cached_property
     def passages(self) -> NDArray[np.int64]:
         return passages_of(self._view, self._view.shelves.values())
+
+
+def _is_passing_remark(item: Item) -> bool:
+    """Of the diary, only a reflection on a phase is of use to a later one."""
+    return item.room == Room.DIARY and not item.phase_key
 
 
 def serials_of(rows: list[Row]) -> NDArray[np.int64]:

@@ -17,12 +17,20 @@ SHARED_FOLDER = "memory"
 LEADS_OUT = "it is a link that leads out of the project"
 _RECORD_FILES = ("STATE.MD", "ROADMAP.MD")
 _INSTRUCTION_FILES = ("AGENTS.MD", "CLAUDE.MD", "APPEND_SYSTEM.MD", "SYSTEM.MD")
+#: What GSD writes when work is paused.
+_PAUSE_NOTE = ".continue-here.md"
+_PACKAGES = ("node_modules", "site-packages")
 #: How Python spells the bytes of a file's name that are not UTF-8.
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def base_name(source: str) -> str:
     return source.rpartition("/")[2]
+
+
+def is_skipped(name: str) -> bool:
+    """Whether a file or a folder is hidden, or holds the packages that an experiment installed."""
+    return (name.startswith(".") and name != _PAUSE_NOTE) or name in _PACKAGES
 
 
 def artifact(project: Project, source: str, name: str, kind: str, may_link: bool = True) -> Artifact:
@@ -62,18 +70,24 @@ class Lister:
         self.records: dict[str, str] = {}
         #: By path, the stamp of all else on which the walk's result depends.
         self.watched: dict[str, str] = {}
+        self._listings: dict[str, Listing] = {}
 
     def watch(self, path: str) -> None:
         if path not in self.watched:
             self.watched[path] = stamps.of_path(path)
 
     def listing(self, source: str) -> Listing:
-        """What a folder holds, by name, without its hidden entries."""
+        """What a folder holds, by name, without the entries that are skipped."""
+        if source not in self._listings:
+            self._listings[source] = self._listed(source)
+        return self._listings[source]
+
+    def _listed(self, source: str) -> Listing:
         found = Listing([], [])
         is_shared_folder = source.endswith(f"/{SHARED_FOLDER}")
         for entry in self._entries(source):
             name = entry.name
-            if name.startswith("."):
+            if is_skipped(name):
                 continue
             if not name.isascii() and _UNDECODED_BYTE.search(name):
                 shown = name.encode("utf-8", "replace").decode()

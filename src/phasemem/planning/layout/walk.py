@@ -15,6 +15,8 @@ from phasemem.kinds import DrawerKind, PhaseKind
 from phasemem.model import BRIEF_NAME, RULINGS_NAME, Phase
 from phasemem.planning import state
 from phasemem.planning.layout.listing import Lister, artifact, base_name
+from phasemem.planning.layout.places import ARCHIVED_WORKSTREAM, ARCHIVES, MAX_DEPTH, is_subproject
+from phasemem.planning.layout.records import find_records
 from phasemem.planning.layout.values import Artifact, Folder
 from phasemem.planning.syntax import names
 
@@ -26,13 +28,7 @@ _DEBUG = re.compile(r"(?:.*-)?debug", re.I)
 _QUICK_ID = re.compile(r"\d\d[01]\d[0-3]\d-[a-z\d]{3}(?=-|$)")
 #: A number and then a word, as `03.1-checkout`.
 _NUMBERED = re.compile(r"\d+[a-z]?(?:\.\d+[a-z]?)?-[^\W\d]")
-#: A workstream's name, and perhaps the day when it was archived, as `ws-billing-2026-01-14`.
-_ARCHIVED_WORKSTREAM = re.compile(r"ws-(?P<name>.+?)(?:-\d{4}-\d\d-\d\d(?:-\d+)?)?")
-_ARCHIVES = ("milestones", "archive", "archives", "archived")
-_NEVER_PHASES = ("research", "codebase", "graphs", "todos", "node_modules")
-#: A folder at the top with one of these is another project's planning folder.
-_PROJECT_FILES = ("config.json", "PROJECT.md", "ROADMAP.md", "STATE.md")
-_MAX_DEPTH = 7
+_NEVER_PHASES = ("research", "codebase", "graphs", "todos")
 
 
 class _Place(NamedTuple):
@@ -59,7 +55,7 @@ class _Place(NamedTuple):
 def find_folders(project: Project, lister: Lister) -> list[Folder]:
     top = _Place(project.relative(project.planning))
     folders = list(_Walk(project, lister).anything(top))
-    return _with_current_milestone_live(project, folders)
+    return [*_with_current_milestone_live(project, folders), *find_records(project, lister, folders)]
 
 
 class _Walk:
@@ -77,7 +73,7 @@ class _Walk:
             lowered = name.lower()
             if holds_workstreams:
                 yield from self.anything(inner._replace(workstream=name))
-            elif place.archived and (workstream := _ARCHIVED_WORKSTREAM.fullmatch(name)):
+            elif place.archived and (workstream := ARCHIVED_WORKSTREAM.fullmatch(name)):
                 yield from self.anything(inner._replace(workstream=workstream["name"]))
             elif place.archived and _NUMBERED.match(lowered) and self._has_artifact(inner):
                 yield from self.phase(_phase(inner), inner.depth)
@@ -88,7 +84,7 @@ class _Walk:
             elif _DEBUG.fullmatch(name):
                 yield from self.debug_notes(inner)
             elif lowered not in _NEVER_PHASES and not (place.depth == 0 and self._is_subproject(inner)):
-                yield from self.anything(place.enter(name, archived=lowered in _ARCHIVES))
+                yield from self.anything(place.enter(name, archived=lowered in ARCHIVES))
 
     def phases(self, place: _Place) -> Iterator[Folder]:
         numbers = {name: names.split_folder(name).number for name in self._subfolders(place)}
@@ -117,10 +113,10 @@ class _Walk:
         for prefix in prefixes:
             listing = self._lister.listing(f"{phase.dir}/{prefix}".rstrip("/"))
             for entry in listing.files:
-                if kind := names.artifact_kind(entry.name):
+                if kind := names.artifact_kind(entry.name) or names.record_kind(entry.name):
                     name = prefix + entry.name
                     found.append(artifact(self._project, f"{phase.dir}/{name}", name, kind, entry.is_symlink()))
-            if depth + prefix.count("/") >= _MAX_DEPTH:
+            if depth + prefix.count("/") >= MAX_DEPTH:
                 continue
             for name in listing.folders:
                 if _QUICK_ID.match(name) or _QUICK.fullmatch(prefix.rstrip("/")):
@@ -145,12 +141,12 @@ class _Walk:
             # The notes of one folder share a rulings file.
             kind = DrawerKind.RULINGS if name.upper() == RULINGS_NAME.upper() else DrawerKind.DEBUG
             yield Folder(note, (artifact(self._project, source, name, kind, entry.is_symlink()),))
-        if place.depth < _MAX_DEPTH:
+        if place.depth < MAX_DEPTH:
             for name in listing.folders:
                 yield from self.debug_notes(place.enter(name, archived=True))
 
     def _subfolders(self, place: _Place) -> list[str]:
-        return self._lister.listing(place.source).folders if place.depth < _MAX_DEPTH else []
+        return self._lister.listing(place.source).folders if place.depth < MAX_DEPTH else []
 
     def _has_artifact(self, place: _Place) -> bool:
         return any(names.artifact_kind(entry.name) for entry in self._lister.listing(place.source).files)
@@ -179,11 +175,7 @@ class _Walk:
         return False
 
     def _is_subproject(self, place: _Place) -> bool:
-        path = self._project.absolute(place.source)
-        self._lister.watch(path)
-        if place.name.lower() in _ARCHIVES:
-            return False
-        return any(os.path.exists(child(path, name)) for name in _PROJECT_FILES)
+        return is_subproject(self._project, self._lister, place.source)
 
 
 def _phase(place: _Place, by_milestone: bool = False) -> Phase:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from phasemem.kinds import ARTIFACTS, DrawerKind, PhaseKind
-from phasemem.model import RULINGS_NAME, Phase
+from phasemem.model import BRIEF_NAME, RULINGS_NAME, Phase
 
 #: An id as something to sort and compare: for each of its parts, a number and the letter after it.
 Key = tuple[tuple[int, str], ...]
@@ -42,6 +42,7 @@ _FOLDER = re.compile(rf"{_FOLDER_PREFIX}(?P<number>{NUMBER})(?![a-z\d])(?P<rest>
 _BRACKET_ID = re.compile(rf"\[?(?P<code>{_CODE})\.(?P<milestone>\d+)(?:\] ?(?:phase )?|-)(?P<number>{NUMBER})", re.I)
 _TYPED = re.compile(rf"(?:phase[-_ ]?)?(?:{_CODE}-)?({NUMBER}(?:-\d{{1,3}}[a-z]?(?:\.\d{{1,3}})*){{0,3}})", re.I)
 _KINDS = frozenset(kind.name for kind in ARTIFACTS if kind.is_in_file_name)
+_MARKDOWN = ("md", "markdown")
 #: In a key, these stand for a dash and for a name. Both are larger than any number.
 _DASH = (10**9, "")
 _NAME = 10**9 + 1
@@ -189,7 +190,7 @@ def artifact_kind(file_name: str) -> str | None:
     if file_name.upper() == RULINGS_NAME.upper():
         return DrawerKind.RULINGS.value
     stem, _, extension = file_name.rpartition(".")
-    if extension.lower() not in ("md", "markdown") or stem.startswith("."):
+    if extension.lower() not in _MARKDOWN or stem.startswith("."):
         return None
     last_first = re.split(r"[-_ .]", stem)[::-1]
     in_capitals = [word for word in last_first if word.isupper() and word.isalpha()]
@@ -199,6 +200,25 @@ def artifact_kind(file_name: str) -> str | None:
         if word.lower() in _KINDS:
             return word.lower()
     return None
+
+
+@lru_cache(maxsize=16384)
+def record_kind(file_name: str, folders: tuple[str, ...] = ()) -> str | None:
+    """The kind of a file that `artifact_kind` does not cover. None unless it is Markdown that phasemem did not write.
+
+    `folders` are those between the planning folder and a file that is in no phase.
+    """
+    stem, _, extension = file_name.rpartition(".")
+    if extension.lower() not in _MARKDOWN or file_name.upper() == BRIEF_NAME.upper():
+        return None
+    for kind in ARTIFACTS:
+        if any(_ends_in(folder, kind.folder_ending) for folder in folders) or _ends_in(stem, kind.name_ending):
+            return kind.name.value
+    return DrawerKind.RECORD.value
+
+
+def _ends_in(name: str, pattern: str) -> bool:
+    return bool(pattern and re.search(rf"(?<![a-z])(?:{pattern})$", name.lower().replace("_", "-")))
 
 
 def title_of(folder_name: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from phasemem.errors import Refused, UsageError
+from phasemem.kinds import CURATOR
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.curation import Verdict
 from phasemem.memory.capture import erase, filing
@@ -108,7 +109,7 @@ def _ledger_time(thing: Thing) -> str:
 def _file_text(space: Workspace, found: Survey, thing: Thing) -> bool:
     """File a note or a diary entry. False when it has to wait."""
     about = thing.about
-    if about.get("agent") == erase.CURATOR and _has_forgotten_anything(space.ledger):
+    if about.get("agent") == CURATOR and _has_forgotten_anything(space.ledger):
         # It may come from a clone that had not yet heard of that. Catch-up writes the entry from what is left.
         return False
     at = _ledger_time(thing)

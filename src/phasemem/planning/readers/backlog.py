@@ -1,0 +1,7 @@
+"""A list of what was put off."""
+
+from phasemem.planning.extraction.source import Cuttings, Source
+
+
+def read(source: Source) -> Cuttings:
+    return Cuttings()

@@ -1,0 +1,7 @@
+"""RESEARCH."""
+
+from phasemem.planning.extraction.source import Cuttings, Source
+
+
+def read(source: Source) -> Cuttings:
+    return Cuttings()
