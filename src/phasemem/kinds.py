@@ -191,5 +191,11 @@ def room_of(kind: str, default: str = Room.NOTES) -> str:
     return BY_NAME[kind].room if kind in BY_NAME else default
 
 
+def is_side_record(kind: str) -> bool:
+    """Whether it is written beside the loop's own steps, as research and reviews are."""
+    artifact = BY_NAME.get(kind)
+    return kind == DrawerKind.RECORD or bool(artifact and (artifact.name_ending or artifact.folder_ending))
+
+
 def filed_at(point: str) -> tuple[DrawerKind, ...]:
     return tuple(kind.name for kind in ARTIFACTS if point in kind.filed_at)

@@ -28,11 +28,13 @@ def run(call: Call, options: argparse.Namespace) -> int:
 
 def _report(status: "Status") -> Iterator[str]:
     hooks = "on" if status.enabled else "off (phasemem init switches them on)"
-    held = f"{status.phases} phases, {status.drawers} drawers, {status.items} items, {status.facts} facts"
+    work = f"{status.phases} phases, {status.quick_tasks} quick tasks, {status.debug_notes} debug notes"
+    held = f"{status.drawers} drawers, {status.items} items, {status.facts} facts"
     rooms = ", ".join(f"{room} {count}" for room, count in status.rooms.items())
     yield f"Wing     {status.wing}"
     yield f"Palace   {status.palace}"
     yield f"Hooks    {hooks}"
+    yield f"Covers   {work}"
     yield f"Holds    {held}, {status.diary} diary entries"
     yield f"Rooms    {rooms or 'none'}"
     yield f"Vectors  {_vectors(status.unembedded)}"
@@ -43,6 +45,7 @@ def _report(status: "Status") -> Iterator[str]:
     yield from _listed("Refused", [f"{each.source}: {each.reason}" for each in status.refused])
     yield from _listed("Withheld (phasemem doctor says what to do)", [each.line for each in status.withheld])
     yield from _listed("Filed, but not fully read", [f"{each.source}: {each.reason}" for each in status.unread])
+    yield from _listed("Passed over", [f"{each.source}: {each.reason}" for each in status.passed_over])
     yield from _listed("Skipped hooks", [f"{each.at} {each.point}: {each.reason}" for each in status.skips])
 
 

@@ -7,6 +7,7 @@ from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
 from phasemem.cli.lines import brief_line, cited_with_place
 from phasemem.cli.options import words_argument
+from phasemem.kinds import DrawerKind
 from phasemem.model import Item, Replacement, Why
 
 LISTING = Listing("tell a decision's story", place=90, is_forwarded=True)
@@ -44,6 +45,8 @@ def report(story: Why) -> Iterator[str]:
 def _step(verb: str, other: Item | None, link: Replacement) -> Iterator[str]:
     if other:
         yield f"\n{verb}: {brief_line(other)}"
+    elif link.statement and link.old.artifact == DrawerKind.TODO:
+        yield "\nClosed: it was completed or deleted"
     else:
         yield "\nWithdrawn"
     if statement := link.statement:

@@ -86,6 +86,12 @@ class Drawers(WingTable):
         )
         self._changed()
 
+    def reclass(self, drawer: Drawer) -> None:
+        """Give a stored drawer the phase and the kind of `drawer`."""
+        sql = "UPDATE drawers SET phase = ?, kind = ? WHERE wing = ? AND id = ?"
+        self._db.run(sql, drawer.phase, drawer.kind, self._wing, drawer.id)
+        self._changed()
+
     def remove(self, drawer: str) -> None:
         self._db.run("DELETE FROM drawers WHERE wing = ? AND id = ?", self._wing, drawer)
         self._changed()

@@ -110,6 +110,10 @@ class Readings(WingTable):
         sql = "SELECT id FROM readings WHERE wing = ? AND (reader < ? OR has_facts < ?) ORDER BY id DESC"
         return [row[0] for row in self._db.rows(sql, self._wing, reader, int(with_facts))]
 
+    def outdate(self, drawer: str) -> None:
+        """Make a drawer's readings stale."""
+        self._db.run("UPDATE readings SET reader = 0 WHERE wing = ? AND drawer = ?", self._wing, drawer)
+
     def erase(self, drawer: str) -> None:
         sql = "FROM readings WHERE wing = ? AND drawer = ?"
         for (reading,) in self._db.rows(f"SELECT id {sql}", self._wing, drawer):

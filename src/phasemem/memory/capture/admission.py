@@ -5,7 +5,7 @@ from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.deadline import Deadline
 from phasemem.errors import Refused
 from phasemem.files import decode, read_bytes
-from phasemem.kinds import room_of
+from phasemem.kinds import DrawerKind, is_side_record, room_of
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.memory.capture import erase, written_briefs
 from phasemem.memory.capture.survey import Entry, Survey
@@ -39,14 +39,18 @@ def admit(drawer: Drawer, content: bytes) -> str:
 def drawer_for(found: Survey, entry: Entry, room: str | None = None) -> Drawer:
     """The drawer that a file is to be. With no `room`, it stays in the one that it has."""
     artifact = entry.artifact
+    known = found.drawers.get(entry.drawer)
+    kind = artifact.kind
+    if known and is_side_record(kind) and not is_side_record(known.kind) and known.kind != DrawerKind.FILE:
+        # It has been cut into items as another kind, and rulings may name those.
+        kind = known.kind
     if not room:
-        known = found.drawers.get(entry.drawer)
-        room = known.room if known else room_of(artifact.kind)
+        room = known.room if known else room_of(kind)
     return Drawer(
         id=entry.drawer,
         phase=entry.phase.key,
         name=artifact.name,
-        kind=artifact.kind,
+        kind=kind,
         room=room,
         source=artifact.source,
     )

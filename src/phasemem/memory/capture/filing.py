@@ -48,7 +48,7 @@ def capture(
     pending = []
     for entry in entries:
         drawer = admission.drawer_for(found, entry, room)
-        if found.is_current(entry) and drawer.room == found.drawers[drawer.id].room:
+        if found.is_current(entry) and drawer == found.drawers[drawer.id]._replace(source=drawer.source):
             results.append(_result(drawer, "unchanged"))
         else:
             pending.append(entry)

@@ -13,6 +13,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from phasemem.files import decode
+from phasemem.kinds import PhaseKind
 from phasemem.ledger.tables.drawers import Drawer, Sighting, StoredVersion
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Phase, make_id
@@ -80,12 +81,17 @@ class Matcher:
         self._phase_of_drawer: dict[str, str] = {}
         self._drawers_of_phase: dict[str, list[Drawer]] = defaultdict(list)
         self._drawers_with_hash: dict[str, set[str]] = defaultdict(set)
+        #: By source.
+        self._loose: dict[str, Drawer] = {}
         for drawer in drawers:
             self._index(drawer)
 
     def _index(self, drawer: Drawer) -> None:
         self._phase_of_drawer[drawer.id] = drawer.phase
         self._drawers_of_phase[drawer.phase].append(drawer)
+        phase = self._remembered.get(drawer.phase)
+        if phase and phase.kind == PhaseKind.FILE and phase.name == drawer.source:
+            self._loose[phase.name] = drawer
         for version in self._versions.get(drawer.id, ()):
             self._drawers_with_hash[version.hash].add(drawer.id)
         if drawer.tombstone:
@@ -117,6 +123,8 @@ class Matcher:
             elif renamed := self._under_former_name(artifact, spare):
                 spare.remove(renamed)
                 yield artifact, renamed.id
+            elif loose := self._filed_on_its_own(artifact):
+                yield artifact, loose.id
             else:
                 yield artifact, _free_id(self._phase_of_drawer, phase.key, artifact.name)
 
@@ -129,6 +137,15 @@ class Matcher:
             if without_number(drawer.name) == without_number(artifact.name):
                 return drawer
         return None
+
+    def _filed_on_its_own(self, artifact: Artifact) -> Drawer | None:
+        """Release 0.1.0 took a phase's other files only when they were named. Such a drawer joins its phase."""
+        if artifact.source in self._loose:
+            return self._loose.pop(artifact.source)
+        # One that was forgotten never joins, and so must be known by its content once its phase has moved.
+        same_content = self._drawers_holding(artifact)
+        forgotten = (each for each in self._loose.values() if each.id in same_content and each.tombstone)
+        return next(forgotten, None) if same_content else None
 
     def _drawers_holding(self, artifact: Artifact) -> set[str]:
         return self._drawers_with_hash.get(self._hashes[artifact.source], set())

@@ -38,10 +38,14 @@ def prepare(space: Workspace, drawer: Drawer, content: bytes, forgotten: Collect
 def store(space: Workspace, drawer: Drawer, text: Text | None, at: str | None = None) -> Outcome:
     """Write one drawer inside the caller's transaction, as filed `at` or now. With no `text`, only its place."""
     ledger = space.ledger
-    has_moved = ledger.drawers.get(drawer.id) != drawer
+    known = ledger.drawers.get(drawer.id)
+    has_moved = known != drawer
     versions = ledger.drawers.versions(drawer.id)
     if has_moved:
         ledger.drawers.put(drawer)
+    if known and (known.phase, known.kind) != (drawer.phase, drawer.kind):
+        ledger.drawers.reclass(drawer)
+        ledger.readings.outdate(drawer.id)
     if text is None or any(version.hash == text.hash for version in versions):
         return "moved" if has_moved else "unchanged"
 

@@ -56,7 +56,9 @@ class _OutdatedPart:
 
 def outdated(view: Knowledge, before: Before, phase: Phase, plans: list[Plan]) -> Iterator[Finding]:
     """Each decision is reported once."""
-    ended = (view.now(link.old) for link in view.closures if link.old.kind != ItemKind.DEFERRED)
+    ended = (
+        view.now(link.old) for link in view.closures if link.old.kind not in (ItemKind.DEFERRED, ItemKind.REJECTED)
+    )
     closed = {old.id: old for old in ended if before.has_ended(old)}
     amended = dict(_outdated_parts(view, before))
     for plan in plans if closed or amended else ():

@@ -9,7 +9,7 @@ from itertools import islice
 from phasemem.deadline import Deadline
 from phasemem.errors import Refused, UsageError
 from phasemem.files import decode
-from phasemem.kinds import CURATOR, DrawerKind, ItemKind, PhaseKind, Room
+from phasemem.kinds import CURATOR, DrawerKind, ItemKind, PhaseKind, Room, is_side_record
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.sent import Mark
 from phasemem.memory.capture import admission, erase, storing
@@ -81,11 +81,16 @@ def record(space: Workspace, view: Knowledge, phase: Phase) -> Capture:
 def as_of_today(space: Workspace, view: Knowledge, entry: Shelved) -> str | None:
     """The curator's entry from its phase's present words, without what has been replaced. None for any other."""
     phase = view.phase(entry.drawer.phase)
-    if phase is None or entry.drawer.name != CURATOR or not view.written_of(phase.key):
+    if phase is None or entry.drawer.name != CURATOR or not _sources(view, phase):
         return None
     standing = [item for item in view.items_of(phase) if not item.valid_to]
     reversals = view.derived(_reversals_by_phase).get(phase.key, [])
     return _composed(space, phase, standing, [link for link in reversals if link.old.id not in view.endings])
+
+
+def _sources(view: Knowledge, phase: Phase) -> list[Item]:
+    """What the curator's entry is made from."""
+    return [item for item in view.written_of(phase.key) if item.room != Room.DIARY]
 
 
 def _reversals_by_phase(view: Knowledge) -> dict[str, list[Link]]:
@@ -100,7 +105,7 @@ def _sources_digest(view: Knowledge, phase: Phase) -> str:
     """It changes when the words that an entry is made from do."""
     reversals = view.derived(_reversals_by_phase).get(phase.key, [])
     pairs = (part for link in reversals for part in (link.relation, *link.pair))
-    return make_id(phase.title, *(item.id for item in view.written_of(phase.key)), *pairs)
+    return make_id(phase.title, *(item.id for item in _sources(view, phase)), *pairs)
 
 
 def _composed(space: Workspace, phase: Phase, items: list[Item], reversals: list[Link]) -> str:
@@ -144,7 +149,7 @@ def catch_up(space: Workspace, view: Knowledge, deadline: Deadline) -> list[Capt
         return []
     written = []
     for phase in _lacking_an_entry(view):
-        if not deadline.passed and _is_shipped(space, phase) and view.items_of(phase):
+        if not deadline.passed and _is_shipped(space, phase) and _sources(view, phase):
             written.append(record(space, view, phase))
     for phase in _with_an_outdated_entry(space, view):
         if not deadline.passed:
@@ -155,7 +160,7 @@ def catch_up(space: Workspace, view: Knowledge, deadline: Deadline) -> list[Capt
 def _with_an_outdated_entry(space: Workspace, view: Knowledge) -> Iterator[Phase]:
     marks = space.ledger.sent.to(_MADE_FROM)
     for phase in reversed(view.phases):
-        if erase.curators_entry(phase.key) not in view.shelves or not view.written_of(phase.key):
+        if erase.curators_entry(phase.key) not in view.shelves or not _sources(view, phase):
             continue
         if phase.key not in marks or marks[phase.key].state != _sources_digest(view, phase):
             yield phase
@@ -201,7 +206,8 @@ def newest_first(view: Knowledge) -> list[Shelved]:
 def entry_in(view: Knowledge, shelved: Shelved) -> DiaryEntry:
     drawer = shelved.drawer
     phase = view.phase(drawer.phase)
-    dates = [other.outline.date for other in view.by_phase[drawer.phase] if other.outline.date]
+    artifacts = [other for other in view.by_phase[drawer.phase] if not is_side_record(other.drawer.kind)]
+    dates = [other.outline.date for other in artifacts if other.outline.date]
     return DiaryEntry(
         id=drawer.id,
         agent=drawer.name,

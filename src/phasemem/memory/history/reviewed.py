@@ -34,7 +34,9 @@ def may_change(item: Item, phase: Phase) -> bool:
 def may_be_changed(item: Item) -> bool:
     if item.kind == ItemKind.NOTE:
         return item.room != Room.DIARY
-    return item.kind in (ItemKind.DECISION, ItemKind.PATTERN, ItemKind.DEFERRED)
+    if item.detail.get("eliminated"):
+        return False  # A cause that was ruled out stays so, whatever is decided later.
+    return item.kind in (ItemKind.DECISION, ItemKind.PATTERN, ItemKind.DEFERRED, ItemKind.REJECTED)
 
 
 def mark_of(item: Item) -> str:
@@ -102,8 +104,10 @@ class Reviewed:
     @cached_property
     def _first_place(self) -> int:
         """Of the first phase with something that may be changed."""
-        first = next((row.item for row in self._view.written if may_be_changed(row.item)), None)
-        return self._view.place_or_end(first.phase_key if first else "")
+        changeable = [row.item for row in self._view.written if may_be_changed(row.item)]
+        if any(item.artifact == DrawerKind.PROJECT for item in changeable):
+            return -1  # What the project set out with comes before every phase.
+        return self._view.place_or_end(changeable[0].phase_key if changeable else "")
 
 
 def _keeper(phase: Phase) -> str:

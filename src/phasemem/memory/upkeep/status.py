@@ -15,6 +15,7 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.links.ruled import Rulings
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.ranking import meaning
+from phasemem.memory.upkeep.passed_over import PassedOver, passed_over
 from phasemem.memory.wing.workspace import Workspace, checkout_key
 from phasemem.model import Capture, Withheld
 
@@ -57,6 +58,10 @@ class Status:
     #: How many phases, quick tasks and debug notes wait for a review, and about how many tokens that would cost.
     unreviewed: int = 0
     review_tokens: int = 0
+    quick_tasks: int = 0
+    debug_notes: int = 0
+    #: What the planning folder holds that is never filed.
+    passed_over: list[PassedOver] = field(default_factory=list)
 
 
 def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
@@ -67,6 +72,8 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
     unread = [Unread(each.source, reason) for each in drawers for reason in each.outline.unread]
     unread += [Unread(file.source, reason) for file, reason in view.derived(Rulings).unresolved]
     pending = backlog(view, space.settings.review_budget)
+    with_files = {each.drawer.phase for each in view.shelves.values() if each.drawer.kind != DrawerKind.RULINGS}
+    held = Counter(phase.kind for phase in view.phases if phase.key in with_files)
     return Status(
         wing=view.ledger.wing.name,
         palace=config.without_password(space.settings.palace or ""),
@@ -74,7 +81,7 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
         drawers=len(drawers),
         items=len(view.rows),
         facts=len(facts.facts(Moment(view))),
-        phases=sum(phase.kind == PhaseKind.PHASE and bool(view.by_phase[phase.key]) for phase in view.phases),
+        phases=held[PhaseKind.PHASE],
         diary=sum(each.drawer.room == Room.DIARY for each in view.shelves.values()),
         rooms=dict(sorted(Counter(room for room, _ in in_rooms).items())),
         unembedded=_unembedded(space, view),
@@ -87,6 +94,9 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
         withheld=screening.withheld(space.ledger),
         unreviewed=len(pending.phases),
         review_tokens=pending.tokens,
+        quick_tasks=held[PhaseKind.QUICK],
+        debug_notes=held[PhaseKind.DEBUG],
+        passed_over=passed_over(space.project, view.survey),
     )
 
 

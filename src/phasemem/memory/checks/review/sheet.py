@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from phasemem import guard
-from phasemem.kinds import DrawerKind, ItemKind
+from phasemem.kinds import DrawerKind, ItemKind, PhaseKind
 from phasemem.memory.checks.review import shortlist
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.reviewed import Reviewed
@@ -120,6 +120,8 @@ class _Page:
         phase = self._view.phase(item.phase_key)
         if phase is None:
             return "notes"
+        if phase.kind == PhaseKind.FILE:
+            return "todos and seeds" if item.artifact == DrawerKind.TODO else _file_of(item)
         own = " (its own plan, which execution may have changed)" if phase.key == self._phase.key else ""
         return quoting.excerpt(f"{phase.short_name}, {phase.title}", _HEADING_CHARS) + own
 
@@ -154,6 +156,8 @@ def _file_of(item: Item) -> str:
 def _heading_of(item: Item) -> str:
     if item.kind == ItemKind.DEFERRED:
         return "Put off"
+    if item.kind == ItemKind.REJECTED:
+        return "Rejected"
     if item.kind == ItemKind.PATTERN:
         return "Patterns"
     return quoting.inert(quoting.subject_of(item)) or "Decisions"

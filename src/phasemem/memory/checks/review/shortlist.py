@@ -43,9 +43,8 @@ _LATEST = 300
 #: A new item that scores this much below the nearest one is not named beside it.
 _ALSO_NEAR = 1.5
 _MOST_NEAR = 3
-#: How many of the phase's own decisions a sheet may hold, and of the items that are no decision of a CONTEXT.
-_MOST_OWN = 10
-_MOST_LESSER = 12
+#: How many items of each `_group` a sheet may hold. Earlier CONTEXTs' decisions have no such limit.
+_ROOM = {"own": 10, "project": 6, "rejected": 4, "lesser": 12}
 _MOST_NEWS = 200
 
 
@@ -112,7 +111,7 @@ def shortlist(view: Knowledge, phase: Phase, weighed: Weighed) -> Iterator[Sheet
     if not weighed.olds:
         return
     least = (_WITH_MODEL if weighed.has_model else _WITHOUT_MODEL).least
-    room = {"own": _MOST_OWN, "lesser": _MOST_LESSER, "settled": len(weighed.olds)}
+    room = _ROOM | {"settled": len(weighed.olds)}
     # An old decision that several new ones are near is likelier to have changed.
     for column in best_first(np.logaddexp.reduce(scores, axis=0)):
         if scores[:, column].max() < least * (_SHARE_FOR_THE_FIRST if len(listed) < _FIRST_FEW else 1):
@@ -120,15 +119,27 @@ def shortlist(view: Knowledge, phase: Phase, weighed: Weighed) -> Iterator[Sheet
         old = weighed.olds[column]
         original = original_of(view, old)
         shown = original if original.id in columns else old
-        group = "own" if shown.phase_key == phase.key else "settled" if _is_settled(shown) else "lesser"
+        group = _group(shown, phase)
         if original.id not in listed and room[group]:
             listed.add(original.id)
             room[group] -= 1
             yield SheetPair(view.now(shown), tuple(nearest(old)[:_MOST_NEAR]))
 
 
+def _group(item: Item, phase: Phase) -> str:
+    if item.phase_key == phase.key:
+        return "own"
+    if item.kind == ItemKind.REJECTED:
+        return "rejected"
+    if item.artifact == DrawerKind.PROJECT:
+        return "project"
+    return "settled" if _is_settled(item) else "lesser"
+
+
 def _is_settled(item: Item) -> bool:
-    return item.kind == ItemKind.NOTE or (item.kind == ItemKind.DECISION and item.artifact == DrawerKind.CONTEXT)
+    if item.kind == ItemKind.DECISION:
+        return item.artifact in (DrawerKind.CONTEXT, DrawerKind.PROJECT)
+    return item.kind == ItemKind.NOTE
 
 
 def _scores(view: Knowledge, phase: Phase, weighed: Weighed) -> Scores:
@@ -168,7 +179,7 @@ def _standing_before(view: Knowledge, phase: Phase, news: list[Item]) -> list[Ro
         return before.holds(item) and not (is_later and view.place_of(item) > here)
 
     table = view.derived(Table)
-    kinds = table.of_kind(ItemKind.DECISION, ItemKind.PATTERN, ItemKind.DEFERRED, ItemKind.NOTE)
+    kinds = table.of_kind(ItemKind.DECISION, ItemKind.PATTERN, ItemKind.DEFERRED, ItemKind.REJECTED, ItemKind.NOTE)
     rows = (table.rows[position] for position in np.flatnonzero(kinds))
     return [row for row in rows if not row.item.valid_to and may_be_changed(row.item) and came_before(row.item)]
 

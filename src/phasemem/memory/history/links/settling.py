@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from phasemem.kinds import ItemKind
 from phasemem.memory.history.links.chains import Chains
+from phasemem.memory.history.links.choices import passed_over_for
 from phasemem.memory.history.links.echoes import echoes
+from phasemem.memory.history.links.finished import finished_todos
 from phasemem.memory.history.links.link import Link, Pair, Relation
 from phasemem.memory.history.links.ruled import Rulings
 from phasemem.memory.history.links.stated import stated
@@ -40,7 +42,8 @@ def settle(view: View) -> Settled:
     rulings = view.derived(Rulings).decisive()
     judged = {ruling.pair for ruling in rulings}
     by_verdict = filter(None, (ruling.link for ruling in rulings))
-    by_statement = sorted((link for link in stated(view) if link.pair not in judged), key=_precedence)
+    said = (*stated(view), *finished_todos(view))
+    by_statement = sorted((link for link in said if link.pair not in judged), key=_precedence)
     chains = Chains()
     links: dict[Pair, Link] = {}
     for link in (*by_verdict, *by_statement):
@@ -62,7 +65,7 @@ def _precedence(link: Link) -> tuple[int, int]:
 
 
 def endings_of(view: View, settled: Settled) -> dict[str, Ending]:
-    """By id, for each closed decision and each echo of one."""
+    """By id, for each closed decision, each echo of one, and each option that was rejected in its favour."""
     closing: dict[str, list[Link]] = defaultdict(list)
     for link in settled.links:
         if link.closes:
@@ -74,7 +77,7 @@ def endings_of(view: View, settled: Settled) -> dict[str, Ending]:
     for ending in list(endings.values()):
         original = ending.link.old
         successor_ids = settled.chains.later(original.id)
-        for echo in echoes(view, original, ending.link.new):
+        for echo in (*echoes(view, original, ending.link.new), *passed_over_for(view, original)):
             if echo.id not in endings and echo.id not in successor_ids:
                 place = max(ending.place, view.place_of(echo))
                 day = max(ending.day, view.day_of(echo))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
 
-from phasemem.kinds import DrawerKind, ItemKind, PhaseKind, Room
+from phasemem.kinds import DrawerKind, ItemKind, PhaseKind, Room, is_side_record
 from phasemem.ledger import Ledger
 from phasemem.ledger.cache import Slot
 from phasemem.ledger.tables.drawers import Drawer
@@ -249,6 +249,8 @@ def _shown_name(phase: Phase | None) -> str | None:
 def _cited_as(drawer: Drawer, phase: Phase | None) -> str:
     if phase is None:
         return drawer.kind
-    if drawer.kind in _CITED_BY_FILE_NAME:
+    if drawer.kind == DrawerKind.TODO:
+        return drawer.kind
+    if drawer.kind in _CITED_BY_FILE_NAME or (phase.kind == PhaseKind.FILE and is_side_record(drawer.kind)):
         return phase.name.rpartition("/")[2][:_FILE_NAME_CHARS]
     return phase.short_name

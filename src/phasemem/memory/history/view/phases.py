@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from phasemem.kinds import DrawerKind
+from phasemem.kinds import DrawerKind, is_side_record
 from phasemem.memory.capture.numbers.renumbering import Renumbering, Today
 from phasemem.memory.capture.numbers.writing_time import note_speaker
 from phasemem.memory.history.view.shelves import Shelved, Shelves
@@ -34,10 +34,12 @@ def _described(phase: Phase, shelves: list[Shelved]) -> Phase:
     contexts = _of_kind(shelves, DrawerKind.CONTEXT)
     titled = [*contexts, *_of_kind(shelves, DrawerKind.DEBUG)]
     title = next((shelved.outline.title for shelved in titled if shelved.outline.title), "")
+    # Research may be older than its phase, and a review much later.
+    dated = [shelved for shelved in shelves if not is_side_record(shelved.drawer.kind)]
     return replace(
         phase,
         title=title or names.title_of(phase.name),
-        date=phase.date or _earliest_date(contexts) or _earliest_date(shelves),
+        date=phase.date or _earliest_date(contexts) or _earliest_date(dated),
         finished=phase.finished or bool(_of_kind(shelves, DrawerKind.SUMMARY)),
     )
 
