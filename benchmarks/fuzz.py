@@ -61,6 +61,13 @@ READER_SEEDS = {
     "uat": '## Gaps\n\n- truth: "Lamps light"\n  status: fixed\n  root_cause: Damp wicks\n  fix: Dry them\n',
     "verification": "---\ngaps:\n  - truth: Lamps light\n    reason: Damp wicks\n---\n## Gaps\n- Dim lamps\n",
     "debug": "---\nstatus: resolved\n---\n## Resolution\nroot_cause: Damp wicks\nfix: Dry them\n",
+    "research": "## Pitfalls\n### Pitfall 1: Damp wicks\n**What goes wrong:** Smoke\n**Phase to address:** Phase 2\n"
+    "## What NOT to Use\n- Gas: it leaks\n## Open Questions\n1. **Which oil?**\n",
+    "discussion": "## Fuel\n| Option | Selected |\n|-|-|\n| Oil | yes |\n| Gas | |\n\n**User's choice:** Oil\n",
+    "spec": "## Boundaries\n**Out of scope:**\n- Gas: it leaks\n## Prohibitions\n- Never refill a lit lamp\n",
+    "project": "## Out of Scope\n- Gas: it leaks\n## Key Decisions\n| Decision | Outcome |\n|-|-|\n| Oil | Good |\n",
+    "todo": "---\ntitle: Dry the wicks\n---\n## Problem\nThey smoke\n",
+    "backlog": "## From Plan 02\n- **Soot:** It dims the panes\n## L-01: Posts lean\nTwo of them do.\n",
     "learnings": "## Lessons\n### Wicks get damp\n**Source:** 02-01-PLAN.md\n",
     "instructions": "# Rules\n## Commands\nAlways:\n- Run `make lamps`\n",
     "document": "# Lamps\nStatus: accepted\n## Decision\nWe use oil.\n",
