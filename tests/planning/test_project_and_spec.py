@@ -58,7 +58,9 @@ def test_out_of_scope():
     ],
 )
 def test_milestone_is_the_one_that_left_it_out(entry, milestone):
-    (found,) = read("project", f"## Current Milestone: v1.4 Piers\n### Out of Scope\n{entry}\n").excerpts
+    (found,) = read(
+        "project", f"## Current Milestone: v1.4 Piers\n## Shipped: v0.9\n### Out of Scope\n{entry}\n"
+    ).excerpts
     assert found.detail["milestone"] == milestone
 
 

@@ -142,6 +142,7 @@ def test_gap_stays_open_in_spite_of_advice():
         "## Critical Pitfalls\n### Pitfall 1: [Name]\n**What goes wrong:**\n[Description]\n",
         "## Alternatives Considered\n| Instead of | Could Use | Tradeoff |\n|-|-|-|\n| [ours] | [theirs] | [when] |",
         "## Alternatives Considered\n| Instead of | Could Use | Tradeoff |\n|-|-|-|\n| Gas | Oil (chosen) | Safe |",
+        "## Alternatives Considered\n| Instead of | Could Use | Tradeoff |\n|-|-|-|\n| Gas | Wicks | We prefer wicks |",
     ],
 )
 def test_what_is_settled_copied_or_unfilled_gives_nothing(text):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 from phasemem.planning.extraction import rejections
@@ -29,24 +30,24 @@ _SHIPPED = re.compile(
 class Exclusion(NamedTuple):
     rejection: Rejection
     block: Block
-    #: The headings and the caption that it stands under, the innermost last.
+    #: The section's own heading, then the subheadings and the caption that it stands under.
     headings: tuple[str, ...]
 
 
 def in_section(section: Section) -> Iterator[Exclusion]:
     """The entries under such a heading, or under such a caption, as in `**Out of scope:**`."""
-    is_excluded = section.under(HEADING)
+    own_headings = tuple(dropwhile(lambda heading: not HEADING.match(heading), section.headings))
     caption = ""
     for block in section.blocks:
         if block.kind == "paragraph":
             if prose.is_caption(block) or prose.opens_with_field(block.text):
                 caption = prose.plain(block.text)
             continue
-        if not (is_excluded or HEADING.match(caption)) or _NOW_IN_SCOPE.search(caption or section.heading):
+        if not (own_headings or HEADING.match(caption)) or _NOW_IN_SCOPE.search(caption or section.heading):
             continue
         rejection = rejections.excluded(block)
         if rejection and not _is_now_in_scope(block, rejection):
-            yield Exclusion(rejection, block, (*section.headings, caption[: entries.TITLE_CHARS]))
+            yield Exclusion(rejection, block, (*own_headings, caption[: entries.TITLE_CHARS]))
 
 
 def _is_now_in_scope(block: Block, rejection: Rejection) -> bool:

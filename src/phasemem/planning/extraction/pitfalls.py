@@ -33,8 +33,7 @@ _FIELDS = entries.Labels(
     r"|do this instead|instead|correct approach|recommendation|como evitar|如何避免|避免方法",
     phase=r"phases? to address|(?:target|prevention) phase|phase",
     other=r"why it (?:happens|bites|matters)|why|root cause|reality|warning signs?|detection"
-    r"|sources?|evidence|confidence"
-    r"|example|verification|por que acontece|sina(?:l|is) de alerta|原因",
+    r"|sources?|evidence|confidence|example|verification|por que acontece|sina(?:l|is) de alerta|原因",
 )
 
 

@@ -24,8 +24,8 @@ _FIELDS = entries.Labels(
 #: Advice settles a question, unless it hands the question on to a later phase.
 _PUTS_OFF = re.compile(
     r"^\W*(?:defer|postpone|adiar)\b(?!\W+(?:\w+ ){0,3}(?:to|until) (?:the )?(?:plan|implement|execut|wave|CONTEXT))"
-    r"|(?<!not )(?<!n't )\b(?:defer|leave|postpone|revisit|flag|track)\b[^.;]{0,60} (?:to|for|in"
-    r"|until|as) (?:an? |the )?"
+    r"|(?<!not )(?<!n't )\b(?:defer|leave|postpone|revisit|flag|track)\b[^.;]{0,60}"
+    r" (?:to|for|in|until|as) (?:an? |the )?"
     r"(?:(?:future|later|follow-up|next) (?:phase|milestone|release)|backlog|v\d)",
     re.I,
 )

@@ -10,6 +10,7 @@ from phasemem.planning.syntax import entries, prose
 from phasemem.planning.syntax.markdown import Block
 
 _OPTION = r"could use|alternative|option|avoid|do not|don't|anti|feature|technolog|librar|item|exclu|what|rejected"
+_WHY_NOT = r"why.{0,20}(?:\bnot\b|avoid|problem|reject|wrong|bad|exclu|harm)"
 _WHY = (
     r"why(?!.{0,20}(?:request|tempt|seem|appeal|attract|want))|trade|reason|rationale|problem|motivo|por ?qu|原因|理由"
 )
@@ -20,6 +21,8 @@ _STANDARD = r"instead of|recommend|chosen|our choice|standard|selected|em vez de
 _NEGATION = re.compile(r"^(?:no (?!longer)|(?:do not|don['’]t) (?:use|add) )", re.I)
 #: Some tables are filled in the other way round.
 _WON = re.compile(r"[(*](?:recommended|chosen|selected|preferred)\b", re.I)
+_PREFERS = re.compile(r"(?<!not )(?<!n't )\b(?:prefers?|recommends?|chose|go with) ([^.;:,]{1,30})", re.I)
+_WORD = re.compile(r"\w{4,}")
 _LOST = re.compile(r"\(rejected\b", re.I)
 
 
@@ -56,7 +59,7 @@ def excluded(block: Block) -> Rejection | None:
         return None
     option = cells[0][1]
     others = Block("row", "", block.line, block.line, cells=tuple(cells[1:]))
-    why = entries.cell(others, _WHY)
+    why = entries.cell(others, _WHY_NOT, _WHY)
     instead = entries.cell(others, _INSTEAD)
     if not why and len(cells) == 2 and not instead:
         why = cells[1][1]
@@ -69,9 +72,19 @@ def compared(row: Block) -> Rejection | None:
     option = entries.cell(row, _OPTION)
     if not option or _WON.search(option) or _LOST.search(chosen):
         return None
-    why = entries.cell(row, _WHY, "when")
+    why = entries.cell(row, _WHY_NOT, _WHY, "when")
+    if _is_preferred(option, chosen, why):
+        return None
     subject = entries.title(entries.cell(row, "category|area|concern|need"))
     return _checked(option, Rejection((entries.title(option),), why, _short(chosen), subject))
+
+
+def _is_preferred(option: str, chosen: str, why: str) -> bool:
+    """Whether the trade-off says to take the alternative after all, as in "We prefer the cache"."""
+    option_words = set(_WORD.findall(option.lower()))
+    chosen_words = set(_WORD.findall(chosen.lower()))
+    preferred = set(_WORD.findall(" ".join(_PREFERS.findall(why)).lower()))
+    return bool(preferred & (option_words - chosen_words)) and not preferred & (chosen_words - option_words)
 
 
 def _short(chosen: str) -> str:

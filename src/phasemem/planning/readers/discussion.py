@@ -46,8 +46,8 @@ _EXCLUSIVE = re.compile(r"\b(?:only|just|alone|neither|no|none|só|apenas|nur)\b
 _BY_NUMBER = re.compile(r"\boption (\d)\b", re.I)
 _AFTER = entries.Labels(
     final=r"final (?:decision|choice|answer)|user['’]s (?:final|revised) \w+",
-    answer=r"user['’]?s? (?:choice|chose|decision|response)|choice|selected|auto.(?:selected"
-    r"|choice)|escolha[\w ]{0,12}|用户选择",
+    answer=r"user['’]?s? (?:choice|chose|decision|response)|choice|selected|auto.(?:selected|choice)"
+    r"|escolha[\w ]{0,12}|用户选择",
     notes=r"notes?|rationale|notas?",
 )
 _ASKED = re.compile(
