@@ -12,6 +12,7 @@ from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import rulings
 from phasemem.planning.extraction import outlines
 from phasemem.planning.extraction.changes import find_changes
+from phasemem.planning.extraction.gathered import is_borrowed
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.text import typography
 
@@ -22,19 +23,28 @@ READER_VERSION = 8
 _REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
 
 
+def read(kind: str, text: str, quick_task: str = "") -> Reading:
+    """`quick_task` is the name of the quick task's folder that the text is from, if it is from one.
+
+    Raises `Refused` for front matter past the limits; nothing else in a text makes it fail.
+    """
+    return _read(kind, text, quick_task if kind == kinds.DrawerKind.SUMMARY else "")
+
+
 @lru_cache(maxsize=2)  # A CONTEXT is read to be filed, and at once again as the question of a recall.
-def read(kind: str, text: str) -> Reading:
-    """Raises `Refused` for front matter past the limits; nothing else in a text makes it fail."""
+def _read(kind: str, text: str, quick_task: str) -> Reading:
     if kind == kinds.DrawerKind.RULINGS:
         return Reading(rulings.outline_of(text))
     artifact = kinds.BY_NAME.get(kind, kinds.BY_NAME[kinds.DrawerKind.FILE])
-    source = Source(text)
+    source = Source(text, quick_task=quick_task)
     cuttings = _cut(kind, source)
     outline = outlines.outline_of(source, cuttings.unread)
     if artifact.has_links:
         outline = outlines.with_links(outline, source)
     if artifact.states_changes:
-        changes = find_changes(source.text, cuttings.excerpts, everywhere=kind == kinds.DrawerKind.CONTEXT)
+        # A borrowed item repeats words that stand elsewhere, and would state their change twice.
+        in_place = [excerpt for excerpt in cuttings.excerpts if not is_borrowed(excerpt)]
+        changes = find_changes(source.text, in_place, everywhere=kind == kinds.DrawerKind.CONTEXT)
         outline = replace(outline, changes=tuple(changes))
     return Reading(outline, _distinct(cuttings.excerpts), source.was_tidied)
 

@@ -4,16 +4,18 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from phasemem import model
 from phasemem.files import decode
 from phasemem.kinds import BY_NAME, CURATOR, DrawerKind, ItemKind, Room
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.readings import Digest, DigestedItem, DigestedPassage, Passage, Triple
-from phasemem.memory.capture.former_ids import FORMERLY, former_excerpts, with_former_ids
+from phasemem.memory.capture.former_ids import FORMERLY, former_excerpts, with_former_ids, with_id_of_earlier_reading
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.planning import reader
+from phasemem.planning.extraction.gathered import GATHERED_FROM, draws_on, is_borrowed
+from phasemem.planning.layout.walk import quick_task_name
 from phasemem.text import quoting, words
 
 #: The predicate for each group of a LEARNINGS file.
@@ -29,6 +31,7 @@ _GIST_MARKUP = re.compile(r"[*`~#|]+")
 
 #: A graph is all items, and a rulings file only quotes what other files say.
 _NEVER_SEARCHED = (DrawerKind.GRAPH, DrawerKind.RULINGS)
+_SEARCHED_DETAIL = ("symptom", "cause")
 PASSAGE_CHARS = 800
 #: From this length on, a passage ends where the next block starts.
 _LONG_ENOUGH_CHARS = PASSAGE_CHARS * 0.7
@@ -47,40 +50,51 @@ _ITEM_OPENING_CHARS = 20_000
 
 
 def digest(drawer: Drawer, content: bytes, with_facts: bool, forgotten: Collection[str]) -> Digest:
-    """The items whose ids are in `forgotten`, or once were, are left out."""
+    """The items whose ids are in `forgotten`, or once were, are left out; and so are those that repeat their words."""
     text = decode(content)
     reading = _read(drawer, text)
     items = []
     facts: list[Triple] = []
-    erased = []
-    for excerpt_id, excerpt in _by_id(drawer, content, text, reading).items():
-        if any(each in forgotten for each in (excerpt_id, *excerpt.detail.get(FORMERLY, ()))):
-            erased.append(excerpt)
+    excerpts = _by_id(drawer, content, text, reading)
+    erased = {key: excerpt for key, excerpt in excerpts.items() if _is_among(forgotten, key, excerpt)}
+    for excerpt_id, excerpt in excerpts.items():
+        if excerpt_id in erased or any(draws_on(excerpt, other) for other in erased.values()):
             continue
-        keywords = words.for_index(f"{excerpt.heading}\n{excerpt.text}")
+        keywords = words.for_index(_searched_text(excerpt))
         items.append(DigestedItem(excerpt_id, gist_hash(gist(excerpt)), keywords, excerpt))
         if with_facts:
             facts += _facts(drawer, excerpt_id, excerpt)
 
     passages = []
     if drawer.kind not in _NEVER_SEARCHED:
-        for passage in _passages(text, reading):
+        for passage in _passages(text, reading, erased.values()):
             passages.append(DigestedPassage(passage, words.for_index(text[passage.start : passage.stop])))
 
     return Digest(
         reader=reader.READER_VERSION,
-        outline=_without_changes_in(erased, reading.outline),
+        outline=_without_changes_in(erased.values(), reading.outline),
         items=items,
         passages=passages,
         facts=facts if with_facts else None,
     )
 
 
+def _is_among(ids: Collection[str], excerpt_id: str, excerpt: Excerpt) -> bool:
+    return any(each in ids for each in (excerpt_id, *excerpt.detail.get(FORMERLY, ())))
+
+
+def _searched_text(excerpt: Excerpt) -> str:
+    """With what only its detail says, such as the error message in a symptom."""
+    stated = [excerpt.detail.get(key, "") for key in _SEARCHED_DETAIL]
+    return "\n".join([excerpt.heading, excerpt.text, *(each for each in stated if each not in excerpt.text)])
+
+
 def _by_id(drawer: Drawer, content: bytes, text: str, reading: Reading) -> dict[str, Excerpt]:
-    excerpts = {item_id(drawer, excerpt): excerpt for excerpt in reading.excerpts}
+    id_of = partial(item_id, drawer)
+    excerpts = {id_of(excerpt): with_id_of_earlier_reading(excerpt, id_of) for excerpt in reading.excerpts}
     if drawer.kind not in BY_NAME or not excerpts:
         return excerpts
-    formers = {item_id(drawer, former): former for former in former_excerpts(drawer.kind, content, text)}
+    formers = {id_of(former): former for former in former_excerpts(drawer.kind, content, text, reading)}
     gone = {former_id: former for former_id, former in formers.items() if former_id not in excerpts}
     for excerpt_id in excerpts.keys() - formers.keys():
         excerpts[excerpt_id] = with_former_ids(excerpts[excerpt_id], gone)
@@ -118,7 +132,8 @@ def _read(drawer: Drawer, text: str) -> Reading:
         return reader.read_note(text)
     if drawer.kind == DrawerKind.GRAPH:
         return Reading(Outline(), tuple(_edges(text)))
-    return reader.read(drawer.kind, text)
+    folder = (drawer.source or "").removesuffix(f"/{drawer.name}")
+    return reader.read(drawer.kind, text, quick_task_name(folder))
 
 
 def _edges(json_lines: str) -> Iterator[Excerpt]:
@@ -128,7 +143,7 @@ def _edges(json_lines: str) -> Iterator[Excerpt]:
         yield Excerpt(ItemKind.FACT, text, line=number, end_line=number, detail=edge)
 
 
-def _without_changes_in(erased: list[Excerpt], outline: Outline) -> Outline:
+def _without_changes_in(erased: Collection[Excerpt], outline: Outline) -> Outline:
     """A forgotten decision's words must not live on in the outline, nor go on closing another."""
 
     def is_erased(line: int) -> bool:
@@ -160,10 +175,13 @@ def _predicate(drawer: Drawer, excerpt: Excerpt) -> str | None:
     return LEARNED.get(excerpt.detail.get("learned", "")) or _PREDICATES.get(excerpt.kind)
 
 
-def _passages(text: str, reading: Reading) -> Iterator[Passage]:
+def _passages(text: str, reading: Reading, erased: Collection[Excerpt]) -> Iterator[Passage]:
     """The text outside every item, in stretches that start at a block where they can."""
     lines = text.split("\n")
     quoted_lines = _quoted_lines(lines, reading)
+    for excerpt in erased:
+        for first, last in excerpt.detail.get(GATHERED_FROM, ()):
+            quoted_lines.update(range(first, last + 1))
     # Where the open stretch begins. Line 0 means that none is open.
     first_line = 0
     start = 0
@@ -215,6 +233,9 @@ def _quoted_lines(lines: list[str], reading: Reading) -> set[int]:
 
     quoted: set[int] = set()
     for excerpt in reading.excerpts:
+        if is_borrowed(excerpt):
+            # It takes a sentence here and there, and the rest of those lines must stay searchable.
+            continue
         letters = _squashed(excerpt.text)
         span = range(excerpt.line, min(excerpt.end_line, len(lines)) + 1)
         letters_in_span = sum(len(letters_of(number)) for number in span)

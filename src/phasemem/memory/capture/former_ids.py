@@ -5,11 +5,13 @@ rulings, forgettings and old briefs go on naming the old ones.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from phasemem.files import decode
-from phasemem.model import Excerpt
+from phasemem.model import Excerpt, Reading
 from phasemem.planning import reader
+from phasemem.planning.extraction.gathered import READ_BEFORE_AS, is_borrowed
 
 #: In an item's `detail`: the ids that its words had.
 FORMERLY = "formerly"
@@ -17,12 +19,12 @@ FORMERLY = "formerly"
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 
 
-def former_excerpts(kind: str, content: bytes, text: str) -> tuple[Excerpt, ...]:
-    """What 0.1.0 cut from `content`, which now decodes to `text`. Empty where that cannot differ from today."""
+def former_excerpts(kind: str, content: bytes, text: str, reading: Reading) -> tuple[Excerpt, ...]:
+    """What 0.1.0 cut from `content`, which now gives `text` and `reading`. Empty where that cannot differ."""
     former_text = text
     if b"\0" not in content:
         former_text = decode(_STRAY_BYTES.sub(_as_windows_1252, content.decode("utf-8", "surrogateescape")).encode())
-    if former_text == text and not reader.read(kind, text).was_tidied:
+    if former_text == text and not reading.was_tidied:
         return ()
     return reader.read_untidied(kind, former_text)
 
@@ -30,10 +32,30 @@ def former_excerpts(kind: str, content: bytes, text: str) -> tuple[Excerpt, ...]
 def with_former_ids(excerpt: Excerpt, formers: dict[str, Excerpt]) -> Excerpt:
     """`formers` are the excerpts, by id, that no reading of today has."""
     former_ids = [former_id for former_id, former in formers.items() if _is_heir(excerpt, former)]
-    return replace(excerpt, detail={**excerpt.detail, FORMERLY: former_ids}) if former_ids else excerpt
+    return _also_known_as(excerpt, former_ids)
+
+
+def with_id_of_earlier_reading(excerpt: Excerpt, id_of: Callable[[Excerpt], str]) -> Excerpt:
+    """For an excerpt whose reader says that it once gave it another kind or text."""
+    if READ_BEFORE_AS not in excerpt.detail:
+        return excerpt
+    detail = dict(excerpt.detail)
+    kind, text = detail.pop(READ_BEFORE_AS)
+    former_id = id_of(replace(excerpt, kind=kind, text=text))
+    return _also_known_as(replace(excerpt, detail=detail), [former_id])
+
+
+def _also_known_as(excerpt: Excerpt, former_ids: list[str]) -> Excerpt:
+    if not former_ids:
+        return excerpt
+    all_ids = list(dict.fromkeys([*excerpt.detail.get(FORMERLY, ()), *former_ids]))
+    return replace(excerpt, detail={**excerpt.detail, FORMERLY: all_ids})
 
 
 def _is_heir(excerpt: Excerpt, former: Excerpt) -> bool:
+    if is_borrowed(excerpt):
+        # 0.1.0 had no such items. They only share lines with the heir.
+        return False
     return excerpt.line <= former.end_line and former.line <= excerpt.end_line
 
 

@@ -51,7 +51,7 @@ def with_links(outline: Outline, source: Source) -> Outline:
         requires=_phases(front.find("requires")),
         affects=_phases(front.find("affects")),
         mentions=tuple(references.mentioned_phases(source.text)),
-        files=_files(front),
+        files=files_in(front),
         requirements=requirements_in(requirements),
         references=tuple(references.find_references(source.text)),
     )
@@ -63,14 +63,14 @@ def files_of(text: str) -> tuple[str, ...]:
         front, _, _ = lenient_yaml.split(typography.plain(text))
     except Refused:
         return ()
-    return _files(front)
+    return files_in(front)
 
 
 def requirements_in(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_REQUIREMENT.findall(text)))
 
 
-def _files(front: Value) -> tuple[str, ...]:
+def files_in(front: Value) -> tuple[str, ...]:
     first_words = [leaf.text.split()[0] for entry in front.find(*_FILE_KEYS) for leaf in entry.leaves()]
     return tuple(dict.fromkeys(path for word in first_words for path in prose.file_paths(word)))
 

@@ -26,10 +26,12 @@ class Cuttings:
 class Source:
     """Raises `Refused` for front matter past the limits."""
 
-    def __init__(self, text: str, tidy: bool = True) -> None:
+    def __init__(self, text: str, tidy: bool = True, quick_task: str = "") -> None:
         """Without `tidy`, it is taken apart as release 0.1.0 did, which shows the ids that its items had then."""
         given = typography.composed(text).replace("\r\n", "\n").replace("\r", " ")
-        self._tidy = tidy
+        self.is_tidy = tidy
+        #: The name of the quick task's folder that the artifact is in, if it is in one.
+        self.quick_task = quick_task
         self.text = given
         #: The lines on which the conflicts of an unfinished merge start. Both their sides are blanked in `text`.
         self.conflicts: list[int] = []
@@ -45,7 +47,7 @@ class Source:
         return markdown.parse(self.body, self._separated)
 
     def _separated(self, lines: list[Line]) -> list[Line]:
-        if not self._tidy:
+        if not self.is_tidy:
             return lines
         separated = decision_starts.separated(lines)
         self.was_tidied |= separated != lines

@@ -183,6 +183,13 @@ def _phase(place: _Place, by_milestone: bool = False) -> Phase:
     return Phase(place.name, place.source, PhaseKind.PHASE, number, place.workstream, place.archived)
 
 
+def quick_task_name(folder: str) -> str:
+    """The last name in a phase's or a quick task's path, if it is a quick task's. Archiving does not change it."""
+    container, _, name = folder.rpartition("/")
+    is_quick = _QUICK_ID.match(name) or _QUICK.fullmatch(container.rpartition("/")[2])
+    return name if is_quick else ""
+
+
 def _quick_task(place: _Place) -> Phase:
     name = place.name
     if dated_id := _QUICK_ID.match(name):

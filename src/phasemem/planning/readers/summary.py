@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
-from phasemem.planning.extraction import problems
+from phasemem.planning.extraction import problems, task_faults
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.lenient_yaml import Value
@@ -46,7 +46,10 @@ def read(source: Source) -> Cuttings:
         for section in sections:
             if _BUILT.search(section.heading):
                 excerpts += _in_section(ItemKind.DELIVERY, section, is_one_entry=False)
-    return Cuttings([*excerpts, *problems.in_document(source.document)])
+    excerpts += problems.in_document(source.document)
+    if source.quick_task:
+        excerpts += task_faults.in_summary(source)
+    return Cuttings(excerpts)
 
 
 def in_front_matter(kind: ItemKind, front: Value) -> Iterator[Excerpt]:
