@@ -1,5 +1,6 @@
 """A phase's PLANs, as the plan check reads them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,14 @@ from phasemem.memory.history.view import View
 from phasemem.model import Item, Phase
 from phasemem.planning.extraction import outlines
 from phasemem.text import quoting, typography
+
+#: Files whose troubles are about the tests or the build of the day.
+SIDE_FILE = re.compile(
+    r"(?:^|/)(?:tests?|specs?|__tests__|e2e|fixtures?|testdata|docs?|\.planning)/|(?:^|/)(?:con)?test_?[^/]*$"
+    r"|[._-](?:test|spec)s?\.\w+$|\.(?:md|lock|sum|snap)$|-lock\.\w+$",
+    re.I,
+)
+CODE_NAME = re.compile(r"\b(?:[a-z]+(?:_[a-z\d]+)+|[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+|[A-Z]+(?:_[A-Z\d]+)+)\b")
 
 
 @dataclass(frozen=True, slots=True)

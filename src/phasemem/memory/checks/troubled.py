@@ -6,27 +6,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from phasemem.kinds import ItemKind
-from phasemem.memory.checks.plans import Plan, cited
+from phasemem.memory.checks.plans import CODE_NAME, SIDE_FILE, Plan, cited
 from phasemem.memory.history.earlier import Before
-from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking.worth import is_chore
 from phasemem.model import Finding, Item
 from phasemem.text import quoting
 from phasemem.text.likeness import Kin, spelled, terms
 from phasemem.text.repeats import Said
 
-#: Files whose troubles are about the tests or the build of the day.
-_SIDE_FILE = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|e2e|fixtures?|testdata|docs?|\.planning)/|(?:^|/)(?:con)?test_?[^/]*$"
-    r"|[._-](?:test|spec)s?\.\w+$|\.(?:md|lock|sum|snap)$|-lock\.\w+$",
-    re.I,
-)
 #: Something was left out and then added: once it is there, it cannot catch a later plan out.
 _OMISSION = re.compile(
     r"\b(?:did(?: not|n't)|does(?: not|n't)|not yet) exist|\b(?:was|were) missing|^\W*missing\b", re.I
 )
 _MANIFEST = re.compile(r"\.(?:toml|gradle|kts|cfg|mod|xml)$|(?:^|/)(?:package|tsconfig)\.json$")
-_CODE_NAME = re.compile(r"\b(?:[a-z]+(?:_[a-z\d]+)+|[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+|[A-Z]+(?:_[A-Z\d]+)+)\b")
 #: In a project with no more problems than this, any past bug in a source file is news; or any problem at all.
 _FEW_BUGS = 15
 _FEW_PROBLEMS = 4
@@ -45,11 +37,13 @@ class _Match(NamedTuple):
     path: str
 
 
-def troubled(view: Knowledge, before: Before, plans: list[Plan]) -> Iterator[Finding]:
+def troubled(before: Before, plans: list[Plan], said: Said) -> Iterator[Finding]:
+    """`said` holds the problems that have been reported, and gains these."""
     problems = [row.item for row in before.rows if row.item.kind == ItemKind.PROBLEM and not row.item.valid_to]
+    # A review's findings are many and mostly small. They would make every history a long one.
+    problems = [problem for problem in problems if "finding" not in problem.detail]
     kin = Kin(list(map(_trouble, problems)))
     matches = [match for plan in plans for match in _matches(plan, problems, kin)]
-    said = Said()
     reported = Counter[str]()
     for _, problem, plan, path in sorted(matches, key=lambda match: (-round(match.cover, 4), match.problem.id)):
         if reported[path] < _MOST_FOR_A_FILE and said.is_new(problem):
@@ -60,15 +54,15 @@ def troubled(view: Knowledge, before: Before, plans: list[Plan]) -> Iterator[Fin
 
 
 def _matches(plan: Plan, problems: list[Item], kin: Kin) -> Iterator[_Match]:
-    by_name = {path.rpartition("/")[2]: path for path in plan.files if not _SIDE_FILE.search(path)}
-    names = set(_CODE_NAME.findall(plan.text))
+    by_name = {path.rpartition("/")[2]: path for path in plan.files if not SIDE_FILE.search(path)}
+    names = set(CODE_NAME.findall(plan.text))
     words = spelled(plan.text).keys()
     for problem in problems:
         path = _shared_file(problem, by_name)
         if not path or not problem.detail.get("issue") or is_chore(problem):
             continue
         text = _trouble(problem)
-        its_names = {name for name in _CODE_NAME.findall(text) if name not in path}
+        its_names = {name for name in CODE_NAME.findall(text) if name not in path}
         cover = kin.weight(terms(text) & words) / (kin.weight(terms(text)) or 1)
         rule = problem.detail.get("rule")
         is_omission = rule == "2" or _OMISSION.search(problem.detail["issue"])
