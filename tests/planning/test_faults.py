@@ -142,6 +142,11 @@ def test_nothing_eliminated(entry):
     assert of_kind("rejected", f"## Eliminated\n{entry}\n") == []
 
 
+def test_an_absolute_path_gives_its_last_names():
+    (problem,) = of_kind("problem", NOTE.replace("src/forms.py", "/srv/work/shop/src/forms.py: strips it"))
+    assert problem.detail["files"] == ["shop/src/forms.py"]
+
+
 def test_the_knowledge_base_gives_each_of_its_entries():
     entry = (
         "## {0}-drift — {0} drifts\n- **Error patterns:** cent\n- **Root cause(s):** Floats\n- **Fix:** Cents\n---\n"

@@ -59,12 +59,19 @@ _SOURCE_FILE = re.compile(
     r"/(?!.*\.md$)|\.(?:py|[cm]?[jt]sx?|rb|erb|go|rs|java|kt|swift|cs|c|cc|cpp|h|hpp|php|ex|exs|zig|dart|scala|lua|sh"
     r"|sql|vue|svelte|html|s?css|ya?ml|toml|json|xml|tf)$"
 )
+#: An absolute path up to its last three names. What comes before them differs from one machine to the next.
+_MACHINES_PART = re.compile(r"(?<![^\s`\"'\[])/(?:[\w.@-]{1,100}+/){1,20}(?=(?:[\w.@-]{1,100}+/){2})")
 _WITHOUT_EXTENSION = re.compile(r"\b(?:Docker|Make|Gem|Rake|Proc|Jenkins)file\b(?!\.\w)")
+
+
+def files_listed(text: str) -> list[str]:
+    """The files in a field that holds nothing else."""
+    return prose.file_paths(_MACHINES_PART.sub("", text))
 
 
 def files_in(text: str) -> list[str]:
     """The source files that running text names. There, `config.rooms` is more likely an attribute."""
-    paths = [path for path in prose.file_paths(text) if _SOURCE_FILE.search(path)]
+    paths = [path for path in files_listed(text) if _SOURCE_FILE.search(path)]
     return [*paths, *dict.fromkeys(_WITHOUT_EXTENSION.findall(text))]
 
 

@@ -150,7 +150,7 @@ def _of_section(stretch: Stretch, opening: re.Match[str]) -> ReviewFinding:
         fate=fate,
         title=title,
         severity=_severity(opening, fields.get("severity", "")),
-        files=prose.file_paths(fields.get("files", "")) or fault_words.files_in(f"{title} {outcome}"),
+        files=fault_words.files_listed(fields.get("files", "")) or fault_words.files_in(f"{title} {outcome}"),
         issue=fields.get("issue", ""),
         outcome=outcome,
         fix=fields.get("fix", ""),

@@ -126,7 +126,9 @@ def _trouble(source: Source, title: str, fields: dict[str, Part], symptoms: list
     issue_text = gathered.shortened(issue.text, _PART_CHARS)
     fix_text = gathered.shortened(fix.text, _PART_CHARS)
     lines = (title, f"Root cause: {issue_text}" if cause else issue_text, fix_text and f"Fix: {fix_text}")
-    files = prose.file_paths(fields.get("files", Part()).text) or fault_words.files_in(f"{fix.text} {cause.text}")
+    files = fault_words.files_listed(fields.get("files", Part()).text) or fault_words.files_in(
+        f"{fix.text} {cause.text}"
+    )
     if not files:
         files = fault_words.files_in(source.body)[:_MOST_GUESSED_FILES]
     return problems.excerpt(
@@ -196,5 +198,5 @@ def _knowledge_base(source: Source, sections: list[Stretch]) -> Iterator[Excerpt
             symptom=fields.get("patterns", Part()).text,
             cause=cause,
             fix=fix,
-            files=prose.file_paths(fields.get("files", Part()).text),
+            files=fault_words.files_listed(fields.get("files", Part()).text),
         )
