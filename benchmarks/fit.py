@@ -38,6 +38,12 @@ def required_phases(step: Step, view: Knowledge, ranking: Weighed) -> Labels:
     }
 
 
+def hard_phases(step: Step, view: Knowledge, ranking: Weighed) -> Labels:
+    """A second case, without the phases that anyone would guess: the hard ones are what a brief is for."""
+    labels = required_phases(step, view, ranking)
+    return {place: is_wanted for place, is_wanted in labels.items() if step.required.get(view.phases[place].dir, True)}
+
+
 def cited_decisions(step: Step, view: Knowledge, ranking: Weighed) -> Labels:
     """Only decisions are candidates: nobody cites a pattern or a problem, however much it helped."""
     return {
@@ -106,6 +112,9 @@ def gather(projects: Iterable[Path], settings: dict[str, str]) -> dict[str, list
                     labels = target.labels(step, view, ranking)
                     if any(labels.values()):
                         cases[target.name].append(case_of(project, target, ranking, labels))
+                hard = hard_phases(step, view, ranking)
+                if any(hard.values()):
+                    cases["phases"].append(case_of(project, TARGETS[0], ranking, hard))
     return cases
 
 

@@ -46,6 +46,17 @@ def fit(cases: Sequence[Case], penalty: float = PENALTY) -> Floats:
     return weights
 
 
+def fit_odds(signals: Floats, is_wanted: Floats, penalty: float = PENALTY) -> Floats:
+    """The weights under which `signals @ weights` is the log of the odds that a row is wanted."""
+    nothing = np.zeros(signals.shape[1])
+    # A logistic regression is a softmax over each row and a row of zeros.
+    pairs = [
+        Case("", np.array([row, nothing]), np.array([bool(wanted), not wanted]))
+        for row, wanted in zip(signals, is_wanted, strict=True)
+    ]
+    return fit(pairs, penalty)
+
+
 def held_out(cases: Sequence[Case], penalty: float = PENALTY) -> Iterator[tuple[Case, Floats]]:
     """Each case, in order, with the weights fitted on the other projects alone."""
     projects = {case.project for case in cases}

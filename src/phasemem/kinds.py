@@ -170,7 +170,12 @@ ARTIFACTS = (
     ArtifactKind(DrawerKind.RULINGS, Room.DECISIONS),
     ArtifactKind(DrawerKind.TODO, Room.TODOS, reader="todo", folder_ending="todos|seeds"),
     ArtifactKind(
-        DrawerKind.RESEARCH, Room.RESEARCH, reader="research", name_ending="research|pitfalls", folder_ending="research"
+        DrawerKind.RESEARCH,
+        Room.RESEARCH,
+        reader="research",
+        name_ending="research|pitfalls",
+        folder_ending="research",
+        has_links=True,
     ),
     ArtifactKind(DrawerKind.DISCUSSION, Room.DECISIONS, reader="discussion", name_ending="discussion-log"),
     ArtifactKind(DrawerKind.SPEC, Room.PLANNING, reader="spec", name_ending="(?<!ui-)(?<!ai-)spec"),

@@ -50,7 +50,7 @@ def _sections(items: list[Item], room: int) -> str:
             lines[section_of(item)].append(line)
             room -= len(line)
     parts = []
-    for section in RANKED:
+    for section in (each for each in RANKED if each.is_shown_empty):
         parts.append(f"\n## {section.title}\n\n")
         parts += lines[section.name] or ["None recalled.\n"]
     return "".join(parts)

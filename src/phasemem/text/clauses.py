@@ -14,6 +14,10 @@ _NUMBERS = "zero one two three four five six seven eight nine ten".split()
 _AS_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS)} | {"single": "1"}
 
 
+def clauses(line: str) -> list[str]:
+    return [clause for clause in _CLAUSE_END.split(line) if clause.strip()]
+
+
 def phrases(line: str) -> list[str]:
     return _PHRASE_END.split(line)
 
@@ -29,5 +33,4 @@ def content_words(text: str) -> list[str]:
 def nearest_clause(line: str, other: str) -> str:
     """The clause of `line` that shares most words with `other`. The first, where none shares any."""
     wanted = spelled(other).keys()
-    clauses = [clause for clause in _CLAUSE_END.split(line) if clause.strip()]
-    return max(clauses, key=lambda clause: len(wanted & spelled(clause).keys()), default="")
+    return max(clauses(line), key=lambda clause: len(wanted & spelled(clause).keys()), default="")

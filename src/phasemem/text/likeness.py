@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from phasemem.text.labels import LABEL
 from phasemem.text.stems import stems_of
@@ -16,6 +15,9 @@ _PLAIN = FUNCTION_WORDS | frozenset(
     "use uses used using via per each every now new old one two same phase plan decision decisions longer previous "
     "current existing earlier instead supersedes superseded reverses replaces replaced amends retired reverts".split()
 )
+_OPENING_CHARS = 600
+_MOST_KNOWN = 65536
+_known_terms: dict[str, frozenset[str]] = {}
 
 
 def spelled(text: str) -> dict[str, str]:
@@ -31,10 +33,22 @@ def _meaningful_words(text: str) -> list[str]:
     return [word for word in words if word not in _PLAIN]
 
 
-@lru_cache(maxsize=65536)
 def terms(text: str) -> frozenset[str]:
     """The stems of a short text, or of a long one's opening."""
-    return frozenset(spelled(text[:600]))
+    known = _known_terms.get(text)
+    return terms_of_each([text])[0] if known is None else known
+
+
+def terms_of_each(texts: Sequence[str]) -> list[frozenset[str]]:
+    """As `terms`. Stemming the words of many texts at once is far faster."""
+    found = {text: _known_terms.get(text) for text in texts}
+    words = {text: _meaningful_words(text[:_OPENING_CHARS]) for text, known in found.items() if known is None}
+    stems = stems_of(word for of_text in words.values() for word in of_text)
+    new = {text: frozenset(stems[word] for word in of_text) for text, of_text in words.items()}
+    if len(_known_terms) > _MOST_KNOWN:
+        _known_terms.clear()
+    _known_terms.update(new)
+    return [found[text] or new.get(text, frozenset()) for text in texts]
 
 
 def overlap(one: str, other: str) -> float:
@@ -47,8 +61,9 @@ class Kin:
     """A set of texts in which to find the ones about the same thing as some other."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        stems_of(re.findall(r"[a-z]{3,}", " ".join(text[:600] for text in texts).lower()))  # At once, for speed.
-        self._terms = [terms(text) for text in texts]
+        self._terms = terms_of_each(texts)
+        self._squares: dict[str, float] = {}
+        self._weights: dict[frozenset[str], float] = {}
         self._holders: dict[str, list[int]] = defaultdict(list)
         for at, held in enumerate(self._terms):
             for term in held:
@@ -60,11 +75,20 @@ class Kin:
         return math.log(size / max(len(self._holders.get(term, ())), 1)) / math.log(size)
 
     def weight(self, words: Iterable[str]) -> float:
-        return math.fsum(self.rarity(term) ** 2 for term in words)
+        return math.fsum(self._squares.get(term) or self._square(term) for term in words)
+
+    def _square(self, term: str) -> float:
+        self._squares[term] = self.rarity(term) ** 2
+        return self._squares[term]
+
+    def _whole_weight(self, words: frozenset[str]) -> float:
+        if words not in self._weights:
+            self._weights[words] = self.weight(words)
+        return self._weights[words]
 
     def likeness(self, one: frozenset[str], other: frozenset[str]) -> float:
         shared = self.weight(one & other)
-        return round(shared / math.sqrt(self.weight(one) * self.weight(other)), 6) if shared else 0
+        return round(shared / math.sqrt(self._whole_weight(one) * self._whole_weight(other)), 6) if shared else 0
 
     def like(self, wanted: frozenset[str], least_shared: int = 2) -> list[tuple[float, int]]:
         """The texts that share words with `wanted`, as likeness from 0 to 1 and index, likest first."""

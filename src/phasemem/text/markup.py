@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 #: An escaped character, which opens nothing; a code span; or backticks that close nothing.
 _CODE = re.compile(
@@ -45,6 +46,7 @@ def _unemphasised(prose: str) -> str:
     return _ITALIC.sub(r"\1", _BOLD.sub("", f"'{prose}'"))[1:-1]
 
 
+@lru_cache(maxsize=4096)
 def inert(line: str) -> str:
     """One line of Markdown that shows as it reads. Only its code spans stay markup, and they close no tag."""
     line = outside_code(line, _inert_prose, in_code=lambda code: _SEAM + re.sub(r"<(?=\s*/)", r"<\\", code) + _SEAM)

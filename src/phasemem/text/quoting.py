@@ -1,34 +1,35 @@
 """Quote stored text: on one line, cut at a sentence, and unable to pass for anything but a quotation."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Item
 from phasemem.text import markup
-from phasemem.text.clauses import nearest_clause
+from phasemem.text.clauses import clauses, nearest_clause
+from phasemem.text.cutting import CUT_MARK, cut
 from phasemem.text.markup import inert
 
-__all__ = ["USUAL_CHARS", "cut", "excerpt", "inert", "one_line", "quote", "quote_against", "subject_of", "trouble"]
+__all__ = [
+    "USUAL_CHARS",
+    "Angle",
+    "cut",
+    "excerpt",
+    "inert",
+    "one_line",
+    "quote",
+    "quote_against",
+    "subject_of",
+    "trouble",
+]
 
 USUAL_CHARS = 170
 _LONGEST_CHARS = 6000
 _CLAUSE_CHARS = 240
-_CUT_MARK = " …"
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
-
-_STOP = re.compile(r"""[.!?]["'”’)\]*_~]*(?= [^a-z]| [a-z]+[A-Z_.(/]|$)|[。！？]|(?= • )""")
-_CLAUSE = re.compile(r"[;；](?= )|(?= (?:—|–|--) )")
-_PAUSE = re.compile(r"[;；]|(?= (?:—|–|--) )|[,，:](?= )")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|vs|etc|cf|approx|incl|resp|no|ca|z\.\s?b|ex|[A-Z])|(?:^|• )\d+)\.$", re.I
-)
-#: How much of its length a cut quotation must have in letters and digits.
-_SUBSTANCE = 0.8
 
 _BOOKKEEPING_LINE = re.compile(r"\n[^\w\n]*+(?:Found during|Committed in|Commit|Files modified)\W*:.*")
 _NAMES_A_FIX = re.compile(r"resolv|fix|sol|work|mitigat", re.I)
@@ -36,6 +37,23 @@ _GENERIC_HEADING = re.compile(r"decision|inherited|carr(?:ied|ying)", re.I)
 #: A decision that is shorter means little without its heading.
 _SELF_EXPLAINING_CHARS = 45
 _HEADING_CHARS = 50
+_FORESEEN = "(Foreseen)"
+_REJECTION_LINES = 4
+#: Where room is short, a later clause must bear this many times as much as the opening.
+_TIGHT_MARGIN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Angle:
+    """What a quotation is for."""
+
+    #: How much some words bear on the matter in hand. 0 when they do not.
+    bearing: Callable[[str], float] | None = None
+    #: Room is short.
+    is_tight: bool = False
+
+
+_PLAIN = Angle()
 
 
 @lru_cache(maxsize=2048)
@@ -44,55 +62,6 @@ def one_line(text: str) -> str:
     bulleted = re.sub(r"\n\s*- ", " • ", text[:_LONGEST_CHARS])
     line = markup.without_emphasis(" ".join(_UNSEEN.sub(" ", bulleted).split()))
     return line.replace(": • ", ": ").strip().removeprefix("One-liner: ")
-
-
-@lru_cache(maxsize=2048)
-def cut(line: str, length: int) -> str:
-    """`line` whole if it is about `length` long; else up to the first sentence end after enough has been said."""
-    if len(line) <= length * 1.1:
-        return line
-    end = _Ends(line, length).best()
-    if end >= len(line) - 2:
-        return line
-    return line[:end].rstrip(" ,;:") + _CUT_MARK
-
-
-class _Ends:
-    """The places where a line could be cut: outside code and brackets, and not after an abbreviation."""
-
-    def __init__(self, line: str, length: int) -> None:
-        self._line = line
-        self._length = length
-        self._masked = markup.outside_code(line[: length * 3 + 1], str, in_code=lambda code: "X" * len(code))
-        self._depths = list(accumulate(self._masked, _depth_after, initial=0))
-        # Counted in letters and digits: markup and punctuation say nothing.
-        said = list(accumulate(character.isalnum() for character in line[: len(self._masked)]))
-        self._enough = min(bisect_left(said, length * _SUBSTANCE), int(length * 1.3))
-
-    def best(self) -> int:
-        length = self._length
-        for pattern, latest in ((_STOP, length * 1.5), (_CLAUSE, length * 1.5), (_STOP, length * 2)):
-            if end := self._first(pattern, self._enough, latest):
-                return end
-        if len(self._line) <= length * 2:
-            return len(self._line)
-        # One endless sentence: a pause is the least bad place, then an early sentence end, then a word.
-        end = self._first(_PAUSE, self._enough, length * 2) or self._first(_STOP, length * 0.35, length * 3)
-        last_space = max(self._masked.rfind(" ", length, length * 2), 0)
-        return end or last_space or length * 2
-
-    def _first(self, pattern: re.Pattern[str], earliest: float, latest: float) -> int:
-        for match in pattern.finditer(self._masked):
-            end = match.end()
-            if not earliest <= end <= latest or self._depths[end]:
-                continue
-            if not _ABBREVIATION.search(self._masked[max(0, end - 9) : end]):
-                return end
-        return 0
-
-
-def _depth_after(depth: int, character: str) -> int:
-    return max(0, depth + (character in "(（") - (character in ")）"))
 
 
 def trouble(detail: Mapping[str, Any], each: int) -> str:
@@ -104,32 +73,57 @@ def excerpt(text: str, length: int) -> str:
     return inert(cut(one_line(text), length))
 
 
-def quote(item: Item, length: int = USUAL_CHARS) -> str:
+def quote(item: Item, length: int = USUAL_CHARS, angle: Angle = _PLAIN) -> str:
     """What a brief says of an item. A problem gets its issue and its fix, and none of its bookkeeping."""
-    if item.detail.get("issue") or item.detail.get("fix"):
-        return inert(_of_trouble(item.detail, length))
+    detail = item.detail
+    if item.kind == ItemKind.REJECTED:
+        return inert(_of_rejection(item, length, angle))
+    if item.kind == ItemKind.PITFALL and (detail.get("issue") or detail.get("avoid")):
+        return inert(_of_pitfall(item, length, angle))
+    if detail.get("issue") or detail.get("fix"):
+        return inert(_of_trouble(detail, length, angle))
     text = item.text
-    if item.detail.get("title") and "\n" in text:
-        _, _, below_title = text.partition("\n")
-        text = f"{one_line(item.detail['title'])}. {below_title}"
-    line = cut(one_line(_BOOKKEEPING_LINE.sub("", text)), length)
+    if detail.get("title") and "\n" in text:
+        first_line, _, below_title = text.partition("\n")
+        title = detail["title"] if item.kind in (ItemKind.PROBLEM, ItemKind.SURPRISE) else first_line
+        text = f"{_as_sentence(one_line(title))} {below_title}"
+    line = _shortened(_BOOKKEEPING_LINE.sub("", text), length, angle)
+    if item.kind == ItemKind.PITFALL:
+        return inert(f"{_FORESEEN} {line}")
     subject = "" if item.label and len(line) >= _SELF_EXPLAINING_CHARS else subject_of(item)
     return inert(f"({subject}) {line}" if subject else line)
 
 
 def quote_against(item: Item, other: str, length: int) -> str:
     """As `quote`, with the clause that is nearest to `other` where the opening lacks it."""
-    if item.detail.get("issue") or item.detail.get("fix"):
+    if item.detail.get("issue") or item.detail.get("fix") or item.kind == ItemKind.REJECTED:
         return quote(item, length)
     line = one_line(item.text)
-    opening = cut(line, length)
-    clause = cut(nearest_clause(line, other), _CLAUSE_CHARS).removesuffix(_CUT_MARK)
-    if clause not in opening:
-        start = line.find(clause)
-        overlaps = 0 <= start < len(opening.removesuffix(_CUT_MARK))
-        opening = line[: start + len(clause)] if overlaps else f"{opening} {clause}"
-        opening += "" if line.endswith(clause) else _CUT_MARK
-    return inert(opening if len(opening) < len(line) else line)
+    return inert(_with_clause(line, cut(line, length), nearest_clause(line, other)))
+
+
+def _shortened(text: str, length: int, angle: Angle) -> str:
+    """Its opening; and the clause that bears most on the matter in hand, where the opening bears less."""
+    line = one_line(text)
+    opening = cut(line, length, angle.is_tight)
+    if opening == line or angle.bearing is None:
+        return opening
+    clause = max(clauses(line), key=angle.bearing)
+    margin = _TIGHT_MARGIN if angle.is_tight else 1
+    if angle.bearing(clause) <= margin * angle.bearing(opening):
+        return opening
+    return _with_clause(line, opening, clause)
+
+
+def _with_clause(line: str, opening: str, clause: str) -> str:
+    clause = cut(clause, _CLAUSE_CHARS).removesuffix(CUT_MARK)
+    if clause in opening:
+        return opening
+    start = line.find(clause)
+    overlaps = 0 <= start <= len(opening.removesuffix(CUT_MARK)) + 1
+    longer = line[: start + len(clause)] if overlaps else f"{opening} {clause}"
+    longer += "" if line.endswith(clause) else CUT_MARK
+    return longer if len(longer) < len(line) else line
 
 
 def subject_of(item: Item) -> str:
@@ -140,12 +134,32 @@ def subject_of(item: Item) -> str:
     return "" if _GENERIC_HEADING.search(subject) else subject
 
 
-def _of_trouble(detail: Mapping[str, Any], length: int) -> str:
-    title, issue, fix = (cut(one_line(detail.get(name, "")), length // 2) for name in ("title", "issue", "fix"))
+def _of_trouble(detail: Mapping[str, Any], length: int, angle: Angle) -> str:
+    title, fix = (cut(one_line(detail.get(name, "")), length // 2, angle.is_tight) for name in ("title", "fix"))
     if fix and not _NAMES_A_FIX.match(fix):
         fix = f"Fix: {fix}"
-    return " ".join(_as_sentence(part) for part in (title, issue, fix) if part)
+    return _as_sentences(title, _shortened(detail.get("issue", ""), length // 2, angle), fix)
+
+
+def _of_pitfall(item: Item, length: int, angle: Angle) -> str:
+    first_line, _, _ = item.text.partition("\n")
+    issue = _shortened(item.detail.get("issue", ""), length // 2, angle)
+    avoid = cut(one_line(item.detail.get("avoid", "")), length // 2, angle.is_tight)
+    return _as_sentences(f"{_FORESEEN} {cut(one_line(first_line), length)}", issue, avoid and f"To avoid it: {avoid}")
+
+
+def _of_rejection(item: Item, length: int, angle: Angle) -> str:
+    """Its text has a line each for the subject, the options, what was chosen, and why."""
+    lines = item.text.split("\n")
+    if item.detail.get("subject") and item.detail.get("chosen") and item.detail.get("why"):
+        # Beside a subject and a choice, the reasons only describe the options.
+        lines = [line for line in lines if not line.startswith("Trade-off")]
+    return _as_sentences(*(cut(one_line(line), length // 2, angle.is_tight) for line in lines[:_REJECTION_LINES]))
+
+
+def _as_sentences(*parts: str) -> str:
+    return " ".join(_as_sentence(part) for part in parts if part)
 
 
 def _as_sentence(text: str) -> str:
-    return text if text[-1] in ".!?…。;" else f"{text}."
+    return text if text[-1:] in ".!?…。;" else f"{text}."

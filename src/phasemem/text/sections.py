@@ -13,8 +13,10 @@ class Section(StrEnum):
     DECISIONS = "decisions"
     PATTERNS = "patterns"
     SURPRISES = "surprises"
+    REJECTED = "rejected"
     CHANGED = "changed"
     DEFERRED = "deferred"
+    PUT_OFF = "put_off"
     BUILDS_ON = "builds_on"
     ELSEWHERE = "elsewhere"
     MEMPALACE = "mempalace"
@@ -24,67 +26,39 @@ class Section(StrEnum):
 class SectionKind:
     name: Section
     title: str
-    #: Its place in the first round of filling, and how much of the budget it may take then.
-    turn: int
+    #: The most of the budget that it takes while another section still has something worth saying.
     share: float
-    #: Its place in the second round, which hands out what is left. None when it takes no more.
-    second_turn: int | None = None
-    #: The kinds of item that are ranked into it. It is shown even when empty.
+    #: The kinds of item that are ranked into it.
     holds: tuple[ItemKind, ...] = ()
+    is_shown_empty: bool = False
     #: It may speak again of what another section has said.
     may_repeat: bool = False
-    #: Why its entries are there, where a rule chooses them and not their rank.
-    rule: str = ""
 
 
-#: In the order in which a brief shows them. Decisions choose before patterns, so what is both stays a decision.
+#: In the order in which a brief shows them.
 SECTIONS = (
     SectionKind(
         Section.DECISIONS,
         "Prior decisions",
-        turn=1,
-        share=0.55,
-        second_turn=0,
+        share=0.85,
         holds=(ItemKind.DECISION, ItemKind.FACT, ItemKind.NOTE),
+        is_shown_empty=True,
     ),
-    SectionKind(Section.PATTERNS, "Patterns", turn=5, share=0.10, second_turn=4, holds=(ItemKind.PATTERN,)),
+    SectionKind(Section.PATTERNS, "Patterns", share=0.2, holds=(ItemKind.PATTERN,), is_shown_empty=True),
     SectionKind(
         Section.SURPRISES,
         "Surprises / gotchas",
-        turn=6,
-        share=0.13,
-        second_turn=3,
-        holds=(ItemKind.PROBLEM, ItemKind.SURPRISE),
+        share=0.35,
+        holds=(ItemKind.PROBLEM, ItemKind.SURPRISE, ItemKind.PITFALL),
+        is_shown_empty=True,
     ),
-    SectionKind(
-        Section.CHANGED,
-        "Changed since",
-        turn=0,
-        share=0.15,
-        second_turn=1,
-        may_repeat=True,
-        rule="a decision that bears on this phase was reversed",
-    ),
-    SectionKind(
-        Section.DEFERRED, "Deferred to this phase", turn=2, share=0.06, second_turn=2, rule="it names this phase"
-    ),
-    SectionKind(
-        Section.BUILDS_ON,
-        "Builds on",
-        turn=7,
-        share=0.07,
-        second_turn=5,
-        may_repeat=True,
-        rule="its phase is among the most related",
-    ),
-    SectionKind(
-        Section.ELSEWHERE,
-        "From other projects",
-        turn=3,
-        share=0.1,
-        rule="it came through a tunnel, and matches this phase",
-    ),
-    SectionKind(Section.MEMPALACE, "From MemPalace", turn=4, share=0.12, rule="MemPalace found it"),
+    SectionKind(Section.REJECTED, "Tried or rejected", share=0.15, holds=(ItemKind.REJECTED,), may_repeat=True),
+    SectionKind(Section.CHANGED, "Changed since", share=0.15, may_repeat=True),
+    SectionKind(Section.DEFERRED, "Deferred to this phase", share=0.12),
+    SectionKind(Section.PUT_OFF, "Deferred, on this subject", share=0.12, holds=(ItemKind.DEFERRED,)),
+    SectionKind(Section.BUILDS_ON, "Builds on", share=0.07, may_repeat=True),
+    SectionKind(Section.ELSEWHERE, "From other projects", share=0.1),
+    SectionKind(Section.MEMPALACE, "From MemPalace", share=0.12),
 )
 RANKED = tuple(section for section in SECTIONS if section.holds)
 _BY_ITEM_KIND: dict[str, Section] = {kind: section.name for section in RANKED for kind in section.holds}

@@ -23,7 +23,8 @@ def may_change(item: Item, phase: Phase) -> bool:
         return item.kind == ItemKind.DECISION and not is_carried(item)
     if item.artifact == DrawerKind.DEBUG:
         return item.kind == ItemKind.PROBLEM and bool(item.detail.get("fix"))
-    if item.artifact != DrawerKind.SUMMARY:
+    if item.artifact != DrawerKind.SUMMARY or item.detail.get("is_task"):
+        # A quick task's own fault only gathers what its other items say.
         return False
     if item.kind == ItemKind.DELIVERY:
         # A quick task has no discussion, so what it did is all that it decided.

@@ -116,6 +116,8 @@ class _Scored(NamedTuple):
     #: The summed rarity of the asked terms that each row has, and of all of them.
     rarity_held: NDArray[np.float32]
     rarity_asked: float
+    #: By term, for those that some row has.
+    rarities: dict[str, float]
 
 
 @lru_cache(maxsize=16)
@@ -135,6 +137,15 @@ def bm25(
     return _scored(ledger, corpus, queries, serials, lengths, with_shares=False).scores
 
 
+def bm25_with_rarities(
+    ledger: Ledger, corpus: str, queries: Sequence[str], serials: Numbers, lengths: Numbers
+) -> tuple[NDArray[np.float32], dict[str, float]]:
+    """As `bm25`; and for each asked term that a row has, how rare it is: from 0 to about 1, where one row has it."""
+    scored = _scored(ledger, corpus, queries, serials, lengths, with_shares=False)
+    rarest = float(np.log(2 + len(serials) / 1.5))
+    return scored.scores, {term: rarity / rarest for term, rarity in scored.rarities.items()}
+
+
 def match(ledger: Ledger, corpus: str, query: str, serials: Numbers, lengths: Numbers | None = None) -> Match:
     """One query's scores for the rows in `serials`, and how much of the query each of them holds."""
     scored = _scored(ledger, corpus, [query], serials, lengths, with_shares=True)
@@ -150,7 +161,7 @@ def _scored(
     scores = np.zeros((len(queries), row_count + 1), dtype=np.float32)
     rarity_held = np.zeros(row_count + 1, dtype=np.float32)
     if not row_count:
-        return _Scored(scores[:, :-1], rarity_held[:-1], 0)
+        return _Scored(scores[:, :-1], rarity_held[:-1], 0, {})
 
     uses_by_term = _uses_by_term(tuple(queries))
     postings = ledger.cache[_POSTINGS].setdefault(corpus, _Postings())
@@ -161,6 +172,7 @@ def _scored(
     damping = _damping(row_count, lengths)
 
     rarity_asked = 0.0
+    rarities = {}
     for term, uses in uses_by_term.items():
         posting = postings.of_term[term]
         columns = column_of.take(posting.serials)
@@ -169,12 +181,13 @@ def _scored(
         rarity_asked += rarity
         if not holder_count:
             continue
+        rarities[term] = rarity
         weights = posting.counts / (posting.counts + damping.take(columns))
         for line, emphasis in uses:
             scores[line][columns] += weights * (rarity * emphasis * (_K1 + 1))
         if with_shares:
             rarity_held[columns] += rarity
-    return _Scored(scores[:, :-1], rarity_held[:-1], rarity_asked)
+    return _Scored(scores[:, :-1], rarity_held[:-1], rarity_asked, rarities)
 
 
 def _damping(row_count: int, lengths: Numbers | None) -> NDArray[np.float32]:

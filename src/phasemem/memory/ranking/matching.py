@@ -23,6 +23,11 @@ class Matches:
     is_related: Flags
     #: What fell short.
     notes: list[str]
+    #: By stem, how rare each of the question's words is among the items, from 0 to 1.
+    rarities: dict[str, float]
+    #: Its cosine with the nearest part of the question, and that part's index. None when there is no model.
+    closeness: Scores | None = None
+    nearest_parts: Positions | None = None
 
     @property
     def every(self) -> list[Scores]:
@@ -30,20 +35,25 @@ class Matches:
 
 
 def match(space: Workspace, table: Table, question: Question, pool: Positions) -> Matches:
-    keywords = lexical.bm25(space.ledger, "items", question.queries, table.serials[pool], table.lengths[pool])
+    serials = table.serials[pool]
+    keywords, rarities = lexical.bm25_with_rarities(
+        space.ledger, "items", question.queries, serials, table.lengths[pool]
+    )
     by_words = [standard(keywords[0]), standard(standard(keywords[1:]).max(axis=0))]
     shares_a_word = keywords[0] > 0
 
     rows = [table.rows[position] for position in pool.tolist()]
     vectors, queries, notes = meaning.prepared(space, question.parts, rows[::-1])
     if vectors is None:
-        return Matches(by_words, [], shares_a_word, notes)
+        return Matches(by_words, [], shares_a_word, notes, rarities)
     cosines = vectors.cosines(queries, rows)
     lacks_vector = np.isnan(cosines[0])
     if lacks_vector.all():
-        return Matches(by_words, [], shares_a_word, notes)
+        return Matches(by_words, [], shares_a_word, notes, rarities)
     cosines[:, lacks_vector] = cosines[:, ~lacks_vector].mean(axis=1, keepdims=True)
     closest = cosines.max(axis=0)
+    by_meaning = [standard(cosines[0]), standard(closest)]
+    is_related = shares_a_word | (closest >= LEAST_COSINE)
     return Matches(
-        by_words, [standard(cosines[0]), standard(closest)], shares_a_word | (closest >= LEAST_COSINE), notes
+        by_words, by_meaning, is_related, notes, rarities, closest.astype(np.float64), cosines.argmax(axis=0)
     )

@@ -1,7 +1,7 @@
 """Fill a text up to a budget: share that among its sections, and say each thing once."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -22,6 +22,12 @@ class Entry:
     item: Item
     #: Other items that the entry quotes.
     also: tuple[Item, ...] = ()
+    #: Where sections compete for room, the entry of the higher worth gets it.
+    worth: float = 0
+    #: Why it is there, where a rule chose it.
+    reason: str = ""
+    #: Gives its text at more length, for when there is room.
+    fuller: Callable[[], str] | None = field(default=None, compare=False)
 
     @property
     def size(self) -> int:
@@ -47,16 +53,11 @@ def fill(
     turns: Sequence[Turn],
     budget: int,
     render: Callable[[Sections], str],
-    may_repeat: Container[str] = (),
 ) -> tuple[Sections, str]:
     """The entries that fit, by section, and the text that they make. Candidates come best first."""
     chosen: Sections = {name: [] for name in candidates}
     said = Said()
-    taken_texts: set[tuple[str, str]] = set()
-    queues = {
-        name: _Queue(entries, Said() if name in may_repeat else said, taken_texts)
-        for name, entries in candidates.items()
-    }
+    queues = {name: _Queue(entries, said) for name, entries in candidates.items()}
     for_entries = budget - len(render(chosen))
     room = for_entries
     order_of_taking: list[str] = []
@@ -70,24 +71,26 @@ def fill(
         order_of_taking += [name] * len(taken)
         room -= sum(entry.size for entry in taken)
 
-    # Headings of optional sections, or a project's own template, may take more than was reckoned.
+    return chosen, trimmed(chosen, order_of_taking, budget, render)
+
+
+def trimmed(chosen: Sections, order_of_taking: list[str], budget: int, render: Callable[[Sections], str]) -> str:
+    """The text, without the entries taken last if it is too long: a project's own template may take more room."""
     text = render(chosen)
     while len(text) > budget and order_of_taking:
         chosen[order_of_taking.pop()].pop()
         text = render(chosen)
-    return chosen, text
+    return text
 
 
 @lru_cache(maxsize=2048)
-def _is_safe(text: str) -> bool:
+def is_safe(text: str) -> bool:
     """The guard again: what an older guard let in must not reach a prompt."""
     return not guard.credential(text)
 
 
 class _Queue:
-    def __init__(self, entries: Iterable[Entry], said: Said, taken_texts: set[tuple[str, str]]) -> None:
-        """`taken_texts` are shared by all sections: even one that may repeat an item does not repeat a line."""
-        self._taken_texts = taken_texts
+    def __init__(self, entries: Iterable[Entry], said: Said) -> None:
         self._entries = iter(entries)
         self._said = said
         self._too_large: list[Entry] = []
@@ -97,12 +100,9 @@ class _Queue:
         waiting = iter(self._too_large)
         self._too_large = []
         for entry in chain(waiting, self._entries):
-            if (entry.text, entry.citation) in self._taken_texts:
-                continue
             if entry.size > allowance:
                 self._too_large.append(entry)
-            elif _is_safe(entry.text) and self._said.is_new(entry.item):
-                self._taken_texts.add((entry.text, entry.citation))
+            elif is_safe(entry.text) and self._said.is_new(entry.item):
                 allowance -= entry.size
                 most -= 1
                 yield entry

@@ -14,6 +14,8 @@ from phasemem.planning import native_recall, reader
 from phasemem.planning.extraction import outlines
 from phasemem.planning.layout import Layout
 from phasemem.planning.syntax import names, prose, references
+from phasemem.text import likeness
+from phasemem.text.code_names import names_in
 from phasemem.text.labels import LABEL
 
 _MOST_PARTS = 40
@@ -34,6 +36,16 @@ class Question:
     own_labels: frozenset[str] = frozenset()
     #: The names of the files that it speaks of.
     files: frozenset[str] = frozenset()
+
+    @property
+    def words(self) -> dict[str, str]:
+        """The stems of its words that carry meaning, each with how it spells that."""
+        return _words(self.text)
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The files and the names of code that it speaks of."""
+        return names_in(self.text)
 
     @property
     def queries(self) -> list[str]:
@@ -73,6 +85,11 @@ def _about(phase: Phase, context: str, in_roadmap: str) -> Question:
         own_labels=frozenset(map(references.label_key, own_labels)),
         files=_files(text),
     )
+
+
+@lru_cache(maxsize=16)
+def _words(text: str) -> dict[str, str]:
+    return likeness.spelled(text)
 
 
 def _files(text: str) -> frozenset[str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phasemem.kinds import PhaseKind
+from phasemem.kinds import PhaseKind, is_side_record
 from phasemem.memory.history import relations
 from phasemem.memory.history.view import NO_PHASE, View
 from phasemem.memory.ranking.question import Question
@@ -20,9 +20,12 @@ from phasemem.memory.ranking.table import Flags, Positions, Scores, standard
 from phasemem.memory.ranking.weights import Signals
 from phasemem.model import Phase
 from phasemem.planning.syntax.names import Key, ids_of, number_key
+from phasemem.text.likeness import terms_of_each
 
 #: A quick task or a debug note counts as a phase of this distance; a saved note is always near.
 _ASIDE_DISTANCE = 12
+#: PROJECT.md, an open todo and the milestone's research are kept up to date, so they are never far.
+_RECORD_DISTANCE = 1
 #: The weights of a walk's starting points in the graph. A question's files share 1 among them.
 _REQUIREMENT_SEED = 0.3
 _NEEDS_SEED = 0.5
@@ -45,6 +48,10 @@ class Ties:
         self.affecting: dict[Key, set[int]] = defaultdict(set)
         #: Phases, joined to the files and requirements that they touch and to the needs of other phases.
         self._graph: nx.Graph[str] = nx.Graph()
+        #: For each place, the places of the phases that it required.
+        self.required: dict[int, set[int]] = defaultdict(set)
+        titles = [phase.title if phase.kind != PhaseKind.FILE else "" for phase in view.phases]
+        self.title_words = terms_of_each(titles)
         for place, phase in enumerate(view.phases):
             for shelved in view.by_phase.get(phase.key, ()):
                 for name in map(posixpath.basename, shelved.outline.files):
@@ -54,10 +61,13 @@ class Ties:
                     self.affecting[number_key(view.directory.settled(number))].add(place)
                 for other in relations.required(view, shelved):
                     self._graph.add_edge(f"needs:{phase.key}", other.key)
+                    self.required[place].add(view.position[other.key])
                 for name in shelved.outline.requirements:
                     self._graph.add_edge(phase.key, f"requirement:{name}")
         self.milestones = np.array([posixpath.dirname(phase.dir) for phase in view.phases], dtype=object)
         self.is_numbered = np.array([phase.kind == PhaseKind.PHASE for phase in view.phases], dtype=np.bool_)
+        #: The places of the files that belong to no phase, and are not archived.
+        self.live_records = [place for place, phase in enumerate(view.phases) if _is_live_record(view, phase)]
 
     def near(self, seeds: Mapping[str, float], among: Container[str]) -> dict[str, float]:
         """Each seed's weight, shared among its neighbours: a file that every phase touches leads nowhere special."""
@@ -67,6 +77,12 @@ class Ties:
             for node in neighbours:
                 reached[node] += seeds[seed] / len(neighbours)
         return reached
+
+
+def _is_live_record(view: View, phase: Phase) -> bool:
+    if phase.kind != PhaseKind.FILE or phase.archived or not phase.present:
+        return False
+    return any(is_side_record(shelved.drawer.kind) for shelved in view.by_phase.get(phase.key, ()))
 
 
 def by_structure(view: View, question: Question, is_earlier: Flags) -> Signals:
@@ -80,11 +96,16 @@ def by_structure(view: View, question: Question, is_earlier: Flags) -> Signals:
     signals = {
         "named_in_context": _by_place(view, {place: math.sqrt(share) for place, share in mentions.items()}),
         "made_the_files": _by_place(view, {place: math.log1p(count) for place, count in made.items()}),
+        "title_in_context": np.array([*(_share_in(question, words) for words in ties.title_words), 0]),
         "near_in_graph": _by_place(view, {view.position[key]: min(share, 1) for key, share in reached.items()}),
     }
     if question.phase:
         signals |= _by_order(view, question.phase, newest_first)
     return signals
+
+
+def _share_in(question: Question, words: frozenset[str]) -> float:
+    return len(words & question.words.keys()) / (len(words) + 1)
 
 
 def _by_place(view: View, values: Mapping[int, float]) -> Scores:
@@ -119,6 +140,7 @@ def _by_order(view: View, phase: Phase, newest_first: Positions) -> Signals:
     notes_place = len(view.phases)
     distances = np.full(notes_place + 1, _ASIDE_DISTANCE)
     distances[newest_first] = np.arange(len(newest_first))
+    distances[ties.live_records] = _RECORD_DISTANCE
     distances[notes_place] = 0
 
     folder = phase.dir
@@ -130,9 +152,15 @@ def _by_order(view: View, phase: Phase, newest_first: Positions) -> Signals:
     for number in ids_of(phase):
         for place in ties.affecting.get(number_key(number), ()):
             foresaw[place] += view.meant(number, view.phases[place], ahead=True) in (phase, None)
+    required: dict[int, float] = defaultdict(float)
+    for distance, place in enumerate(newest_first.tolist(), 1):
+        for needed in ties.required.get(place, ()):
+            required[needed] += 1 / distance
     return {
         "recent": -np.log1p(distances),
-        "same_milestone": _by_place(view, dict.fromkeys([*peers, notes_place], 1)),
+        "just_before": _by_place(view, dict.fromkeys(newest_first[:1].tolist(), 1)),
+        "required_lately": np.log1p(_by_place(view, required)),
+        "same_milestone": _by_place(view, dict.fromkeys([*peers, *ties.live_records, notes_place], 1)),
         "opens_milestone": _by_place(view, dict.fromkeys(peers[-1:], 1)),
         "foresaw": _by_place(view, foresaw),
     }

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from phasemem.ledger.cache import Slot
 from phasemem.memory.history import relations
 from phasemem.memory.history.citations import LIKELY, Citations
 from phasemem.memory.history.earlier import Before
+from phasemem.memory.history.foreseen import Foreseen
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.view import NO_PHASE
 from phasemem.memory.ranking import matching, pool, related, weights
@@ -28,18 +30,16 @@ MOST_PHASES = 5
 _WORTHS = Slot[dict[int, float]](dict)
 #: Whose citations count. Those of less related phases would weigh next to nothing.
 _CITING_PHASES = 16
+_HABIT_PHASES = 4
 #: How many of a phase's items, and of its goals and deliveries, speak for its subject.
 _BEST_ITEMS = 5
 _BEST_OUTCOMES = 3
-#: From these values on, a signal is given as a reason.
-_WELL_VOUCHED = 0.6
-_STRONG_MATCH = 1.5
-_CLOSEST_PHASES = 3
+CLOSEST_PHASES = 3
 
 
 def prepare(view: Knowledge) -> None:
     """Work out ahead of a recall what does not depend on its question."""
-    for make in (Citations, related.Ties, relations.Deferrals):
+    for make in (Citations, related.Ties, relations.Deferrals, Foreseen):
         view.derived(make)
     table = view.derived(Table)
     _ = table.positions, table.of_kind(DIARY), table.of_kind(*RANKED_KINDS), view.items
@@ -60,10 +60,6 @@ class Ranking:
         #: How many earlier items a brief could have quoted.
         self.total = 0
 
-    def reason(self, item: Item) -> str:
-        """Why an item ranks where it does, in a few words."""
-        return ""
-
 
 def rank(space: Workspace, view: Knowledge, question: Question, before: Before) -> Ranking:
     is_earlier = np.array([phase.key in before.phase_keys for phase in view.phases], dtype=np.bool_)
@@ -80,53 +76,59 @@ class Weighed(Ranking):
         self, space: Workspace, view: Knowledge, question: Question, is_earlier: Flags, earlier: Positions
     ) -> None:
         super().__init__()
-        self._view = view
+        self.view = view
         self._question = question
         self._table = table = view.derived(Table)
         self.is_earlier = is_earlier
         speaker = question.phase or NO_PHASE
-        self._sureness = view.derived(Citations).cited(question.outline.references, speaker, question.own_labels)
+        #: By id, for each decision that the question cites.
+        self.sureness = view.derived(Citations).cited(question.outline.references, speaker, question.own_labels)
 
         self.phase_signals = related.by_structure(view, question, is_earlier)
         by_structure = weighted(weights.PHASE, self.phase_signals)
-        self._pool = pool.narrowed(space, view, question, earlier, by_structure, self._sureness)
+        self._pool = pool.narrowed(space, view, question, earlier, by_structure, self.sureness)
         #: The rows that are weighed.
         self.rows = [table.rows[position] for position in self._pool.tolist()]
-        self._places = table.places[self._pool]
-        self._matches = matching.match(space, table, question, self._pool)
+        #: The place of each row's phase.
+        self.places = table.places[self._pool]
+        self.matches = matching.match(space, table, question, self._pool)
 
         self.phase_signals["same_subject"] = self._by_subject()
-        self._nearness = weighted(weights.PHASE, self.phase_signals)
-        self._nearest_places = [place for place in best_first(self._nearness[:-1]) if is_earlier[place]]
+        #: For each place, how related its phase is.
+        self.nearness = weighted(weights.PHASE, self.phase_signals)
+        self.nearest_places = [place for place in best_first(self.nearness[:-1]) if is_earlier[place]]
+        #: By a decision's id, the related phases that cited it, the most related first.
+        self.citing_phases: dict[str, list[Phase]] = defaultdict(list)
         self.item_signals = self._item_signals()
+        self.scores = weighted(weights.ITEM, self.item_signals)
 
         self._sort_items()
         self.phases = self._phases_with_items()
         self.nearest_keys = {phase.key for phase in self.phases[:MOST_PHASES]}
         if question.phase:
             by_ties = [place for place in best_first(by_structure[:-1]) if is_earlier[place]]
-            self.nearest_keys |= {view.phases[place].key for place in by_ties[:_CLOSEST_PHASES]}
-        self.notes = self._matches.notes
-        counted = earlier if question.phase else self._pool[self._matches.is_related]
+            self.nearest_keys |= {view.phases[place].key for place in by_ties[:CLOSEST_PHASES]}
+        self.notes = self.matches.notes
+        counted = earlier if question.phase else self._pool[self.matches.is_related]
         self.total = int(table.of_kind(*RANKED_KINDS)[counted].sum())
 
     def _by_subject(self) -> Scores:
-        matches = self._matches.every
+        matches = self.matches.every
         evidence = [Evidence(scores, _BEST_ITEMS) for scores in matches]
         # What a phase set out to do and what it delivered say most about whether another builds on it.
         is_outcome = self._table.of_kind(ItemKind.DELIVERY, ItemKind.GOAL)[self._pool]
         for scores in (matches[0], matches[-1]):
             evidence.append(Evidence(np.where(is_outcome, scores, -np.inf), _BEST_OUTCOMES))
-        return related.by_subject(self._places, len(self._view.phases) + 1, evidence)
+        return related.by_subject(self.places, len(self.view.phases) + 1, evidence)
 
     def _item_signals(self) -> Signals:
-        worths = self._view.ledger.cache[_WORTHS]
+        worths = self.view.ledger.cache[_WORTHS]
         worths.update((row.serial, worth(row.item)) for row in self.rows if row.serial not in worths)
         by_related, by_own_plans = self._citations()
-        sureness = self._spread(self._sureness)
+        sureness = self._spread(self.sureness)
         return {
-            "matches": np.mean(self._matches.every, axis=0),
-            "phase_is_related": self._nearness[self._places],
+            "matches": np.mean(self.matches.every, axis=0),
+            "phase_is_related": self.nearness[self.places],
             "worth": np.array([worths[row.serial] for row in self.rows]),
             "cited_by_related_phases": np.sqrt(self._spread(by_related)),
             "cited_by_own_plans": np.log1p(self._spread(by_own_plans)),
@@ -136,8 +138,8 @@ class Weighed(Ranking):
 
     def _citations(self) -> tuple[dict[str, float], dict[str, float]]:
         """A decision that related phases kept citing, or that its own plans leaned on, is likely to matter again."""
-        view = self._view
-        places = [place for place in self._nearest_places if view.phases[place].kind == PhaseKind.PHASE]
+        view = self.view
+        places = [place for place in self.nearest_places if view.phases[place].kind == PhaseKind.PHASE]
         by_related: dict[str, float] = defaultdict(float)
         by_own_plans: Counter[str] = Counter()
         for place in places[:_CITING_PHASES]:
@@ -145,52 +147,45 @@ class Weighed(Ranking):
             cited = [citing.cited for citing in view.derived(relations.Citings).of(phase)]
             by_own_plans.update(item.id for item in cited if item.phase_key == phase.key)
             for item_id in {item.id for item in cited if item.phase_key != phase.key}:
-                by_related[item_id] += math.exp((self._nearness[place] - self._nearness[places[0]]) / 2)
+                by_related[item_id] += math.exp((self.nearness[place] - self.nearness[places[0]]) / 2)
+                self.citing_phases[item_id].append(phase)
         return by_related, dict(by_own_plans)
 
+    def habit_of_citing(self) -> float:
+        """About the log of how many decisions of others each of the last few phases cited. 0 where none did."""
+        view = self.view
+        earlier = (view.phases[place] for place in np.flatnonzero(self.is_earlier)[::-1])
+        latest = list(islice((phase for phase in earlier if phase.kind == PhaseKind.PHASE), _HABIT_PHASES))
+        total = 0.0
+        for phase in latest:
+            cited = [citing.cited for citing in view.derived(relations.Citings).of(phase)]
+            total += math.log1p(len({item.id for item in cited if item.phase_key != phase.key}))
+        return total / max(len(latest), 1)
+
     @cached_property
-    def _index_of(self) -> dict[str, int]:
+    def index_of(self) -> dict[str, int]:
         return {row.item.id: index for index, row in enumerate(self.rows)}
 
     def _spread(self, by_id: dict[str, float]) -> Scores:
         signal = np.zeros(len(self.rows))
-        for item_id in by_id.keys() & self._index_of.keys():
-            signal[self._index_of[item_id]] = by_id[item_id]
+        for item_id in by_id.keys() & self.index_of.keys():
+            signal[self.index_of[item_id]] = by_id[item_id]
         return signal
 
     def _sort_items(self) -> None:
         # A phase gets the best that there is, a topic only what matches. A graph's edges are names, and always must.
-        is_wanted = self._matches.is_related | (self.item_signals["named_in_context"] > 0)
+        is_wanted = self.matches.is_related | (self.item_signals["named_in_context"] > 0)
         if self._question.phase:
             is_wanted |= ~self._table.of_kind(ItemKind.FACT)[self._pool]
         wanted = is_wanted.tolist()
-        for index in best_first(weighted(weights.ITEM, self.item_signals)):
+        for index in best_first(self.scores):
             item = self.rows[index].item
-            if self._sureness.get(item.id, 0) >= LIKELY:
+            if self.sureness.get(item.id, 0) >= LIKELY:
                 self.cited.append(item)
             elif wanted[index]:
                 self.items.append(item)
 
     def _phases_with_items(self) -> list[Phase]:
         keys = {item.phase_key for item in (*self.cited, *self.items)}
-        phases = (self._view.phases[place] for place in self._nearest_places)
+        phases = (self.view.phases[place] for place in self.nearest_places)
         return [phase for phase in phases if phase.kind == PhaseKind.PHASE and phase.key in keys]
-
-    def reason(self, item: Item) -> str:
-        index = self._index_of.get(item.id)
-        if index is None:
-            return ""
-        vouching = ("cited_by_related_phases", "cited_by_own_plans")
-        vouched = sum(getattr(weights.ITEM, name) * self.item_signals[name][index] for name in vouching)
-        reasons = {
-            "this phase cites it": item.id in self._sureness,
-            "related phases cite it": vouched > _WELL_VOUCHED,
-            "it shares rare words with this phase": _is_strong(self._matches.by_words, index),
-            "it is close in meaning": _is_strong(self._matches.by_meaning, index),
-            "its phase is closely related": self._places[index] in self._nearest_places[:_CLOSEST_PHASES],
-        }
-        return "; ".join(reason for reason, holds in reasons.items() if holds) or "it is among the best of its kind"
-
-
-def _is_strong(matches: list[Scores], index: int) -> bool:
-    return any(scores[index] > _STRONG_MATCH for scores in matches)

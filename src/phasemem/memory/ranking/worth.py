@@ -17,8 +17,50 @@ _CHORE = re.compile(
     r"|pre-commit|worktree|sandbox|grep|docstring|pre-?existing|typo|line.length|not installed)\b",
     re.I,
 )
-_SETTLED_BY_A_PERSON = (DrawerKind.CONTEXT, DrawerKind.DOCUMENT, DrawerKind.INSTRUCTIONS)
+_SETTLED_BY_A_PERSON = (DrawerKind.CONTEXT, DrawerKind.PROJECT, DrawerKind.DOCUMENT, DrawerKind.INSTRUCTIONS)
 _SHORT_CHARS = 40
+#: What an executor says of the run itself: its tasks, commits and gates.
+_HOW_IT_WAS_RUN = re.compile(
+    r"\b(?:tasks? \d|waves? \d|acceptance criteri|tdd\b|red (?:state|phase|gate|commit)|red/green|checkpoint:"
+    r"|(?:single|one|same|separate|atomic) commits?\b|committed (?:together|separately)|auto-approved"
+    r"|(?:executed|followed) (?:the plan )?(?:exactly )?as (?:written|planned|specified)|plan order)",
+    re.I,
+)
+_HOW_IT_WAS_RUN_CHARS = 120
+_THIS_PHASE = r"(?:this (?:phase|plan)|(?:nesta|desta) fase|本阶段)"
+#: A decision that limits itself to its own phase, as in "No schema changes in this phase".
+_FOR_ONE_PHASE = re.compile(
+    rf"\b(?:for|during|throughout|only in) {_THIS_PHASE}|{_THIS_PHASE} (?:only|is|does not|doesn't|will not|won't)\b"
+    rf"|\b(?:no|not|nothing)\b[^.;:—]{{0,80}}\b{_THIS_PHASE}",
+    re.I,
+)
+_SENTENCE_END = re.compile(r"(?<=[.;!?。；])\s")
+_ORDER_OF_WORK = re.compile(
+    r"\b(?:plan|wave|commit|task)s? (?:structure|order\w*|sequenc\w+|split|granularity|breakdown|decomposition)", re.I
+)
+
+
+def is_settled_by_a_person(item: Item) -> bool:
+    return item.kind == ItemKind.DECISION and item.artifact in _SETTLED_BY_A_PERSON
+
+
+def ended_with_its_phase(item: Item) -> bool:
+    """Whether it held for one phase only, or tells how a plan was run. In doubt, it did not."""
+    if item.kind == ItemKind.DECISION and item.artifact == DrawerKind.CONTEXT:
+        sentences = _SENTENCE_END.split(item.text.strip())
+        # A further sentence may say something that lasts, unless the first has set the limit for all.
+        is_limited = _FOR_ONE_PHASE.search(sentences[0]) and len(sentences) <= 2
+        return bool(is_limited or _ORDER_OF_WORK.search(item.heading))
+    if item.artifact != DrawerKind.SUMMARY or item.detail.get("is_task"):
+        return False
+    said = item.detail.get("title") or item.text.partition("\n")[0][:_HOW_IT_WAS_RUN_CHARS]
+    return bool(_HOW_IT_WAS_RUN.search(said) or _FOR_ONE_PHASE.search(said) or item.detail.get("aside"))
+
+
+def tool_of(item: Item) -> str:
+    """The word by which trouble is known to be about tooling; empty when it is not."""
+    found = _CHORE.search(_opening(item))
+    return found[0].lower() if found else ""
 
 
 def is_chore(item: Item) -> bool:
@@ -44,7 +86,7 @@ def worth(item: Item) -> float:
     if " " not in opening and opening.isascii():
         value -= 2.0
     if item.kind == ItemKind.DECISION:
-        if item.artifact in _SETTLED_BY_A_PERSON:
+        if is_settled_by_a_person(item):
             value += 1.5
         if item.detail.get("carried"):
             value -= 1.0
@@ -58,7 +100,7 @@ def _worth_of_trouble(item: Item) -> float:
     value = 0.0
     if item.detail.get("issue"):
         value += 0.7
-    if item.artifact != DrawerKind.SUMMARY:
+    if item.artifact != DrawerKind.SUMMARY or item.detail.get("is_task"):
         value += 1.0
     if item.detail.get("aside"):
         value -= 1.0

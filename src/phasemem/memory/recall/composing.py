@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from phasemem import guard
 from phasemem.checkout.project import Project
 from phasemem.config.settings import Settings
-from phasemem.memory.ranking import packing
-from phasemem.memory.ranking.packing import Entry, Sections, Turn
+from phasemem.memory.ranking.packing import Entry, Sections
 from phasemem.memory.ranking.question import Question
+from phasemem.memory.recall.allotting import allot
 from phasemem.model import BriefEntry, BriefSection, Item, Recall
 from phasemem.text import quoting
 from phasemem.text.render import Renderer
@@ -17,8 +18,6 @@ from phasemem.text.sections import RANKED, SECTIONS, Section
 
 #: About what a brief's title, headings and last line take.
 _FRAME_CHARS = 400
-#: The most of a brief that goes to the decisions that its phase cites, ahead of the other sections' shares.
-_CITED_SHARE = 0.8
 _TITLE_CHARS = 80
 
 
@@ -32,8 +31,6 @@ class Draft:
     candidates: Mapping[str, Iterable[Entry]]
     #: How many items could have been quoted.
     total: int
-    #: What the decisions that the phase cites would take.
-    cited_chars: int = 0
     #: How MemPalace was asked, if it was.
     transport: str = ""
     reason: Callable[[Item], str] = lambda item: ""
@@ -44,17 +41,20 @@ class Draft:
 def compose(project: Project, settings: Settings, draft: Draft) -> Recall:
     page = _Page(project, settings, draft)
     budget = settings.recall_budget
-    may_repeat = [section.name for section in SECTIONS if section.may_repeat]
-    chosen, text = packing.fill(draft.candidates, _turns(draft, budget), budget, page.render, may_repeat)
-    quoted = (item for entries in chosen.values() for entry in entries for item in (entry.item, *entry.also))
-    items = tuple({(item.wing, item.id): item for item in quoted}.values())
-    reasons = {item.id: draft.reason(item) for item in items}
+    chosen, text = allot(draft.candidates, budget, page.render)
+    items: dict[tuple[str, str], Item] = {}
+    reasons: dict[str, str] = {}
+    for entry in chain.from_iterable(chosen.values()):
+        items |= {(item.wing, item.id): item for item in (entry.item, *entry.also)}
+        reasons.setdefault(entry.item.id, entry.reason or draft.reason(entry.item))
+        for other in entry.also:
+            reasons.setdefault(other.id, f"it changed {entry.item.label or entry.item.id}")
     phase = draft.question.phase
     return Recall(
         status=draft.status,
         path=None,
         text=text[:budget],
-        items=items,
+        items=tuple(items.values()),
         phases=(),
         wing=draft.wing,
         left_out=page.left_out(chosen),
@@ -65,25 +65,13 @@ def compose(project: Project, settings: Settings, draft: Draft) -> Recall:
     )
 
 
-def _turns(draft: Draft, budget: int) -> list[Turn]:
-    cited_share = min(draft.cited_chars / max(budget - _FRAME_CHARS, 1), _CITED_SHARE)
-    turns = []
-    for section in sorted(SECTIONS, key=lambda section: section.turn):
-        least_share = cited_share if section.name == Section.DECISIONS else 0
-        turns.append(Turn(section.name, max(section.share, least_share)))
-    second_round = sorted(
-        (section.second_turn, section.name) for section in SECTIONS if section.second_turn is not None
-    )
-    return turns + [Turn(name, share=1) for _, name in second_round]
-
-
 def _as_values(chosen: Sections, reasons: Mapping[str, str]) -> Iterable[BriefSection]:
     for section in SECTIONS:
         entries = [
-            BriefEntry(entry.text, entry.item, entry.also, section.rule or reasons[entry.item.id])
+            BriefEntry(entry.text, entry.item, entry.also, entry.reason or reasons[entry.item.id])
             for entry in chosen.get(section.name, ())
         ]
-        if entries or section.holds:
+        if entries or section.is_shown_empty:
             yield BriefSection(section.name, section.title, tuple(entries))
 
 
@@ -106,7 +94,9 @@ class _Page:
         draft = self._draft
         by_name = {section.name.value: chosen.get(section.name, []) for section in SECTIONS}
         shown = [
-            (section.title, by_name[section.name]) for section in SECTIONS if section.holds or by_name[section.name]
+            (section.title, by_name[section.name])
+            for section in SECTIONS
+            if section.is_shown_empty or by_name[section.name]
         ]
         return self._renderer(
             title=self._title(),

@@ -8,7 +8,8 @@ from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.links import Link
-from phasemem.memory.ranking.packing import Entry, entry_for
+from phasemem.memory.ranking.packing import Entry
+from phasemem.memory.recall.entries import cited_briefly, short_citation
 from phasemem.model import Item
 from phasemem.text import quoting
 from phasemem.text.repeats import Said
@@ -42,23 +43,26 @@ class Reversals:
     def _said_by_closed(self) -> Said:
         said = Said()
         for item in self.closed.values():
-            said.add(item)
+            # That an idea was taken up, or an option after all, says nothing against what repeats it.
+            if item.kind not in (ItemKind.DEFERRED, ItemKind.REJECTED):
+                said.add(item)
         return said
 
     def repeats_a_closed_one(self, item: Item) -> bool:
-        """STATE.md and SUMMARYs go on repeating a decision in their own words after it has been replaced."""
+        """STATE.md, PROJECT.md and SUMMARYs go on repeating a decision in their own words once it is replaced."""
         if not self.closed or item.artifact == DrawerKind.CONTEXT or item.kind == ItemKind.NOTE:
             return False
-        if item.id in self.unconfirmed:
+        if item.id in self.unconfirmed or item.kind == ItemKind.REJECTED:
             return False
         original = self._said_by_closed.earlier(item)
-        return original is not None and (item.origin != "palace" or item.phase_key == original.phase_key)
+        is_a_copy = item.origin != "palace" or item.artifact == DrawerKind.PROJECT
+        return original is not None and (is_a_copy or item.phase_key == original.phase_key)
 
-    def entry(self, item: Item) -> Entry:
-        """An item with what has become of it."""
+    def entry(self, entry: Entry) -> Entry:
+        """An entry with what has become of its item."""
+        item = entry.item
         if item.id in self.unconfirmed:
             return self._replaced(item)
-        entry = entry_for(item)
         if item.origin != "palace":
             return entry
         known = [link for link in self._view.amendments.get(item.id, ()) if self._before.knows(link.new)]
@@ -66,11 +70,11 @@ class Reversals:
             if link.new is None:
                 continue
             if self._before.is_own(link.new) and not link.ruled_by:
-                entry = replace(entry, text=f"{entry.text} (amended by {_this_phase(link.new)})")
+                entry = replace(entry, text=f"{entry.text} (amended by {_this_phase(link.new)})", fuller=None)
             else:
                 words = quoting.quote_against(link.new, f"{link.reason} {item.text}", _AMENDMENT_CHARS)
                 text = f"{_cited(entry)} Amended by: {words}{_why(link)}"
-                entry = Entry(text, entry_for(link.new).citation, item, (*entry.also, link.new))
+                entry = Entry(text, short_citation(link.new), item, (*entry.also, link.new))
         return entry
 
     def changed(self, ranked: list[Item]) -> Iterator[Entry]:
@@ -86,18 +90,19 @@ class Reversals:
         known = [link for link in self._view.closures if link.old.id in ranks and self._before.knows(link.new)]
         for link in sorted(known, key=lambda link: (rank(link), link.old.id)):
             if rank(link) < _DEPTH:
-                yield self._replaced(self._view.now(link.old))
+                changer = f"{link.new.label or link.new.id} replaced it" if link.new else "it was withdrawn"
+                yield replace(self._replaced(self._view.now(link.old)), reason=f"it bears on this phase, and {changer}")
 
     def _replaced(self, old: Item) -> Entry:
         link = self._view.endings[old.id].link
-        was = entry_for(old, quoting.USUAL_CHARS if link.is_unconfirmed else _SIDE_CHARS)
+        was = cited_briefly(old, quoting.USUAL_CHARS if link.is_unconfirmed else _SIDE_CHARS)
         new = self._view.latest(old, self._before.has_ended)
         by_whom = " (a model's ruling, unconfirmed)" if link.is_unconfirmed else ""
         if new is None:
             return replace(was, text=f"Withdrawn{by_whom}: {was.text}{_why(link)}")
         if self._before.is_own(new) and not link.is_unconfirmed:
             return replace(was, text=f"No longer stands, reversed by {_this_phase(new)}: {was.text}")
-        text = f"Now: {_cited(entry_for(new, _SIDE_CHARS))} Superseded{by_whom}: {was.text}"
+        text = f"Now: {_cited(cited_briefly(new, _SIDE_CHARS))} Superseded{by_whom}: {was.text}"
         return Entry(text, was.citation, old, (self._view.now(new),))
 
 

@@ -32,7 +32,7 @@ def wake_up(space: Workspace, view: Knowledge, agent: str | None = None) -> Wake
     reversals = Reversals(view, Before(view, None))
     candidates = {
         "notes": map(entry_for, _notes(space, view, newest)),
-        "decisions": (reversals.entry(item) for item in newest if item.kind == ItemKind.DECISION),
+        "decisions": (reversals.entry(entry_for(item)) for item in newest if item.kind == ItemKind.DECISION),
         "surprises": (entry_for(item) for item in newest if item.kind in (ItemKind.PROBLEM, ItemKind.SURPRISE)),
         "diary": _diary(space, view),
     }

@@ -13,7 +13,7 @@ from phasemem.text import typography
 
 #: The surest first.
 _DATE_KEYS = "gathered completed completed-date completed-at date verified generated resolved updated created".split()
-_DATE_LINE = re.compile(r"^[-*_> ]*(?:context )?(?:gathered|completed|date|created)[*_ ]*:.*", re.I | re.M)
+_DATE_LINE = re.compile(r"^[-*_> ]*(?:context )?(?:gathered|completed|researched|date|created)[*_ ]*:.*", re.I | re.M)
 _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
 _REQUIREMENT = re.compile(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 #: The phase that opens an entry of `requires` or `affects`. `AUTH-01` alone is a requirement, and `API` a subject.

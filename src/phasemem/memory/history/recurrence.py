@@ -1,0 +1,41 @@
+"""Trouble that came back: the records that tell of one and the same."""
+
+from collections.abc import Sequence
+
+from phasemem.kinds import ItemKind
+from phasemem.model import Item
+from phasemem.text.likeness import Kin, terms
+
+TROUBLE_KINDS = (ItemKind.PROBLEM, ItemKind.SURPRISE)
+#: From this likeness on, two records are most often of one trouble. Below it, they mostly share only a subject.
+_SAME_TROUBLE = 0.32
+_LEAST_SHARED_WORDS = 3
+_TOLD_CHARS = 280
+
+
+def what_went_wrong(item: Item) -> str:
+    """Without the fix, which differs from one time to the next."""
+    if issue := item.detail.get("issue"):
+        return f"{item.detail.get('title', '')} {issue[:_TOLD_CHARS]}"
+    return item.text[:_TOLD_CHARS]
+
+
+class Recurrence:
+    def __init__(self, troubles: Sequence[Item]) -> None:
+        """`troubles` come oldest first."""
+        self._troubles = troubles
+        self._kin = Kin([what_went_wrong(item) for item in troubles])
+        self._found: dict[str, list[Item]] = {}
+
+    def records_of(self, trouble: Item) -> list[Item]:
+        """All that tell of it, itself among them, oldest first."""
+        if trouble.id not in self._found:
+            alike = self._kin.like(terms(what_went_wrong(trouble)), _LEAST_SHARED_WORDS)
+            positions = sorted(position for likeness, position in alike if likeness >= _SAME_TROUBLE)
+            self._found[trouble.id] = [self._troubles[position] for position in positions] or [trouble]
+        return self._found[trouble.id]
+
+    def times(self, trouble: Item) -> list[Item]:
+        """One record for each phase or task that met it. A phase often tells of one trouble in several files."""
+        by_phase = {item.phase_key or item.id: item for item in self.records_of(trouble)}
+        return list(by_phase.values())

@@ -1,0 +1,106 @@
+"""Of a ranking, keep what is worth saying, and say how much it is worth. The rest is noise."""
+
+import math
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from phasemem.kinds import ItemKind
+from phasemem.memory.history.recurrence import TROUBLE_KINDS
+from phasemem.memory.ranking import usefulness, worth
+from phasemem.memory.ranking.question import Question
+from phasemem.memory.ranking.relevance import Weighed
+from phasemem.memory.ranking.subject import Subject
+from phasemem.model import Item
+
+#: The least log of the odds of being useful. Of the entries above it, about three in four are.
+_LEAST_LOG_ODDS = 0.5
+#: How far down a section's ranking is looked at.
+_DEPTH = 25
+_DEPTH_OF_DECISIONS = 45
+#: The best few decisions are kept whatever their odds, since to miss one that binds costs most.
+_LEAST_DECISIONS = 4
+#: More are kept where phases cite decisions by id, since there they lean on many.
+_DECISIONS_BY_HABIT = 14
+_MOST_DECISIONS_BY_HABIT = 28
+_WORTH_OF_A_RANK = 0.2
+#: In a history of fewer items than this, reading costs little, and the odds say little.
+_YOUNG_ITEMS = 120
+_YOUTH = 2.5
+#: Nobody has met or settled these, so in any history they need to be on the subject.
+_BY_SUBJECT_ONLY = (ItemKind.PITFALL, ItemKind.REJECTED, ItemKind.DEFERRED)
+#: On the subject: two rare words or a name of code in common, or this close in meaning.
+_LEAST_BEARING = 1.2
+_LEAST_CLOSENESS = 0.45
+#: A topic is short, so an item is on it when it has this much of its words.
+_LEAST_SHARE_OF_TOPIC = 0.3
+_LEAST_CLOSENESS_TO_TOPIC = 0.35
+
+
+class Kept(NamedTuple):
+    #: 0 for one that is barely worth saying. It means the same in every section.
+    worth: float
+    item: Item
+
+
+class Sieve:
+    def __init__(self, ranking: Weighed, question: Question, subject: Subject) -> None:
+        self._ranking = ranking
+        self._question = question
+        self._subject = subject
+        self._youth = _YOUTH * max(0, math.log(_YOUNG_ITEMS / len(ranking.rows)))
+        self._aim = f"{question.title} {question.parts[0]}".lower()
+
+    def kept(self, ranked: Iterable[Item]) -> list[Kept]:
+        """The worthiest first. `ranked` are one section's items, best first."""
+        lasting = islice(filter(self._lasts, ranked), _DEPTH)
+        return _worthiest_first(Kept(self.worth_of(item), item) for item in lasting)
+
+    def kept_decisions(self, ranked: Iterable[Item]) -> list[Kept]:
+        by_rank = 0.0
+        if self._question.phase:
+            by_habit = _DECISIONS_BY_HABIT * self._ranking.habit_of_citing()
+            by_rank = min(_LEAST_DECISIONS + by_habit, _MOST_DECISIONS_BY_HABIT)
+        lasting = enumerate(islice(filter(self._lasts, ranked), _DEPTH_OF_DECISIONS), 1)
+        return _worthiest_first(
+            Kept(max(self.worth_of(item), (by_rank - rank) * _WORTH_OF_A_RANK), item) for rank, item in lasting
+        )
+
+    def worth_of(self, item: Item) -> float:
+        """Below 0 for noise."""
+        if not self._question.phase:
+            return self._worth_to_topic(item)
+        above_least = usefulness.log_odds(self._ranking, item) - _LEAST_LOG_ODDS
+        if item.kind in _BY_SUBJECT_ONLY and not self._is_on_subject(item):
+            return -math.inf
+        return above_least + self._youth
+
+    def _worth_to_topic(self, item: Item) -> float:
+        share = self._subject.share_of_question(f"{item.heading} {item.text}")
+        is_on_topic = share >= _LEAST_SHARE_OF_TOPIC or self._closeness(item) >= _LEAST_CLOSENESS_TO_TOPIC
+        if not is_on_topic and (item.kind in _BY_SUBJECT_ONLY or not self._youth):
+            return -math.inf
+        return math.log1p(math.exp(self._ranking.scores[self._ranking.index_of[item.id]]))
+
+    def _is_on_subject(self, item: Item) -> bool:
+        if self._closeness(item) >= _LEAST_CLOSENESS or self._subject.shared_names(item):
+            return True
+        return self._subject.bearing(item.text) >= _LEAST_BEARING
+
+    def _closeness(self, item: Item) -> float:
+        closeness = self._ranking.matches.closeness
+        return 0 if closeness is None else float(closeness[self._ranking.index_of[item.id]])
+
+    def _lasts(self, item: Item) -> bool:
+        """Trouble with a linter is an executor's business, unless the work in hand is about that linter."""
+        if item.id in self._ranking.sureness:
+            return True
+        if item.kind in TROUBLE_KINDS and worth.tool_of(item) not in self._aim and not item.detail.get("is_task"):
+            return False
+        return not worth.ended_with_its_phase(item)
+
+
+def _worthiest_first(weighed: Iterable[Kept]) -> list[Kept]:
+    # Rounded, so that every machine gives one order.
+    rounded = [Kept(round(each.worth, 3), each.item) for each in weighed if each.worth >= 0]
+    return sorted(rounded, key=lambda each: -each.worth)
