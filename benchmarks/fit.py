@@ -3,7 +3,7 @@
     python benchmarks/fit.py PROJECT [PROJECT ...] [--model NAME] [--json]
 
 Each history is replayed as quality.py does it. The phase weights learn from the earlier phases that a phase went on to
-require, and the item weights from the earlier decisions that it went on to cite. Nothing is written.
+require, and the item and citing weights from the earlier decisions that it went on to cite. Nothing is written.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-from fitting import Case, Floats, fit, held_out
+from fitting import Case, Floats, fit, fit_odds, held_out
 from quality import Step, steps
 
 from phasemem.errors import PhasememError
@@ -24,8 +24,11 @@ from phasemem.kinds import ItemKind, PhaseKind
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import question, relevance, weights
+from phasemem.memory.ranking.leaning import Leaning
 from phasemem.memory.ranking.relevance import Weighed
 
+CITING = asdict(weights.CITING)
+CITING_DEPTH = 70
 #: By the index of each candidate among the signals, whether it was wanted.
 Labels = dict[int, bool]
 
@@ -96,9 +99,33 @@ def ranked(step: Step) -> tuple[Knowledge, relevance.Ranking]:
     return view, relevance.rank(palace.opening.to_write(), view, asked, Before(view, phase))
 
 
+def uncited_decisions(step: Step, project: Path, ranking: Weighed) -> Case:
+    """The best decisions that the CONTEXT does not cite, and whether the phase went on to."""
+    leaning = Leaning(ranking)
+    decisions = [item for item in ranking.items if item.kind == ItemKind.DECISION][:CITING_DEPTH]
+    signals = [leaning.signals(item, rank) for rank, item in enumerate(decisions, 1)]
+    table = np.array([[each[name] for name in CITING] for each in signals], dtype=np.float64).reshape(-1, len(CITING))
+    return Case(str(project), table, np.array([(item.source, item.line) in step.decisions for item in decisions]))
+
+
+def citing_weights(cases: list[Case]) -> dict[str, float] | None:
+    if not any(case.wanted.any() for case in cases):
+        return None
+    signals = np.concatenate([case.signals for case in cases])
+    fitted = fit_odds(signals, np.concatenate([case.wanted for case in cases]))
+    return dict(zip(CITING, fitted.tolist(), strict=True))
+
+
+def citing_report(fitted: dict[str, float] | None) -> str:
+    if fitted is None:
+        return "citing: these histories give nothing to learn from"
+    rows = (f"  {name:<26}{value:>8.2f}{fitted[name]:>8.2f}" for name, value in CITING.items())
+    return "\n".join(["citing:", f"  {'':<26}{'shipped':>8}{'fitted':>8}", *rows])
+
+
 def gather(projects: Iterable[Path], settings: dict[str, str]) -> dict[str, list[Case]]:
     """Each target's cases, by its name."""
-    cases: dict[str, list[Case]] = {target.name: [] for target in TARGETS}
+    cases: dict[str, list[Case]] = {target.name: [] for target in TARGETS} | {"citing": []}
     for project in projects:
         print(f"replaying {project}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch:
@@ -112,6 +139,7 @@ def gather(projects: Iterable[Path], settings: dict[str, str]) -> dict[str, list
                     labels = target.labels(step, view, ranking)
                     if any(labels.values()):
                         cases[target.name].append(case_of(project, target, ranking, labels))
+                cases["citing"].append(uncited_decisions(step, project, ranking))
                 hard = hard_phases(step, view, ranking)
                 if any(hard.values()):
                     cases["phases"].append(case_of(project, TARGETS[0], ranking, hard))
@@ -185,10 +213,11 @@ def main() -> None:
         except PhasememError as error:
             raise SystemExit(str(error)) from error
     results = {target.name: result_of(target, cases[target.name]) for target in TARGETS}
+    citing = citing_weights(cases["citing"])
     if options.json:
-        print(json.dumps(results, default=asdict))
+        print(json.dumps({**results, "citing": citing}, default=asdict))
     else:
-        print("\n\n".join(report(target, results[target.name]) for target in TARGETS))
+        print("\n\n".join([*(report(target, results[target.name]) for target in TARGETS), citing_report(citing)]))
 
 
 if __name__ == "__main__":

@@ -22,10 +22,11 @@ from fitting import Floats, fit_odds
 from phasemem.errors import PhasememError
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.ranking import question, relevance, usefulness, weights
+from phasemem.memory.ranking.subject import Subject
 from phasemem.palace.served import ServedPalace
 
 NAMES = list(asdict(weights.USE_WITH_MODEL))
-THRESHOLDS = (0, 0.25, 0.5, 0.75)
+THRESHOLDS = (0, 0.3, 0.6, 0.9)
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,12 @@ def of_project(project: str, phases: list[dict[str, Any]], settings: dict[str, s
                 raise SystemExit(f"{project} has no phase {graded['phase']}")
             asked = question.about_phase(palace.project, view.survey.layout, phase)
             ranking = relevance.rank(palace.opening.to_write(), view, asked, Before(view, phase))
+            if not isinstance(ranking, relevance.Weighed):
+                continue
+            subject = Subject(asked, ranking.matches.rarities)
             for item_id, is_useful in graded["useful"].items():
-                if isinstance(ranking, relevance.Weighed) and item_id in ranking.index_of:
-                    signals = usefulness.signals(ranking, view.items[item_id])
+                if item_id in ranking.index_of:
+                    signals = usefulness.signals(ranking, subject, view.items[item_id])
                     yield Graded(project, [signals.get(name, 0) for name in NAMES], is_useful)
 
 

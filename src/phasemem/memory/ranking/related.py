@@ -22,9 +22,10 @@ from phasemem.model import Phase
 from phasemem.planning.syntax.names import Key, ids_of, number_key
 from phasemem.text.likeness import terms_of_each
 
-#: A quick task or a debug note counts as a phase of this distance; a saved note is always near.
-_ASIDE_DISTANCE = 12
-#: PROJECT.md, an open todo and the milestone's research are kept up to date, so they are never far.
+#: A quick task or a debug note counts as this much further off than a phase of its time, up to a limit.
+_ASIDE_DISTANCE = 2
+_FURTHEST_ASIDE = 12
+#: PROJECT.md, an open todo and the milestone's research are never far, and a saved note is always near.
 _RECORD_DISTANCE = 1
 #: The weights of a walk's starting points in the graph. A question's files share 1 among them.
 _REQUIREMENT_SEED = 0.3
@@ -66,8 +67,9 @@ class Ties:
                     self._graph.add_edge(phase.key, f"requirement:{name}")
         self.milestones = np.array([posixpath.dirname(phase.dir) for phase in view.phases], dtype=object)
         self.is_numbered = np.array([phase.kind == PhaseKind.PHASE for phase in view.phases], dtype=np.bool_)
-        #: The places of the files that belong to no phase, and are not archived.
-        self.live_records = [place for place, phase in enumerate(view.phases) if _is_live_record(view, phase)]
+        #: The places of the files that belong to no phase; and of those that GSD keeps up to date.
+        self.files = [place for place, phase in enumerate(view.phases) if phase.kind == PhaseKind.FILE]
+        self.live_records = [place for place in self.files if _is_live_record(view, view.phases[place])]
 
     def near(self, seeds: Mapping[str, float], among: Container[str]) -> dict[str, float]:
         """Each seed's weight, shared among its neighbours: a file that every phase touches leads nowhere special."""
@@ -80,7 +82,7 @@ class Ties:
 
 
 def _is_live_record(view: View, phase: Phase) -> bool:
-    if phase.kind != PhaseKind.FILE or phase.archived or not phase.present:
+    if phase.archived or not phase.present:
         return False
     return any(is_side_record(shelved.drawer.kind) for shelved in view.by_phase.get(phase.key, ()))
 
@@ -138,7 +140,9 @@ def _seeds(view: View, question: Question, mentions: dict[int, float], newest_fi
 def _by_order(view: View, phase: Phase, newest_first: Positions) -> Signals:
     ties = view.derived(Ties)
     notes_place = len(view.phases)
-    distances = np.full(notes_place + 1, _ASIDE_DISTANCE)
+    phases_since = len(newest_first) - np.searchsorted(newest_first[::-1], np.arange(notes_place + 1))
+    distances = np.minimum(phases_since + _ASIDE_DISTANCE, _FURTHEST_ASIDE)
+    distances[ties.files] = _FURTHEST_ASIDE
     distances[newest_first] = np.arange(len(newest_first))
     distances[ties.live_records] = _RECORD_DISTANCE
     distances[notes_place] = 0

@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -30,7 +29,6 @@ MOST_PHASES = 5
 _WORTHS = Slot[dict[int, float]](dict)
 #: Whose citations count. Those of less related phases would weigh next to nothing.
 _CITING_PHASES = 16
-_HABIT_PHASES = 4
 #: How many of a phase's items, and of its goals and deliveries, speak for its subject.
 _BEST_ITEMS = 5
 _BEST_OUTCOMES = 3
@@ -150,17 +148,6 @@ class Weighed(Ranking):
                 by_related[item_id] += math.exp((self.nearness[place] - self.nearness[places[0]]) / 2)
                 self.citing_phases[item_id].append(phase)
         return by_related, dict(by_own_plans)
-
-    def habit_of_citing(self) -> float:
-        """About the log of how many decisions of others each of the last few phases cited. 0 where none did."""
-        view = self.view
-        earlier = (view.phases[place] for place in np.flatnonzero(self.is_earlier)[::-1])
-        latest = list(islice((phase for phase in earlier if phase.kind == PhaseKind.PHASE), _HABIT_PHASES))
-        total = 0.0
-        for phase in latest:
-            cited = [citing.cited for citing in view.derived(relations.Citings).of(phase)]
-            total += math.log1p(len({item.id for item in cited if item.phase_key != phase.key}))
-        return total / max(len(latest), 1)
 
     @cached_property
     def index_of(self) -> dict[str, int]:

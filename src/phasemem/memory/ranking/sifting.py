@@ -8,22 +8,22 @@ from typing import NamedTuple
 from phasemem.kinds import ItemKind
 from phasemem.memory.history.recurrence import TROUBLE_KINDS
 from phasemem.memory.ranking import usefulness, worth
+from phasemem.memory.ranking.leaning import Leaning
 from phasemem.memory.ranking.question import Question
 from phasemem.memory.ranking.relevance import Weighed
 from phasemem.memory.ranking.subject import Subject
 from phasemem.model import Item
 
 #: The least log of the odds of being useful. Of the entries above it, about three in four are.
-_LEAST_LOG_ODDS = 0.5
+_LEAST_LOG_ODDS = 0.6
 #: How far down a section's ranking is looked at.
 _DEPTH = 25
 _DEPTH_OF_DECISIONS = 45
 #: The best few decisions are kept whatever their odds, since to miss one that binds costs most.
-_LEAST_DECISIONS = 4
-#: More are kept where phases cite decisions by id, since there they lean on many.
-_DECISIONS_BY_HABIT = 14
-_MOST_DECISIONS_BY_HABIT = 28
-_WORTH_OF_A_RANK = 0.2
+_LEAST_DECISIONS = 3
+#: So is one that the plans may well cite: about one in forty at this log of the odds.
+_LEAST_LOG_ODDS_OF_CITING = -3.7
+_WORTH_OF_CITING = 2
 #: In a history of fewer items than this, reading costs little, and the odds say little.
 _YOUNG_ITEMS = 120
 _YOUTH = 2.5
@@ -32,6 +32,10 @@ _BY_SUBJECT_ONLY = (ItemKind.PITFALL, ItemKind.REJECTED, ItemKind.DEFERRED)
 #: On the subject: two rare words or a name of code in common, or this close in meaning.
 _LEAST_BEARING = 1.2
 _LEAST_CLOSENESS = 0.45
+#: A match that speaks for itself: in standard deviations, or for trouble as a cosine.
+_OUTSTANDING_MATCH = 2.6
+_OUTSTANDING_CLOSENESS = 0.62
+_WORTH_OF_STANDING_OUT = 0.3
 #: A topic is short, so an item is on it when it has this much of its words.
 _LEAST_SHARE_OF_TOPIC = 0.3
 _LEAST_CLOSENESS_TO_TOPIC = 0.35
@@ -57,23 +61,34 @@ class Sieve:
         return _worthiest_first(Kept(self.worth_of(item), item) for item in lasting)
 
     def kept_decisions(self, ranked: Iterable[Item]) -> list[Kept]:
-        by_rank = 0.0
-        if self._question.phase:
-            by_habit = _DECISIONS_BY_HABIT * self._ranking.habit_of_citing()
-            by_rank = min(_LEAST_DECISIONS + by_habit, _MOST_DECISIONS_BY_HABIT)
-        lasting = enumerate(islice(filter(self._lasts, ranked), _DEPTH_OF_DECISIONS), 1)
-        return _worthiest_first(
-            Kept(max(self.worth_of(item), (by_rank - rank) * _WORTH_OF_A_RANK), item) for rank, item in lasting
-        )
+        leaning = Leaning(self._ranking)
+        weighed = []
+        for rank, item in enumerate(islice(filter(self._lasts, ranked), _DEPTH_OF_DECISIONS), 1):
+            its_worth = self.worth_of(item)
+            if self._question.phase:
+                if_cited = _WORTH_OF_CITING * (leaning.log_odds(item, rank) - _LEAST_LOG_ODDS_OF_CITING)
+                its_worth = max(its_worth, if_cited, 0 if rank <= _LEAST_DECISIONS else -math.inf)
+            weighed.append(Kept(its_worth, item))
+        return _worthiest_first(weighed)
 
     def worth_of(self, item: Item) -> float:
         """Below 0 for noise."""
         if not self._question.phase:
             return self._worth_to_topic(item)
-        above_least = usefulness.log_odds(self._ranking, item) - _LEAST_LOG_ODDS
+        above_least = usefulness.log_odds(self._ranking, self._subject, item) - _LEAST_LOG_ODDS
         if item.kind in _BY_SUBJECT_ONLY and not self._is_on_subject(item):
             return -math.inf
+        if self._stands_out(item):
+            above_least = max(above_least, _WORTH_OF_STANDING_OUT)
         return above_least + self._youth
+
+    def _stands_out(self, item: Item) -> bool:
+        """The odds lean on how related an item's phase is, which says little of a todo or a quick task's fault."""
+        if item.kind == ItemKind.DECISION:
+            return False
+        if item.kind in TROUBLE_KINDS and self._closeness(item) >= _OUTSTANDING_CLOSENESS:
+            return True
+        return bool(self._ranking.item_signals["matches"][self._ranking.index_of[item.id]] >= _OUTSTANDING_MATCH)
 
     def _worth_to_topic(self, item: Item) -> float:
         share = self._subject.share_of_question(f"{item.heading} {item.text}")

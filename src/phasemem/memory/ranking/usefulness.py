@@ -6,6 +6,7 @@ import re
 from phasemem.kinds import ItemKind
 from phasemem.memory.ranking import weights
 from phasemem.memory.ranking.relevance import Weighed
+from phasemem.memory.ranking.subject import Subject
 from phasemem.memory.ranking.worth import is_settled_by_a_person
 from phasemem.model import Item
 
@@ -31,13 +32,15 @@ _ITS_PHASE = re.compile(r"\bthis (?:phase|plan)\b|\b(?:phase|plan) 0*(\d[\d.]*\d
 _OPENING_CHARS = 300
 
 
-def signals(ranking: Weighed, item: Item) -> dict[str, float]:
+def signals(ranking: Weighed, subject: Subject, item: Item) -> dict[str, float]:
     """By the names of `weights.UseWeights`. One that is not given is 0."""
     index = ranking.index_of[item.id]
     closeness = ranking.matches.closeness
     sort = "settled_decision" if is_settled_by_a_person(item) else _SORTS[item.kind]
     return {
         **{name: float(ranking.item_signals[name][index]) for name in _FROM_RANKING},
+        "shares_words": float(ranking.matches.by_words[0][index]),
+        "shares_names": math.log1p(len(subject.shared_names(item))),
         "closeness": 0 if closeness is None else (float(closeness[index]) - _USUAL_COSINE) / _COSINE_STEP,
         "length": math.log(min(len(item.text) or 1, _LONGEST_CHARS) / _USUAL_CHARS),
         "speaks_of_its_phase": _speaks_of_its_phase(ranking, item),
@@ -46,9 +49,9 @@ def signals(ranking: Weighed, item: Item) -> dict[str, float]:
     }
 
 
-def log_odds(ranking: Weighed, item: Item) -> float:
+def log_odds(ranking: Weighed, subject: Subject, item: Item) -> float:
     fit = weights.USE_WITHOUT_MODEL if ranking.matches.closeness is None else weights.USE_WITH_MODEL
-    return float(sum(getattr(fit, name) * value for name, value in signals(ranking, item).items()))
+    return float(weights.weighted(fit, signals(ranking, subject, item)))
 
 
 def _speaks_of_its_phase(ranking: Weighed, item: Item) -> bool:

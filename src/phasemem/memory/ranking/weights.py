@@ -46,11 +46,31 @@ class ItemWeights:
 
 
 @dataclass(frozen=True, slots=True)
+class CitingWeights:
+    """Their weighted sum is the log of the odds that a phase's plans cite a decision that its CONTEXT does not."""
+
+    base: float = -5.1
+    #: By `ItemWeights`.
+    score: float = 0.3
+    rank: float = -0.55
+    #: The last few phases cited such decisions.
+    habit: float = 0.5
+    #: As `D-12-03` is, which can be cited anywhere without naming its phase.
+    has_unique_label: float = 1.35
+    #: The CONTEXT cites another decision of the same file.
+    neighbour_is_cited: float = 0.55
+
+
+@dataclass(frozen=True, slots=True)
 class UseWeights:
     """What makes an item worth reading for a phase's planner. Their weighted sum is the log of the odds that it is."""
 
     base: float
     matches: float
+    #: With the whole CONTEXT, by keywords alone.
+    shares_words: float
+    #: Files, functions and the like.
+    shares_names: float
     #: Its cosine with the nearest part of the CONTEXT. Unlike `matches`, it is low for all on a wholly new subject.
     closeness: float
     phase_is_related: float
@@ -72,44 +92,49 @@ class UseWeights:
 
 #: `benchmarks/fit_use.py` gives both.
 USE_WITH_MODEL = UseWeights(
-    base=-2.05,
-    matches=0.85,
-    closeness=0.2,
-    phase_is_related=0.35,
-    cited_by_related_phases=1.2,
-    named_in_context=0.65,
-    length=-0.5,
-    speaks_of_its_phase=-0.5,
-    settled_decision=-0.45,
+    base=-1.85,
+    matches=0.25,
+    shares_words=0.4,
+    shares_names=0.45,
+    closeness=0.4,
+    phase_is_related=0.3,
+    cited_by_related_phases=0.6,
+    named_in_context=0.5,
+    length=-0.65,
+    speaks_of_its_phase=-0.95,
+    settled_decision=-0.5,
     reported_decision=-1.55,
-    pattern=0.2,
-    trouble=0.2,
-    pitfall=0.25,
-    rejected=-0.45,
-    deferred=-0.75,
-    delivery=0.55,
+    pattern=0.3,
+    trouble=0.05,
+    pitfall=0.4,
+    rejected=-0.15,
+    deferred=-0.7,
+    delivery=0.3,
 )
 USE_WITHOUT_MODEL = UseWeights(
-    base=-2.0,
-    matches=0.75,
+    base=-2.1,
+    matches=0.6,
+    shares_words=0.15,
+    shares_names=0.6,
     closeness=0.0,
-    phase_is_related=0.3,
-    cited_by_related_phases=1.2,
-    named_in_context=0.7,
-    length=-0.55,
-    speaks_of_its_phase=-0.45,
-    settled_decision=-0.35,
-    reported_decision=-1.5,
-    pattern=0.3,
-    trouble=-0.1,
-    pitfall=0.2,
-    rejected=-0.45,
-    deferred=-0.85,
-    delivery=0.75,
+    phase_is_related=0.25,
+    cited_by_related_phases=0.55,
+    named_in_context=0.45,
+    length=-0.7,
+    speaks_of_its_phase=-0.75,
+    settled_decision=-0.45,
+    reported_decision=-1.45,
+    pattern=0.2,
+    trouble=-0.15,
+    pitfall=0.35,
+    rejected=-0.25,
+    deferred=-0.8,
+    delivery=0.4,
 )
 PHASE = PhaseWeights()
 ITEM = ItemWeights()
+CITING = CitingWeights()
 
 
-def weighted(weights: object, signals: Mapping[str, Scores]) -> Scores:
+def weighted(weights: object, signals: Mapping[str, Scores] | Mapping[str, float]) -> Scores:
     return np.asarray(sum(getattr(weights, name) * values for name, values in signals.items()))

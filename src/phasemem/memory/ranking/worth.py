@@ -34,6 +34,10 @@ _FOR_ONE_PHASE = re.compile(
     rf"|\b(?:no|not|nothing)\b[^.;:—]{{0,80}}\b{_THIS_PHASE}",
     re.I,
 )
+_ALREADY_DONE = re.compile(
+    r"[—–:;(.-] ?(?:already (?:shipped|done|implemented|delivered|completed|resolved)|not deferred)\b", re.I
+)
+_ALREADY_DONE_CHARS = 200
 _SENTENCE_END = re.compile(r"(?<=[.;!?。；])\s")
 _ORDER_OF_WORK = re.compile(
     r"\b(?:plan|wave|commit|task)s? (?:structure|order\w*|sequenc\w+|split|granularity|breakdown|decomposition)", re.I
@@ -55,6 +59,11 @@ def ended_with_its_phase(item: Item) -> bool:
         return False
     said = item.detail.get("title") or item.text.partition("\n")[0][:_HOW_IT_WAS_RUN_CHARS]
     return bool(_HOW_IT_WAS_RUN.search(said) or _FOR_ONE_PHASE.search(said) or item.detail.get("aside"))
+
+
+def is_no_promise(idea: Item) -> bool:
+    """A CONTEXT lists the todos that it looked at among its deferred ideas, those that are done already too."""
+    return bool(_ALREADY_DONE.search(idea.text[:_ALREADY_DONE_CHARS]))
 
 
 def tool_of(item: Item) -> str:

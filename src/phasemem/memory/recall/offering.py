@@ -19,6 +19,7 @@ from phasemem.memory.ranking.question import Question
 from phasemem.memory.ranking.relevance import Weighed
 from phasemem.memory.ranking.sifting import Kept, Sieve
 from phasemem.memory.ranking.subject import Subject
+from phasemem.memory.ranking.worth import is_no_promise
 from phasemem.memory.recall import gaps, native
 from phasemem.memory.recall.entries import cited_briefly, tightly_quoted
 from phasemem.memory.recall.reversals import Reversals
@@ -128,6 +129,8 @@ class Offer:
 
     def _is_for_any_phase(self, idea: Item) -> bool:
         """An idea that was put off to a phase is that phase's; or was, if that phase is over."""
+        if is_no_promise(idea):
+            return False
         view = self._view
         speaker = view.phase(idea.phase_key)
         numbers = relations.deferred_to(view, idea)
