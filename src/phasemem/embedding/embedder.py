@@ -52,21 +52,44 @@ class Embedder:
 
     def embed(self, texts: Sequence[str], threads: int | None = None) -> Matrix:
         """Unit vectors, rounded as the ledger stores them."""
+        vectors = self._each(texts, lambda of_tokens: _unit(of_tokens.mean(axis=0)), threads)
+        return np.array(vectors, dtype=np.float16).astype(np.float32)
+
+    def word_by_word(self, query: str, texts: Sequence[str], unweighed: str) -> Matrix:
+        """For each text (a line) and token of the query (a column), the cosine with the text's likest token.
+
+        The tokens of `unweighed` get no column, unless the query has no others.
+        """
+        tokens, skipped = self._tokens([query, unweighed])
+        (asked,) = self._each([query], _unit, threads=1)
+        is_weighed = ~np.isin(tokens, skipped)
+        if is_weighed.any():
+            asked = asked[is_weighed]
+        return np.array(self._each(texts, lambda of_tokens: (_unit(of_tokens) @ asked.T).max(axis=0), threads=None))
+
+    @property
+    def _model(self) -> _Model:
         with _LOADING:
-            model = _load(self.files)
+            return _load(self.files)
+
+    def _tokens(self, texts: Sequence[str]) -> list[NDArray[np.int64]]:
+        model = self._model
         # The tokenizer refuses half of a surrogate pair.
         clean = [text[:_MOST_CHARS].encode("utf-8", "replace").decode() for text in texts]
         encodings = model.tokenizer.encode_batch(clean, truncation=model.truncation, padding=None)
+        return [np.array(encoding.ids, dtype=np.int64) for encoding in encodings]
 
-        def vector_of(encoding: Any) -> Matrix:
-            of_tokens = model.encode(np.array(encoding.ids, dtype=np.int64))
-            vector: Matrix = of_tokens.mean(axis=0)
-            return vector / np.linalg.norm(vector)
-
+    def _each(self, texts: Sequence[str], sum_up: Callable[[Matrix], Matrix], threads: int | None) -> list[Matrix]:
+        """What `sum_up` makes of the vectors of each text's tokens."""
+        encode = self._model.encode
         # One text a run: a quantized model's output depends on the rest of its batch.
         with ThreadPoolExecutor(threads or min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            vectors = list(pool.map(vector_of, encodings))
-        return np.array(vectors, dtype=np.float16).astype(np.float32)
+            return list(pool.map(lambda tokens: sum_up(encode(tokens)), self._tokens(texts)))
+
+
+def _unit(vectors: Matrix) -> Matrix:
+    scaled: Matrix = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return scaled
 
 
 @lru_cache(maxsize=2)

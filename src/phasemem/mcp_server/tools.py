@@ -21,6 +21,7 @@ Workstream = Annotated[str | None, Field(description="The GSD workstream that yo
 AsOf = Annotated[str | int | None, Field(description="A phase, or a date such as 2026-03-01.")]
 Id = Annotated[str, Field(description="An id from a brief or a search, or a phase and a label such as '3 D-02'.")]
 Agent = Annotated[str, Field(description="Your name; the wake-up gives it.")]
+Kind = Annotated[str | None, Field(description="Such as decision, problem, pitfall, rejected or deferred.")]
 Limit = Annotated[int, Field(ge=1, le=200)]
 Texts = list[str] | None
 Judge = Annotated[Literal["person", "model"], Field(description="`person` only when the user has said so.")]
@@ -97,10 +98,16 @@ def recall(palace: Palace, phase: Phase = None, topic: str | None = None) -> Rec
 
 @tool(is_read_only=True)
 def search(
-    palace: Palace, query: str, limit: Limit = 5, room: str | None = None, as_of: AsOf = None, history: bool = False
+    palace: Palace,
+    query: str,
+    limit: Limit = 5,
+    room: str | None = None,
+    as_of: AsOf = None,
+    history: bool = False,
+    kind: Kind = None,
 ) -> Hits:
     """Search memory by keyword and meaning. Only what still stands, unless `history`."""
-    return palace.search(query, limit=limit, room=room, as_of=as_of, history=history)
+    return palace.search(query, limit=limit, room=room, as_of=as_of, history=history, kind=kind)
 
 
 @tool(is_read_only=True)

@@ -4,6 +4,8 @@ import contextlib
 import os
 from collections.abc import Sequence
 
+from phasemem.config import model_choice
+from phasemem.config.settings import load
 from phasemem.errors import ModelUnavailable, NotFound, PhasememError, Refused, UsageError
 from phasemem.kinds import ItemKind, Room
 from phasemem.ledger.store import READ_ONLY
@@ -14,6 +16,7 @@ from phasemem.memory.exchange import followers, mirror
 from phasemem.memory.history import lookup
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import meaning
+from phasemem.memory.recall.search import language
 from phasemem.memory.upkeep import freshness, salvage
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Forgotten, Synced, count_outcomes
@@ -62,12 +65,31 @@ class Filing(Recalling):
             raise NotFound(f"there is no planning artifact in {', '.join(sources)}; name the files to capture")
         return entries
 
-    def sync(self) -> Synced:
-        """File everything, fetch the model if need be, and return once every item is embedded and mirrored."""
+    def sync(self, *, use_model: str | None = None) -> Synced:
+        """File everything, fetch the model if need be, and return once every item is embedded and mirrored.
+
+        With `use_model`, that first becomes the user's model for this project.
+        """
         project = self.project
         if not os.path.isdir(project.planning):
             raise NotFound(f"there is no {project.relative(project.planning)} in {project.root}; give --project")
+        if use_model is not None:
+            self._change_model(use_model)
         return self._sync()
+
+    def _change_model(self, name: str) -> None:
+        """Nothing is changed unless the model runs here."""
+        if self.settings.read_only:
+            raise Refused(READ_ONLY)
+        opening = self._opening
+        layers = model_choice.with_model(opening.layers, name)
+        settings = load(layers)
+        if embedder := meaning.open_embedder(settings.model, _SYNC_DOWNLOAD_WAIT_S):
+            embedder.embed(["a check"])
+        model_choice.remember(self.project, settings.model)
+        opening.close()
+        opening.layers = layers
+        opening.settings = settings
 
     def _sync(self) -> Synced:
         space = self._writable()
@@ -81,6 +103,8 @@ class Filing(Recalling):
                 embedded = meaning.Meaning(space, embedder).embed(view.rows[::-1], space.deadline)
         except ModelUnavailable as error:
             notes.append(f"search and recall will use keywords alone: {error}")
+        if offer := language.offer(view, self.settings.model):
+            notes.append(offer)
         mirrored = mirror.deliver(space, view, space.deadline)
         return Synced(
             **count_outcomes(fresh.results),

@@ -64,11 +64,13 @@ class Recalling(Core):
         as_of: str | int | None = None,
         history: bool = False,
         all_wings: bool = False,
+        kind: str | None = None,
     ) -> Hits:
-        """The best hits. Only items that stand, now or `as_of` a phase or a date, unless `history`."""
+        """The best hits, if any is relevant. Only what stands, now or `as_of` a phase or a date, unless `history`."""
         if not query.strip() or limit < 1:
             raise UsageError("give some words to search for, and a limit of 1 or more")
         room = None if room is None else filing.room_name(room)
+        item_kind = None if kind is None else search.kind_named(kind)
         space = self._opening.to_write()
         # MemPalace knows nothing of our phases, so it has no part in a question about the past.
         mempalace = external.start_consulting(space, query, with_wake_up=False) if as_of is None else external.Found
@@ -82,7 +84,7 @@ class Recalling(Core):
         notes = [*self._opening.notes, *fresh.faults]
         hidden = 0
         for its_space, its_moment in places:
-            found = search.search(its_space, its_moment, query, limit, history, room)
+            found = search.search(its_space, its_moment, query, limit, history, room, kind=item_kind)
             hits += found.hits
             notes += found.notes
             hidden += found.hidden
@@ -91,7 +93,7 @@ class Recalling(Core):
         theirs = mempalace()
         if theirs.fault:
             notes.append(theirs.fault)
-        items = tuple(_with_mempalace(fresh.view, ours, theirs, room)[:limit])
+        items = tuple(_with_mempalace(fresh.view, ours, theirs, room, item_kind)[:limit])
         notes += [_instead(item) for item in items if item.instead_of]
         return Hits(items, tuple(dict.fromkeys(notes)), hidden)
 
@@ -119,9 +121,13 @@ def _instead(successor: Item) -> str:
     return f"{successor.instead_of} matches but no longer stands, so its successor {successor.id} is given"
 
 
-def _with_mempalace(view: Knowledge, ours: list[Item], theirs: external.Found, room: str | None) -> list[Item]:
+def _with_mempalace(
+    view: Knowledge, ours: list[Item], theirs: external.Found, room: str | None, kind: str | None
+) -> list[Item]:
     """Its scores cannot be compared with ours, so it gets every third place, and any that we leave empty."""
-    others = [item for item in (*theirs.hits, *theirs.timeline) if room in (None, item.room)]
+    others = [
+        item for item in (*theirs.hits, *theirs.timeline) if room in (None, item.room) and kind in (None, item.kind)
+    ]
     merged = list(ours)
     if others:
         for index, item in enumerate(filter(external.novel(view), others)):

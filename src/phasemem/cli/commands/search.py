@@ -17,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("query", nargs="+", help="any words; none of them is query syntax")
     parser.add_argument("--limit", type=int, default=10, metavar="N", help="how many hits (10)")
     parser.add_argument("--room", help="only this room")
+    parser.add_argument("--kind", help="only this kind of item, such as decision, problem, deferred or rejected")
     add_time_options(parser)
     parser.add_argument("--all-wings", action="store_true", help="also the other projects in this palace")
 
@@ -30,6 +31,7 @@ def run(call: Call, options: argparse.Namespace) -> None:
         as_of=options.as_of,
         history=options.history,
         all_wings=options.all_wings,
+        kind=options.kind,
     )
     lines = [_shown(item, with_wing=options.all_wings) for item in hits.items]
     if hits.hidden:

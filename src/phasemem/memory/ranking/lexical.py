@@ -153,6 +153,23 @@ def match(ledger: Ledger, corpus: str, query: str, serials: Numbers, lengths: Nu
     return Match(scored.scores[0], scored.rarity_held / whole, whole)
 
 
+def holders(ledger: Ledger, corpus: str, terms: list[str], serials: Numbers) -> NDArray[np.bool_]:
+    """Whether each index term (a line) is in each row of the corpus that is in `serials` (a column)."""
+    held = np.zeros((len(terms), len(serials)), dtype=np.bool_)
+    if len(serials):
+        postings = _postings(ledger, corpus, terms, serials)
+        for line, term in enumerate(terms):
+            held[line] = np.isin(serials, postings.of_term[term].serials)
+    return held
+
+
+def _postings(ledger: Ledger, corpus: str, terms: list[str], serials: Numbers) -> _Postings:
+    postings = ledger.cache[_POSTINGS].setdefault(corpus, _Postings())
+    postings.extend_to(ledger, corpus, int(serials.max()))
+    postings.load(ledger, corpus, terms)
+    return postings
+
+
 def _scored(
     ledger: Ledger, corpus: str, queries: Sequence[str], serials: Numbers, lengths: Numbers | None, with_shares: bool
 ) -> _Scored:
@@ -164,9 +181,7 @@ def _scored(
         return _Scored(scores[:, :-1], rarity_held[:-1], 0, {})
 
     uses_by_term = _uses_by_term(tuple(queries))
-    postings = ledger.cache[_POSTINGS].setdefault(corpus, _Postings())
-    postings.extend_to(ledger, corpus, int(serials.max()))
-    postings.load(ledger, corpus, list(uses_by_term))
+    postings = _postings(ledger, corpus, list(uses_by_term), serials)
     column_of = np.full(postings.newest + 1, row_count, dtype=np.int32)
     column_of[serials] = np.arange(row_count)
     damping = _damping(row_count, lengths)

@@ -103,7 +103,7 @@ class Meaning:
 
     def __init__(self, space: Workspace, embedder: Embedder) -> None:
         self._space = space
-        self._embedder = embedder
+        self.embedder = embedder
         self.shelf = space.ledger.vectors.of(embedder.files.identity, space.ledger.cache.epoch)
         self._known = space.ledger.cache[_KNOWN].setdefault(self.shelf.name, _Known())
         self._unsaved = self._known.unsaved
@@ -136,7 +136,7 @@ class Meaning:
         done = 0
         while done < len(todo) and not deadline.passed:
             batch = todo[done : done + _BATCH]
-            vectors = self._embedder.embed([gist(row.item) for row in batch], threads)
+            vectors = self.embedder.embed([gist(row.item) for row in batch], threads)
             for row, vector in zip(batch, vectors, strict=True):
                 self._unsaved[row.gist] = pack(vector)
             done += len(batch)
@@ -168,7 +168,7 @@ class Meaning:
         vectors = dict(zip(names, self._vectors(names), strict=True))
         new = {name: query for name, query in zip(names, queries, strict=True) if not vectors[name]}
         if new:
-            embedded = self._embedder.embed(list(new.values()))
+            embedded = self.embedder.embed(list(new.values()))
             for name, vector in zip(new, embedded, strict=True):
                 vectors[name] = pack(vector)
                 self._known.at_hand[name] = vectors[name]
