@@ -16,9 +16,16 @@ from phasemem.memory.recall.search.weights import WEIGHTS
 from phasemem.model import Item
 from phasemem.text.words import FUNCTION_WORDS
 
-_DECIDED_OR_MET = (ItemKind.DECISION, ItemKind.PROBLEM, ItemKind.SURPRISE, ItemKind.NOTE)
-#: What was not chosen, not met or not done is seldom the answer, unless the query asks for it.
-_ONLY_WHEN_ASKED = (ItemKind.REJECTED, ItemKind.PITFALL, ItemKind.DEFERRED)
+_BY_KIND: dict[str, float] = {
+    ItemKind.DECISION: WEIGHTS.decided_or_met,
+    ItemKind.PROBLEM: WEIGHTS.decided_or_met,
+    ItemKind.SURPRISE: WEIGHTS.decided_or_met,
+    ItemKind.NOTE: WEIGHTS.decided_or_met,
+    ItemKind.PATTERN: WEIGHTS.pattern,
+    ItemKind.REJECTED: WEIGHTS.not_taken,
+    ItemKind.PITFALL: WEIGHTS.not_taken,
+    ItemKind.PASSAGE: WEIGHTS.passage,
+}
 _HITS_OF_A_PHASE = 3
 #: A note has no phase, and so vouches for itself by this much of its score.
 _OWN_SUPPORT = 0.8
@@ -60,14 +67,13 @@ def in_full(
     closeness = None
     if reader and weighed:
         weighed[:_REREAD], closeness = _reread(weighed[:_REREAD], query, reader)
-    if puts_keywords_first:
-        weighed.sort(key=lambda each: -_by_words_alone(each))
+    if reader and puts_keywords_first:
+        weighed.sort(key=lambda each: -_by_words_alone(each.candidate, query))
     return [Hit(score, each.candidate.item) for score, each in zip(scores, weighed, strict=True)], closeness
 
 
-def _by_words_alone(weighed: _Weighed) -> float:
-    candidate = weighed.candidate
-    return candidate.by_words + _prior(candidate.item, frozenset()) if candidate.by_words else -np.inf
+def _by_words_alone(candidate: Candidate, query: Query) -> float:
+    return candidate.by_words + _prior(candidate.item, query.favoured) if candidate.by_words else -np.inf
 
 
 def _in_order(candidates: list[Candidate], query: Query) -> list[_Weighed]:
@@ -95,17 +101,11 @@ def _own_score(candidate: Candidate) -> float:
 
 
 def _prior(item: Item, favoured: frozenset[str]) -> float:
-    is_asked_for = item.kind in favoured
-    prior = is_asked_for * WEIGHTS.asked_for
-    if item.kind in _DECIDED_OR_MET or (is_asked_for and item.kind in _ONLY_WHEN_ASKED):
-        prior += WEIGHTS.decided_or_met
+    if item.kind in favoured:
+        return WEIGHTS.decided_or_met + WEIGHTS.asked_for
     if item.kind == ItemKind.DECISION and item.artifact == DrawerKind.CONTEXT:
-        prior += WEIGHTS.decided_here
-    if item.kind == ItemKind.PATTERN:
-        prior += WEIGHTS.pattern
-    if item.kind == ItemKind.PASSAGE:
-        prior += WEIGHTS.passage
-    return prior
+        return WEIGHTS.decided_or_met + WEIGHTS.decided_here
+    return _BY_KIND.get(item.kind, 0)
 
 
 def _reread(weighed: list[_Weighed], query: Query, reader: Embedder) -> tuple[list[_Weighed], float]:

@@ -29,6 +29,8 @@ class SearchWeights:
     #: On top of that, for a CONTEXT's decision: it is where the thing was decided.
     decided_here: float = 0.8
     pattern: float = 0.8
+    #: A rejected option or a pitfall that was not asked for. It shares its words with what was chosen or met.
+    not_taken: float = -2.0
     passage: float = -4.0
     #: For a kind that the query's wording asks for.
     asked_for: float = 2.5
