@@ -8,6 +8,7 @@
 
 from typing import NamedTuple
 
+from phasemem.errors import ModelUnavailable
 from phasemem.kinds import ItemKind
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.recall.search import query, ranking, subject
@@ -61,8 +62,14 @@ def search(
     finder = Finder(space, scope, asked)
     notes += finder.notes
     candidates = finder.items(depth) + finder.passages(_PASSAGE_DEPTH + limit * 2)
-    ranked, closeness = ranking.in_full(candidates, asked, finder.reader, finder.puts_keywords_first)
-    if not subject.is_known(scope, asked, closeness):
+    try:
+        ranked, closeness = ranking.in_full(candidates, asked, finder.reader, finder.puts_keywords_first)
+    except ModelUnavailable as error:
+        # The query's vector was stored already, so this is the first that the model was needed.
+        notes.append(f"ranked by stored vectors and keywords alone: {error}")
+        ranked = ranking.at_a_glance(candidates, asked)
+        closeness = None
+    if not subject.is_known(scope, asked, closeness, space.settings.model):
         return Found([], notes, hidden=0)
     hits, hidden = choose(scope, asked, ranked, limit)
     return Found(hits, notes, hidden)

@@ -133,8 +133,11 @@ class Finder:
 
 def _worth(matched: lexical.Match, has_model: bool) -> Scores:
     """Keywords count by how much of the query they answer, so that a few stray matches do not bury a paraphrase."""
-    weight = WEIGHTS.keywords / matched.whole
+    scores = matched.scores / matched.whole
+    # A text that says the words again and again answers little better than one that says them once.
+    scores = np.minimum(scores, 1 + (scores - 1) * WEIGHTS.repeated)
+    weight = WEIGHTS.keywords
     if not has_model:
-        weight += WEIGHTS.keywords_alone / (float(matched.scores.max(initial=0)) or 1)
-    worth = weight * matched.scores + WEIGHTS.every_word * matched.shares**WEIGHTS.every_word_power
+        weight += WEIGHTS.keywords_alone / (float(scores.max(initial=0)) or 1)
+    worth: Scores = weight * scores + WEIGHTS.every_word * matched.shares**WEIGHTS.every_word_power
     return worth.astype(np.float64)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phasemem.config.settings import DEFAULT_MODEL
 from phasemem.memory.ranking import lexical
 from phasemem.memory.ranking.table import Flags
 from phasemem.memory.recall.search.query import Query, Word
@@ -24,6 +25,8 @@ _BEYOND_CHANCE = 4
 _CLOSENESS = 0.5
 _CLOSENESS_A_WORD = 0.04
 _MOST_WORDS_COUNTED = 4
+#: To the multilingual model all texts are somewhat closer. Other models are taken to be like it.
+_CLOSER_IN_OTHER_MODELS = 0.05
 
 
 class Evidence(NamedTuple):
@@ -40,7 +43,7 @@ class Evidence(NamedTuple):
     size: int
 
 
-def is_known(scope: Scope, query: Query, closeness: float | None) -> bool:
+def is_known(scope: Scope, query: Query, closeness: float | None, model: str) -> bool:
     """`closeness` is that of the text nearest in meaning; None where no model has a say."""
     found = _evidence(scope, query)
     if not found.asked:
@@ -53,6 +56,8 @@ def is_known(scope: Scope, query: Query, closeness: float | None) -> bool:
         return closeness is None or closeness >= _SOME_CLOSENESS
     if closeness is None:
         return _is_known_by_words(found)
+    if model != DEFAULT_MODEL:
+        closeness -= _CLOSER_IN_OTHER_MODELS
     words_for_it = min(max(found.together - found.unknown, 0), _MOST_WORDS_COUNTED)
     return closeness >= _CLOSENESS - _CLOSENESS_A_WORD * words_for_it
 

@@ -8,6 +8,8 @@ class SearchWeights:
     """Rounded from a fit to questions on real histories; docs/benchmarks.md has the method."""
 
     keywords: float = 5.5
+    #: The part that counts of a keyword score beyond that for each word once.
+    repeated: float = 0.25
     #: Where no model has a say, the best keyword match counts for this much more, however poor it is.
     keywords_alone: float = 4.0
     every_word: float = 8.0
