@@ -9,7 +9,7 @@ from phasemem.embedding.embedder import Embedder, Matrix
 from phasemem.files import decode
 from phasemem.memory.ranking import lexical, meaning
 from phasemem.memory.ranking.meaning import LEAST_COSINE
-from phasemem.memory.ranking.table import Scores, best, lengths_of
+from phasemem.memory.ranking.table import Flags, Scores, best, lengths_of
 from phasemem.memory.recall.search import language
 from phasemem.memory.recall.search.passages import Untagger
 from phasemem.memory.recall.search.query import Query
@@ -72,7 +72,7 @@ class Finder:
         scope = self._scope
         matched = lexical.match(self._ledger, "passages", self._query.keywords, scope.passage_serials)
         has_model = self.reader is not None
-        by_words = _worth(matched, has_model) * scope.wanted_passages
+        by_words = _worth(matched, scope.passages_holding(self._query.names), has_model) * scope.wanted_passages
         places = {int(scope.passage_serials[at]): at for at in best(by_words, most) if by_words[at]}
 
         texts: dict[int, Untagger] = {}
@@ -96,7 +96,8 @@ class Finder:
 
     def _items(self, most: int, has_model: bool) -> list[Candidate]:
         rows = self._scope.rows
-        by_words = _worth(self._in_items, has_model) * self._scope.wanted_rows
+        names = self._scope.items_holding(self._query.names)
+        by_words = _worth(self._in_items, names, has_model) * self._scope.wanted_rows
         positions = {at for at in best(by_words, most).tolist() if by_words[at]}
         cosines = np.zeros(len(rows))
         if has_model and self._prepared and self._vectors:
@@ -131,7 +132,7 @@ class Finder:
         return (is_wordy and candidate.cosine >= LEAST_COSINE) or candidate.cosine >= _PLAIN_COSINE
 
 
-def _worth(matched: lexical.Match, has_model: bool) -> Scores:
+def _worth(matched: lexical.Match, names: Flags, has_model: bool) -> Scores:
     """Keywords count by how much of the query they answer, so that a few stray matches do not bury a paraphrase."""
     scores = matched.scores / matched.whole
     # A text that says the words again and again answers little better than one that says them once.
@@ -140,4 +141,6 @@ def _worth(matched: lexical.Match, has_model: bool) -> Scores:
     if not has_model:
         weight += WEIGHTS.keywords_alone / (float(scores.max(initial=0)) or 1)
     worth: Scores = weight * scores + WEIGHTS.every_word * matched.shares**WEIGHTS.every_word_power
+    if len(names):
+        worth += WEIGHTS.names * names.mean(axis=0)
     return worth.astype(np.float64)

@@ -33,6 +33,8 @@ _WORD = re.compile(rf"[^\W_{_UNSPACED_LETTERS}]+(?:\+\+|#)?")
 _TOKEN = re.compile(r"[A-Za-z\d]+(?:[-_.][A-Za-z\d]+)*")
 #: `max_size`, `tax.py`, `maxSize`, `TaxRateTable`, `E1234`, `AUTH-02` or `GETSETTINGS`; but not `iOS` or `e-mail`.
 _CODE_LIKE = re.compile(r"_|\w\w\.[a-z]|^[a-z]{2,}[A-Z]|(?:[A-Z][a-z]+){3}|[A-Z]-?\d\d|[A-Z]{8}")
+#: So many parts of a name seldom meet in a text by chance.
+_LEAST_PARTS = 3
 #: Only so much of a query is looked at word by word.
 _MOST_CHARS = 2000
 _MOST_WORDS = 100
@@ -83,7 +85,7 @@ class Query:
     #: Without the words that only ask.
     keywords: str
     words: tuple[Word, ...]
-    #: The identifiers in it, each in one piece.
+    #: The identifiers in it.
     names: tuple[Word, ...]
     #: False for a list of keywords.
     is_sentence: bool
@@ -169,5 +171,12 @@ def _characters(run: str) -> list[Word]:
 
 
 def _names(keywords: str) -> tuple[Word, ...]:
-    names = [re.sub(r"[-_.]", "", token) for token in _TOKEN.findall(keywords) if _CODE_LIKE.search(token)]
-    return tuple(Word((frozenset(terms),)) for terms in index_terms(names[:_MOST_WORDS]))
+    names = []
+    for token in list(filter(_CODE_LIKE.search, _TOKEN.findall(keywords)))[:_MOST_WORDS]:
+        joined, parts = index_terms([re.sub(r"[-_.]", "", token), token])
+        spellings = [frozenset(joined)]
+        # The index joins a name with what a dot adds to it, such as a file's extension.
+        if len(parts) >= _LEAST_PARTS:
+            spellings.append(frozenset(parts))
+        names.append(Word(tuple(spellings)))
+    return tuple(names)

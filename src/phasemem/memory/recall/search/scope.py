@@ -1,5 +1,6 @@
 """What one search looks through, and which of that it may return."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +10,10 @@ from phasemem.errors import UsageError
 from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.history.moments import Moment
 from phasemem.memory.history.view import Row, Shelved
+from phasemem.memory.ranking import lexical
 from phasemem.memory.ranking.lexical import Numbers
 from phasemem.memory.ranking.table import Flags, Table, passages_of, serials_of
+from phasemem.memory.recall.search.query import Word
 from phasemem.model import Item
 
 
@@ -42,6 +45,22 @@ class Scope:
         if not self.is_of_kind(item):
             return False
         return not self._room or self._room in (item.room, self.view.survey.drawers[item.drawer or ""].room)
+
+    def items_holding(self, words: Sequence[Word]) -> Flags:
+        """Whether each word (a line) is in each of `rows` (a column)."""
+        return self._holding("items", self.row_serials, words)
+
+    def passages_holding(self, words: Sequence[Word]) -> Flags:
+        return self._holding("passages", self.passage_serials, words)
+
+    def _holding(self, corpus: str, serials: Numbers, words: Sequence[Word]) -> Flags:
+        terms = sorted({term for word in words for spelling in word.spellings for term in spelling})
+        of_terms = lexical.holders(self.view.ledger, corpus, terms, serials)
+        of_words = np.zeros((len(words), len(serials)), dtype=np.bool_)
+        for line, word in enumerate(words):
+            for spelling in word.spellings:
+                of_words[line] |= of_terms[list(map(terms.index, spelling))].all(axis=0)
+        return of_words
 
     @cached_property
     def rows(self) -> list[Row]:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phasemem.config.settings import DEFAULT_MODEL
-from phasemem.memory.ranking import lexical
-from phasemem.memory.ranking.table import Flags
-from phasemem.memory.recall.search.query import Query, Word
+from phasemem.memory.recall.search.query import Query
 from phasemem.memory.recall.search.scope import Scope
 
 #: With fewer items and passages than this, a wing lacks most words of any question, and few match by chance.
@@ -77,7 +75,8 @@ def _is_known_by_words(found: Evidence) -> bool:
 
 
 def _evidence(scope: Scope, query: Query) -> Evidence:
-    holders = _holders(scope, [*query.words, *query.names])
+    words = [*query.words, *query.names]
+    holders = np.concatenate([scope.items_holding(words), scope.passages_holding(words)], axis=1)
     wanted = np.concatenate([scope.wanted_rows, scope.wanted_passages])
     of_words = holders[: len(query.words)]
     of_names = holders[len(query.words) :]
@@ -89,17 +88,3 @@ def _evidence(scope: Scope, query: Query) -> Evidence:
         has_name=bool(of_names[:, wanted].any()),
         size=len(wanted),
     )
-
-
-def _holders(scope: Scope, words: list[Word]) -> Flags:
-    """Whether each word (a line) is in each item and then each passage (a column)."""
-    ledger = scope.view.ledger
-    terms = sorted({term for word in words for spelling in word.spellings for term in spelling})
-    in_items = lexical.holders(ledger, "items", terms, scope.row_serials)
-    in_passages = lexical.holders(ledger, "passages", terms, scope.passage_serials)
-    of_terms = np.concatenate([in_items, in_passages], axis=1)
-    holders = np.zeros((len(words), of_terms.shape[1]), dtype=np.bool_)
-    for line, word in enumerate(words):
-        for spelling in word.spellings:
-            holders[line] |= of_terms[list(map(terms.index, spelling))].all(axis=0)
-    return holders

@@ -15,16 +15,18 @@ class SearchWeights:
     every_word: float = 8.0
     #: A share of the query's words counts as "every word" to this power, so only when it is nearly all.
     every_word_power: int = 6
+    #: For a text that holds the identifiers of the query.
+    names: float = 5.0
     meaning: float = 11.0
     #: A passage has no vector. One that has every word of the query is taken to be this close to it.
     passage_cosine: float = 0.6
     #: For the best few, in place of `meaning`: how well they answer each word of the query, in standard deviations.
-    word_by_word: float = 3.0
+    word_by_word: float = 4.0
     #: That signal covers the keywords too, which then keep this part of their worth.
     keywords_reread: float = 0.5
 
     #: A hit is likelier the answer when its phase has other good hits.
-    phase: float = 0.8
+    phase: float = 0.4
 
     #: People ask what was decided and what went wrong. Other kinds get nothing.
     decided_or_met: float = 2.5
