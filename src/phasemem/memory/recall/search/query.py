@@ -12,7 +12,8 @@ from phasemem.text.typography import normalised
 #: Words of asking, and what is left of "didn't". They say nothing of the subject.
 _ASKING = frozenset(
     "decide decided choose chose chosen pick picked handle handled use used get happen happens ever consider "
-    "considered anything something tell me my know whose there didn doesn isn wasn weren aren couldn don".split()
+    "considered anything something tell me my know whose off out over "
+    "didn doesn isn wasn weren aren couldn don".split()
 )
 #: The same, with the function words, for Portuguese, Spanish, French, German, Italian and Russian.
 _FOREIGN = frozenset(

@@ -42,6 +42,13 @@ class Hit(NamedTuple):
     item: Item
 
 
+class Closeness(NamedTuple):
+    """How near to the query the nearest of the best candidates comes."""
+
+    word_by_word: float
+    cosine: float
+
+
 class _Weighed(NamedTuple):
     candidate: Candidate
     #: What its kind and its phase add.
@@ -59,8 +66,8 @@ def at_a_glance(candidates: list[Candidate], query: Query) -> list[Hit]:
 
 def in_full(
     candidates: list[Candidate], query: Query, reader: Embedder | None, puts_keywords_first: bool
-) -> tuple[list[Hit], float | None]:
-    """Best first; and how close in meaning the closest comes, or None where no model has a say."""
+) -> tuple[list[Hit], Closeness | None]:
+    """Best first; and their closeness, or None where no model has a say."""
     weighed = _in_order(candidates, query)
     # They keep the scores of the places that they move to, which compare with the rest and with other wings'.
     scores = [each.score for each in weighed]
@@ -108,7 +115,7 @@ def _prior(item: Item, favoured: frozenset[str]) -> float:
     return _BY_KIND.get(item.kind, 0)
 
 
-def _reread(weighed: list[_Weighed], query: Query, reader: Embedder) -> tuple[list[_Weighed], float]:
+def _reread(weighed: list[_Weighed], query: Query, reader: Embedder) -> tuple[list[_Weighed], Closeness]:
     """Match each word of the query with the likest word of each text. One vector for a whole text blurs that."""
     texts = [_telling_part(each.candidate.item, query) for each in weighed]
     likeness = reader.word_by_word(query.text, texts, unweighed=_UNWEIGHED)
@@ -122,7 +129,7 @@ def _reread(weighed: list[_Weighed], query: Query, reader: Embedder) -> tuple[li
 
     by_words = float(likeness.mean(axis=1).max())
     cosines = [each.candidate.cosine for each in weighed if each.candidate.item.kind != ItemKind.PASSAGE]
-    return [weighed[at] for at in order], (by_words + max(cosines, default=LEAST_COSINE)) / 2
+    return [weighed[at] for at in order], Closeness(by_words, max(cosines, default=LEAST_COSINE))
 
 
 def _telling_part(item: Item, query: Query) -> str:

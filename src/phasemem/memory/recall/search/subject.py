@@ -6,6 +6,7 @@ import numpy as np
 
 from phasemem.config.settings import DEFAULT_MODEL
 from phasemem.memory.recall.search.query import Query
+from phasemem.memory.recall.search.ranking import Closeness
 from phasemem.memory.recall.search.scope import Scope
 
 #: With fewer items and passages than this, a wing lacks most words of any question, and few match by chance.
@@ -23,6 +24,8 @@ _BEYOND_CHANCE = 4
 _CLOSENESS = 0.5
 _CLOSENESS_A_WORD = 0.04
 _MOST_WORDS_COUNTED = 4
+#: A text this close as a whole needs no word in common.
+_PARAPHRASE_COSINE = 0.45
 #: To the multilingual model all texts are somewhat closer. Other models are taken to be like it.
 _CLOSER_IN_OTHER_MODELS = 0.05
 
@@ -41,23 +44,26 @@ class Evidence(NamedTuple):
     size: int
 
 
-def is_known(scope: Scope, query: Query, closeness: float | None, model: str) -> bool:
-    """`closeness` is that of the text nearest in meaning; None where no model has a say."""
+def is_known(scope: Scope, query: Query, nearest: Closeness | None, model: str) -> bool:
+    """`nearest` is None where no model has a say."""
     found = _evidence(scope, query)
     if not found.asked:
         return False
     if found.has_name or found.together == found.asked:
         return True
+    closeness = (nearest.word_by_word + nearest.cosine) / 2 if nearest else None
     if found.size < _YOUNG_SIZE:
         return _is_known_to_a_young_wing(found, query, closeness)
     if not query.is_sentence and found.together >= _LIST_SHARE * found.asked:
         return closeness is None or closeness >= _SOME_CLOSENESS
-    if closeness is None:
+    if nearest is None or closeness is None:
         return _is_known_by_words(found)
-    if model != DEFAULT_MODEL:
-        closeness -= _CLOSER_IN_OTHER_MODELS
+
     words_for_it = min(max(found.together - found.unknown, 0), _MOST_WORDS_COUNTED)
-    return closeness >= _CLOSENESS - _CLOSENESS_A_WORD * words_for_it
+    needed = _CLOSENESS - _CLOSENESS_A_WORD * words_for_it
+    if model != DEFAULT_MODEL:
+        return closeness >= needed + _CLOSER_IN_OTHER_MODELS
+    return closeness >= needed or nearest.cosine >= _PARAPHRASE_COSINE
 
 
 def _is_known_to_a_young_wing(found: Evidence, query: Query, closeness: float | None) -> bool:
@@ -71,6 +77,8 @@ def _is_known_to_a_young_wing(found: Evidence, query: Query, closeness: float | 
 def _is_known_by_words(found: Evidence) -> bool:
     if found.together >= _LEAST_TOGETHER:
         return found.together > min(found.unknown, _BEYOND_CHANCE)
+    if found.asked < _LEAST_TOGETHER:
+        return found.together >= _LIST_SHARE * found.asked
     return not found.unknown and found.together >= found.asked - 1
 
 
