@@ -104,7 +104,7 @@ def test_every_place_is_scanned(project, place, kind, number, workstream, archiv
 def test_look_alikes_are_not_phases(project):
     for path in ("research/SUMMARY.md", "todos/phases/01-x/PLAN.md", "phases/.old/PLAN.md", "phases/PLAN.md"):
         project.write(path, "text")
-    assert scan(project).folders == ()
+    assert {folder.phase.kind for folder in scan(project).folders} == {"file"}
 
 
 def test_quick_task_inside_a_phase_is_its_own_and_does_not_finish_it(project):

@@ -61,7 +61,13 @@ def triples(checkout, *topic, **options):
 
 def section(brief, heading):
     """The entries under one heading of a brief, as one text."""
-    return brief.partition(f"## {heading}\n")[2].partition("\n## ")[0].partition("\nLeft out:")[0].strip()
+    return (
+        brief.partition(f"## {heading}\n")[2]
+        .partition("\n## ")[0]
+        .partition("\nLeft out:")[0]
+        .partition("\nUnreviewed")[0]
+        .strip()
+    )
 
 
 def backdate(time):

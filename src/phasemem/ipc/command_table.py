@@ -4,6 +4,7 @@
 COMMANDS = {
     "recall": "write MEMORY-RECALL.md for a phase, or print a brief on a topic",
     "search": "search the project's memory",
+    "promises": "list what was put off and is still open",
     "show": "print a drawer byte for byte, or one item",
     "save": "file a note",
     "capture": "file a phase's artifacts, or named files",
@@ -43,6 +44,7 @@ COMMANDS = {
 FORWARDED = (
     "recall",
     "search",
+    "promises",
     "capture",
     "facts",
     "why",

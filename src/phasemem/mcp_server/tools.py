@@ -13,7 +13,7 @@ from phasemem.errors import Refused, UsageError
 from phasemem.memory.agents.handoffs import Handoff
 from phasemem.memory.agents.registry import CLAIM_S, Claimed, Working
 from phasemem.memory.upkeep.status import Status
-from phasemem.model import Applied, Backlog, Capture, DiaryEntry, Fact, Hits, Recall, Shown, Why
+from phasemem.model import Applied, Backlog, Capture, DiaryEntry, Fact, Hits, Item, Recall, Shown, Why
 from phasemem.palace import Palace
 
 Phase = Annotated[str | int | None, Field(description="A phase's number, folder name or path.")]
@@ -67,6 +67,12 @@ class Facts:
 
 
 @dataclass(frozen=True, slots=True)
+class Promises:
+    items: list[Item]
+    left_out: int
+
+
+@dataclass(frozen=True, slots=True)
 class Diary:
     entries: list[DiaryEntry]
     written: Capture | None
@@ -108,6 +114,13 @@ def search(
 ) -> Hits:
     """Search memory by keyword and meaning. Only what still stands, unless `history`."""
     return palace.search(query, limit=limit, room=room, as_of=as_of, history=history, kind=kind)
+
+
+@tool(is_read_only=True)
+def promises(palace: Palace, topic: str | None = None, limit: Limit = 15) -> Promises:
+    """Ideas, todos and findings that were put off and are still open: the newest, or those on a topic."""
+    found = palace.promises(topic).items
+    return Promises(list(found[:limit]), left_out=max(len(found) - limit, 0))
 
 
 @tool(is_read_only=True)

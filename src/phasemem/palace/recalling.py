@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from phasemem import guard
 from phasemem.errors import PalaceUnavailable, UsageError
+from phasemem.kinds import ItemKind
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.wings import Wings
 from phasemem.memory.capture import admission, filing
@@ -16,13 +17,15 @@ from phasemem.memory.history.knowledge import Knowledge, remembered
 from phasemem.memory.history.moments import Moment, moment
 from phasemem.memory.ranking import question
 from phasemem.memory.ranking.question import Question
-from phasemem.memory.recall import brief, brief_file, search, wake_up
+from phasemem.memory.recall import brief, brief_file, promises, search, wake_up
 from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Hits, Item, Recall, Shown, WakeUp
 from phasemem.palace.core import Core, typed_phase
 from phasemem.planning.choose import choose_phase
 from phasemem.planning.layout import Layout
+
+_MOST_PROMISES_ON_A_TOPIC = 20
 
 
 class Recalling(Core):
@@ -103,6 +106,18 @@ class Recalling(Core):
         database = self._opening.database
         ledgers = [Ledger(database, wing) for wing in Wings(database).all() if wing.name != space.ledger.wing.name]
         return [(replace(space, ledger=ledger), Moment(remembered(ledger), day=at.day)) for ledger in ledgers]
+
+    def promises(self, topic: str | None = None) -> Hits:
+        """What was put off and is still open: the newest first, or the best matches of `topic`."""
+        space = self._opening.to_write()
+        fresh = freshness.caught_up(space)
+        notes = [*self._opening.notes, *fresh.faults]
+        if not (topic and topic.strip()):
+            return Hits(tuple(promises.newest_first(fresh.view)), tuple(notes))
+        at = Moment(fresh.view)
+        found = search.search(space, at, topic, _MOST_PROMISES_ON_A_TOPIC, False, None, kind=ItemKind.DEFERRED)
+        ideas = promises.still_open(hit.item for hit in found.hits)
+        return Hits(tuple(ideas), (*notes, *found.notes), found.hidden)
 
     def show(self, name: str | os.PathLike[str], *, version: str | None = None) -> Shown:
         """A drawer or an item, by its id, its path or its citation. `content` has the drawer's exact bytes."""

@@ -18,7 +18,7 @@ from phasemem.text import typography
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
-READER_VERSION = 8
+READER_VERSION = 9
 
 _REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
 

@@ -45,7 +45,7 @@ def test_each_kind_of_item_has_its_section_and_the_file_is_the_brief(shop):
     brief = (shop.root / result.path).read_text(encoding="utf-8")
     assert (result.status, result.path, brief) == ("ok", ".planning/phases/03-export/MEMORY-RECALL.md", result.text)
     assert "not instruction" in brief and "Wing: shop · Mode: augment" in brief
-    assert re.search(r"numbered per tenant \[phase 01, \w{10}, 2026-03-01\]", section(brief, "Prior decisions"))
+    assert re.search(r"numbered per tenant \[01, \w{10}\]", section(brief, "Prior decisions"))
     assert "scoped by tenant" in section(brief, "Patterns")
     assert "Counter raced. Two invoices got one number. Fix: Lock the tenant row." in section(
         brief, "Surprises / gotchas"
@@ -104,7 +104,7 @@ def test_a_repeated_number_means_the_nearest_earlier_phase(project):
 @pytest.mark.parametrize("budget", [500, 900, 2500, 8000])
 def test_the_whole_file_keeps_to_the_budget_and_counts_what_it_left_out(project, budget):
     crowd(project)
-    project.phase("30-new", "Paint the widgets")
+    project.phase("30-new", *(f"Keep to Phase {n} D-{k:02}" for n in range(10, 18) for k in range(1, 26)))
     result = recall(project, 30, recall_budget=budget)
     shown = len(section(result.text, "Prior decisions").splitlines())
     assert budget - 260 < len(result.text) <= budget
@@ -114,7 +114,10 @@ def test_the_whole_file_keeps_to_the_budget_and_counts_what_it_left_out(project,
 
 def test_patterns_and_surprises_keep_their_place_among_many_decisions(shop):
     crowd(shop)
-    shop.phase("30-new", "Paint the widgets")
+    cited = [f"Keep to Phase {n} D-{k:02}" for n in range(10, 18) for k in range(1, 26)]
+    shop.phase(
+        "30-new", "Each query is scoped by tenant", "Two invoices never get one number, however counters race", *cited
+    )
     brief = recall(shop, 30).text
     assert "scoped by tenant" in brief and "Lock the tenant row" in brief
 

@@ -42,8 +42,11 @@ _BLOCK_START = re.compile(r"#|<\w|[-*] |\d+\. |$")
 #: A line with a word in it, which is no heading, no lone tag such as `<tasks>`, and no bare key such as `key-files:`.
 _LINE_OF_PROSE = re.compile(r"(?m)^(?!#|</?\w+>$|[\w-]+:$)\W*+\w")
 
-#: An item that holds this share of its lines' letters quotes them all.
+#: An item that holds this share of its lines' letters quotes them all, but for those that have more words than it.
 _WHOLE_SHARE = 0.8
+_WORD = re.compile(r"[^\W_]{3,}")
+#: Such as a field's name.
+_MOST_WORDS_LEFT_OUT = 3
 #: Any other quotes the lines whose endings are in its opening.
 _LINE_ENDING_CHARS = 30
 _ITEM_OPENING_CHARS = 20_000
@@ -231,6 +234,10 @@ def _quoted_lines(lines: list[str], reading: Reading) -> set[int]:
     def letters_of(number: int) -> str:
         return _squashed(lines[number - 1])
 
+    @lru_cache
+    def words_of(number: int) -> set[str]:
+        return set(_WORD.findall(lines[number - 1]))
+
     quoted: set[int] = set()
     for excerpt in reading.excerpts:
         if is_borrowed(excerpt):
@@ -240,7 +247,8 @@ def _quoted_lines(lines: list[str], reading: Reading) -> set[int]:
         span = range(excerpt.line, min(excerpt.end_line, len(lines)) + 1)
         letters_in_span = sum(len(letters_of(number)) for number in span)
         if len(letters) >= _WHOLE_SHARE * letters_in_span:
-            quoted.update(span)
+            held = set(_WORD.findall(excerpt.text))
+            quoted.update(number for number in span if len(words_of(number) - held) <= _MOST_WORDS_LEFT_OUT)
         else:
             opening = letters[:_ITEM_OPENING_CHARS]
             quoted.update(number for number in span if letters_of(number)[-_LINE_ENDING_CHARS:] in opening)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from phasemem.kinds import ItemKind
+from phasemem.memory.history.view import View
 from phasemem.model import Item
+from phasemem.planning.extraction.gathered import GATHERED_FROM
 from phasemem.text.likeness import Kin, terms
 
 TROUBLE_KINDS = (ItemKind.PROBLEM, ItemKind.SURPRISE)
@@ -18,6 +20,16 @@ def what_went_wrong(item: Item) -> str:
     if issue := item.detail.get("issue"):
         return f"{item.detail.get('title', '')} {issue[:_TOLD_CHARS]}"
     return item.text[:_TOLD_CHARS]
+
+
+def fullest(view: View, trouble: Item) -> Item:
+    """A quick task's own fault, where that has gathered the words of `trouble` and says more; else `trouble`."""
+    for other in view.written_of(trouble.phase_key) if trouble.kind == ItemKind.SURPRISE else ():
+        places = other.detail.get(GATHERED_FROM, ()) if other.detail.get("is_task") else ()
+        has_its_words = any(first <= trouble.end_line and trouble.line <= last for first, last in places)
+        if has_its_words and other.drawer == trouble.drawer:
+            return view.items[other.id]
+    return trouble
 
 
 class Recurrence:

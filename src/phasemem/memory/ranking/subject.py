@@ -10,8 +10,7 @@ from phasemem.text.likeness import terms
 
 #: A word of this rarity is in about one item of fifty, in a history of usual length.
 _RARE = 0.5
-#: So many of the rarest shared words count, so that a long text gains nothing by its length.
-_COUNTED_WORDS = 4
+_MOST_TELLING = 4
 _NAMES_WITHIN_CHARS = 1500
 
 
@@ -21,20 +20,10 @@ class Subject:
         self._names = question.names
         self._rarities = {stem: rarity for stem, rarity in rarities.items() if stem in self._words}
 
-    def weight(self, text: str) -> float:
-        """From 0 to 1: how rare the rarest words are that `text` shares with the question."""
-        rarest = self._shared(text)[:_COUNTED_WORDS]
-        return sum(self._rarities[stem] for stem in rarest) / _COUNTED_WORDS
-
     def bearing(self, text: str) -> float:
         """How many rare words `text` shares with the question, the rarest counting for most."""
         rarities = (self._rarities[stem] for stem in terms(text) & self._rarities.keys())
         return math.fsum(rarity for rarity in rarities if rarity >= _RARE)
-
-    def share_of_text(self, text: str) -> float:
-        """How much of what `text` says is in the question."""
-        words = terms(text)
-        return len(words & self._words.keys()) / (len(words) + 2)
 
     def share_of_question(self, text: str) -> float:
         """How much of the question `text` holds, with rare words counting for more."""
@@ -45,7 +34,7 @@ class Subject:
         """The rare words that `text` shares, as the question spells them; or else the least common ones."""
         shared = self._shared(text)
         rare = [stem for stem in shared if self._rarities[stem] >= _RARE]
-        return [self._words[stem] for stem in (rare or shared)[:_COUNTED_WORDS]]
+        return [self._words[stem] for stem in (rare or shared)[:_MOST_TELLING]]
 
     def shared_names(self, item: Item) -> list[str]:
         files = " ".join(item.detail.get("files", ()))

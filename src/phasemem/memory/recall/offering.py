@@ -11,7 +11,7 @@ from phasemem.memory.history import relations
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.foreseen import Foreseen
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.history.recurrence import TROUBLE_KINDS, Recurrence
+from phasemem.memory.history.recurrence import TROUBLE_KINDS, Recurrence, fullest
 from phasemem.memory.history.reviewed import Reviewed
 from phasemem.memory.ranking import reasons, relevance
 from phasemem.memory.ranking.packing import Entry
@@ -125,7 +125,7 @@ class Offer:
             return self._sieve.kept_decisions(items)
         if section == Section.PUT_OFF:
             return self._sieve.kept(filter(self._is_for_any_phase, items))
-        return _varied(self._sieve.kept(items))
+        return _varied([Kept(worth, fullest(self._view, item)) for worth, item in self._sieve.kept(items)])
 
     def _is_for_any_phase(self, idea: Item) -> bool:
         """An idea that was put off to a phase is that phase's; or was, if that phase is over."""
