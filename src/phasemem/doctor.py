@@ -189,7 +189,7 @@ def _language(opening: Opening, status: Status) -> Iterator[Check]:
     judged = foreign + verdicts.count(True)
     share = foreign / judged if judged else 0
     if share >= _FOREIGN_SHARE:
-        remedy = f"install phasemem[multilingual] and set PHASEMEM_MODEL={settings.MULTILINGUAL_MODEL}"
+        remedy = "install phasemem[multilingual] and run phasemem sync --use-model multilingual"
         yield Check("language", "warn", f"{share:.0%} of this wing is not in English, which the model needs; {remedy}")
 
 

@@ -4,6 +4,8 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
 
 from phasemem.text.labels import LABEL
 from phasemem.text.stems import stems_of
@@ -64,15 +66,12 @@ class Kin:
         self._terms = terms_of_each(texts)
         self._squares: dict[str, float] = {}
         self._weights: dict[frozenset[str], float] = {}
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        for at, held in enumerate(self._terms):
-            for term in held:
-                self._holders[term].append(at)
+        self._counts = Counter(chain.from_iterable(self._terms))
 
     def rarity(self, term: str) -> float:
         """1 for a word that one text has, falling towards 0 for a word that all have."""
         size = len(self._terms) + 8
-        return math.log(size / max(len(self._holders.get(term, ())), 1)) / math.log(size)
+        return math.log(size / max(self._counts[term], 1)) / math.log(size)
 
     def weight(self, words: Iterable[str]) -> float:
         return math.fsum(self._squares.get(term) or self._square(term) for term in words)
@@ -93,5 +92,21 @@ class Kin:
     def like(self, wanted: frozenset[str], least_shared: int = 2) -> list[tuple[float, int]]:
         """The texts that share words with `wanted`, as likeness from 0 to 1 and index, likest first."""
         counts = Counter(at for term in wanted for at in self._holders.get(term, ()))
-        found = [(self.likeness(wanted, self._terms[at]), at) for at, count in counts.items() if count >= least_shared]
-        return sorted(found, reverse=True)
+        return self._likest_first(wanted, (at for at, count in counts.items() if count >= least_shared))
+
+    def like_by_scan(self, wanted: frozenset[str], least_shared: int) -> list[tuple[float, int]]:
+        """The same. For a few questions, looking at every text costs less than making an index."""
+        return self._likest_first(
+            wanted, (at for at, held in enumerate(self._terms) if len(wanted & held) >= least_shared)
+        )
+
+    def _likest_first(self, wanted: frozenset[str], among: Iterable[int]) -> list[tuple[float, int]]:
+        return sorted(((self.likeness(wanted, self._terms[at]), at) for at in among), reverse=True)
+
+    @cached_property
+    def _holders(self) -> dict[str, list[int]]:
+        holders = defaultdict(list)
+        for at, held in enumerate(self._terms):
+            for term in held:
+                holders[term].append(at)
+        return holders

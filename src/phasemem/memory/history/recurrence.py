@@ -12,6 +12,7 @@ TROUBLE_KINDS = (ItemKind.PROBLEM, ItemKind.SURPRISE)
 #: From this likeness on, two records are most often of one trouble. Below it, they mostly share only a subject.
 _SAME_TROUBLE = 0.32
 _LEAST_SHARED_WORDS = 3
+_LEAST_SHARE_OF_WORDS = 0.2
 _TOLD_CHARS = 280
 
 
@@ -42,7 +43,8 @@ class Recurrence:
     def records_of(self, trouble: Item) -> list[Item]:
         """All that tell of it, itself among them, oldest first."""
         if trouble.id not in self._found:
-            alike = self._kin.like(terms(what_went_wrong(trouble)), _LEAST_SHARED_WORDS)
+            words = terms(what_went_wrong(trouble))
+            alike = self._kin.like_by_scan(words, max(_LEAST_SHARED_WORDS, int(_LEAST_SHARE_OF_WORDS * len(words))))
             positions = sorted(position for likeness, position in alike if likeness >= _SAME_TROUBLE)
             self._found[trouble.id] = [self._troubles[position] for position in positions] or [trouble]
         return self._found[trouble.id]

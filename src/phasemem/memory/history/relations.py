@@ -73,7 +73,8 @@ def required(view: View, shelved: Shelved) -> list[Phase]:
 
 def deferred_to(view: View, item: Item) -> list[str]:
     """The numbers of the later phases that a deferred idea names."""
-    if item.kind != ItemKind.DEFERRED:
+    # Research asks its questions before the roadmap is made, so the phases that it names are its own proposals.
+    if item.kind != ItemKind.DEFERRED or item.detail.get("question"):
         return []
     source = view.phase(item.phase_key)
     if source is None:

@@ -41,4 +41,4 @@ class Leaning:
         }
 
     def log_odds(self, decision: Item, rank: int) -> float:
-        return float(weights.weighted(weights.CITING, self.signals(decision, rank)))
+        return weights.summed(weights.CITING, self.signals(decision, rank))

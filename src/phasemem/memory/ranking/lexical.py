@@ -102,13 +102,11 @@ def _counted(occurrences: Numbers) -> _Posting:
     return _Posting(serials.astype(np.int32), np.minimum(counts, _MOST_COUNT).astype(np.uint8))
 
 
-class _Use(NamedTuple):
-    """One query's use of a term."""
-
-    #: The query's place among the queries.
-    line: int
-    #: Grows with how often the query has the term.
-    emphasis: float
+class _Asked(NamedTuple):
+    #: In alphabetical order, so that scores are always summed, and so rounded, in the same way.
+    terms: list[str]
+    #: For each query and term, what grows with how often the query has it; 0 where it has not.
+    emphases: NDArray[np.float64]
 
 
 class _Scored(NamedTuple):
@@ -121,13 +119,16 @@ class _Scored(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _uses_by_term(queries: tuple[str, ...]) -> dict[str, list[_Use]]:
-    """In the terms' alphabetical order, so that scores are always summed, and so rounded, in the same way."""
-    uses = defaultdict(list)
-    for line, terms in enumerate(index_terms([words.for_query(query) for query in queries])):
-        for term, count in Counter(terms).most_common(_MOST_TERMS):
-            uses[term].append(_Use(line, float(1 + np.log(count))))
-    return dict(sorted(uses.items()))
+def _asked(queries: tuple[str, ...]) -> _Asked:
+    counted = [
+        dict(Counter(terms).most_common(_MOST_TERMS)) for terms in index_terms(list(map(words.for_query, queries)))
+    ]
+    terms = sorted(set().union(*counted))
+    index_of = {term: index for index, term in enumerate(terms)}
+    emphases = np.zeros((len(queries), len(terms)))
+    for line, counts in enumerate(counted):
+        emphases[line, [index_of[term] for term in counts]] = 1 + np.log(list(counts.values()))
+    return _Asked(terms, emphases)
 
 
 def bm25(
@@ -174,40 +175,46 @@ def _scored(
     ledger: Ledger, corpus: str, queries: Sequence[str], serials: Numbers, lengths: Numbers | None, with_shares: bool
 ) -> _Scored:
     row_count = len(serials)
-    # The rows that are not among `serials` all go to one column more, which is then dropped.
-    scores = np.zeros((len(queries), row_count + 1), dtype=np.float32)
-    rarity_held = np.zeros(row_count + 1, dtype=np.float32)
-    if not row_count:
-        return _Scored(scores[:, :-1], rarity_held[:-1], 0, {})
+    scores = np.zeros((len(queries), row_count), dtype=np.float32)
+    rarity_held = np.zeros(row_count, dtype=np.float32)
+    terms, emphases = _asked(tuple(queries))
+    if not (row_count and terms):
+        return _Scored(scores, rarity_held, 0, {})
 
-    uses_by_term = _uses_by_term(tuple(queries))
-    postings = _postings(ledger, corpus, list(uses_by_term), serials)
-    column_of = np.full(postings.newest + 1, row_count, dtype=np.int32)
-    column_of[serials] = np.arange(row_count)
-    damping = _damping(row_count, lengths)
+    term_of, columns, counts = _occurrences(_postings(ledger, corpus, terms, serials), terms, serials)
+    holder_counts = np.bincount(term_of, minlength=len(terms))
+    rarities = np.log(1 + (row_count - holder_counts + 0.5) / (holder_counts + 0.5))
+    weights = counts / (counts + _damping(row_count, lengths)[columns]) * (rarities * (_K1 + 1))[term_of]
+    starts = np.cumsum(holder_counts) - holder_counts
+    for line, of_query in enumerate(emphases):
+        used = np.flatnonzero(of_query)
+        at = slice(None) if len(used) == len(terms) else _runs(starts[used], holder_counts[used])
+        scores[line] = np.bincount(columns[at], weights[at] * of_query[term_of[at]], row_count)
+    if with_shares:
+        rarity_held[:] = np.bincount(columns, rarities[term_of], row_count)
+    known = {term: rarity for term, rarity, held in zip(terms, rarities.tolist(), holder_counts, strict=True) if held}
+    return _Scored(scores, rarity_held, float(rarities.sum()), known)
 
-    rarity_asked = 0.0
-    rarities = {}
-    for term, uses in uses_by_term.items():
-        posting = postings.of_term[term]
-        columns = column_of.take(posting.serials)
-        holder_count = np.count_nonzero(columns < row_count)
-        rarity = float(np.log(1 + (row_count - holder_count + 0.5) / (holder_count + 0.5)))
-        rarity_asked += rarity
-        if not holder_count:
-            continue
-        rarities[term] = rarity
-        weights = posting.counts / (posting.counts + damping.take(columns))
-        for line, emphasis in uses:
-            scores[line][columns] += weights * (rarity * emphasis * (_K1 + 1))
-        if with_shares:
-            rarity_held[columns] += rarity
-    return _Scored(scores[:, :-1], rarity_held[:-1], rarity_asked, rarities)
+
+def _occurrences(postings: _Postings, terms: list[str], serials: Numbers) -> tuple[Numbers, Numbers, NDArray[np.uint8]]:
+    """Term by term, for each row among `serials` that has it: the term's index, the row's, and how often."""
+    of_terms = [postings.of_term[term] for term in terms]
+    column_of = np.full(postings.newest + 1, -1, dtype=np.int64)
+    column_of[serials] = np.arange(len(serials))
+    columns = column_of.take(np.concatenate([posting.serials for posting in of_terms]))
+    term_of = np.repeat(np.arange(len(terms)), [len(posting.serials) for posting in of_terms])
+    counts = np.concatenate([posting.counts for posting in of_terms])
+    wanted = np.flatnonzero(columns >= 0)
+    return term_of[wanted], columns[wanted], counts[wanted]
+
+
+def _runs(starts: Numbers, lengths: Numbers) -> Numbers:
+    """The positions in several runs, one run after another."""
+    begun = np.cumsum(lengths) - lengths
+    return np.asarray(np.repeat(starts - begun, lengths) + np.arange(lengths.sum()))
 
 
 def _damping(row_count: int, lengths: Numbers | None) -> NDArray[np.float32]:
     """For each column, the count at which a term has half of its full weight. It is higher in a longer row."""
     sizes = np.ones(row_count, dtype=np.float32) if lengths is None else lengths.astype(np.float32)
-    of_rows = _K1 * (1 - _B + _B * sizes / max(sizes.mean(), 1))
-    damping: NDArray[np.float32] = np.append(of_rows, np.float32(1))
-    return damping
+    return np.asarray(_K1 * (1 - _B + _B * sizes / max(sizes.mean(), 1)))

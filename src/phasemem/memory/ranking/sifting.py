@@ -112,7 +112,7 @@ class Sieve:
             return True
         if item.kind in TROUBLE_KINDS and worth.tool_of(item) not in self._aim and not item.detail.get("is_task"):
             return False
-        return not worth.ended_with_its_phase(item)
+        return not (worth.is_a_tag(item) or worth.ended_with_its_phase(item))
 
 
 def _worthiest_first(weighed: Iterable[Kept]) -> list[Kept]:

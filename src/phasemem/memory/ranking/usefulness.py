@@ -51,7 +51,7 @@ def signals(ranking: Weighed, subject: Subject, item: Item) -> dict[str, float]:
 
 def log_odds(ranking: Weighed, subject: Subject, item: Item) -> float:
     fit = weights.USE_WITHOUT_MODEL if ranking.matches.closeness is None else weights.USE_WITH_MODEL
-    return float(weights.weighted(fit, signals(ranking, subject, item)))
+    return weights.summed(fit, signals(ranking, subject, item))
 
 
 def _speaks_of_its_phase(ranking: Weighed, item: Item) -> bool:

@@ -136,5 +136,10 @@ ITEM = ItemWeights()
 CITING = CitingWeights()
 
 
-def weighted(weights: object, signals: Mapping[str, Scores] | Mapping[str, float]) -> Scores:
+def weighted(weights: object, signals: Mapping[str, Scores]) -> Scores:
     return np.asarray(sum(getattr(weights, name) * values for name, values in signals.items()))
+
+
+def summed(weights: object, signals: Mapping[str, float]) -> float:
+    """As `weighted`, for one thing."""
+    return float(sum(getattr(weights, name) * value for name, value in signals.items()))

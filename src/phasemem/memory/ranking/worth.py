@@ -66,6 +66,11 @@ def is_no_promise(idea: Item) -> bool:
     return bool(_ALREADY_DONE.search(idea.text[:_ALREADY_DONE_CHARS]))
 
 
+def is_a_tag(item: Item) -> bool:
+    """Whether it is a lone name such as `clean-break-rename`, which tells nobody anything."""
+    return item.artifact == DrawerKind.SUMMARY and " " not in item.text and item.text.isascii()
+
+
 def tool_of(item: Item) -> str:
     """The word by which trouble is known to be about tooling; empty when it is not."""
     found = _CHORE.search(_opening(item))
@@ -92,7 +97,7 @@ def worth(item: Item) -> float:
         value -= 0.8
     if len(item.text) < _SHORT_CHARS:
         value -= 1.0
-    if " " not in opening and opening.isascii():
+    if is_a_tag(item):
         value -= 2.0
     if item.kind == ItemKind.DECISION:
         if is_settled_by_a_person(item):
