@@ -197,7 +197,7 @@ def test_a_disk_with_no_room_for_the_palace(shop):
     done = shop.run("hook", "plan:pre", preexec_fn=limit, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert done.returncode == 0 and b"check its disk" in done.stderr
     assert_unavailable(shop, "the palace in")
-    assert sync(shop) == {"filed": 4}
+    assert sync(shop) == {"filed": 5}
 
 
 def test_a_locked_palace_still_recalls_and_captures_once_it_is_free(shop):

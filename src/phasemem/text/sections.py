@@ -1,4 +1,4 @@
-"""The one table of a brief's sections. To add one, give it a row here and its entries in `memory/recall/brief.py`."""
+"""The one table of a brief's sections. A new one gets a row here, and its entries in `memory/recall/offering.py`."""
 
 from dataclasses import dataclass
 from enum import StrEnum

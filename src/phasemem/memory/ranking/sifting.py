@@ -36,6 +36,9 @@ _LEAST_CLOSENESS = 0.45
 _OUTSTANDING_MATCH = 2.6
 _OUTSTANDING_CLOSENESS = 0.62
 _WORTH_OF_STANDING_OUT = 0.3
+_NEVER_SLIGHTED = (ItemKind.PATTERN, *TROUBLE_KINDS)
+_NEAR = 1.5
+_MOST_NEARLY_KEPT = 2
 #: A topic is short, so an item is on it when it has this much of its words.
 _LEAST_SHARE_OF_TOPIC = 0.3
 _LEAST_CLOSENESS_TO_TOPIC = 0.35
@@ -57,8 +60,14 @@ class Sieve:
 
     def kept(self, ranked: Iterable[Item]) -> list[Kept]:
         """The worthiest first. `ranked` are one section's items, best first."""
-        lasting = islice(filter(self._lasts, ranked), _DEPTH)
-        return _worthiest_first(Kept(self.worth_of(item), item) for item in lasting)
+        weighed = [Kept(self.worth_of(item), item) for item in islice(filter(self._lasts, ranked), _DEPTH)]
+        return _worthiest_first(weighed) or self._nearly_kept(weighed)
+
+    def _nearly_kept(self, weighed: list[Kept]) -> list[Kept]:
+        """Where nothing stands out, as when much of a history is on this subject, the best that came near."""
+        near = [each for each in weighed if each.worth >= -_NEAR and each.item.kind in _NEVER_SLIGHTED]
+        best_first = sorted(near, key=lambda each: -round(each.worth, 3))
+        return [Kept(0, each.item) for each in best_first if self._is_on_subject(each.item)][:_MOST_NEARLY_KEPT]
 
     def kept_decisions(self, ranked: Iterable[Item]) -> list[Kept]:
         leaning = Leaning(self._ranking)

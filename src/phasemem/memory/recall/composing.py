@@ -87,7 +87,7 @@ class _Page:
             self.notes.append(self._renderer.fault)
 
     def left_out(self, chosen: Sections) -> int:
-        shown = sum(len(chosen.get(section.name, ())) for section in RANKED)
+        shown = sum(len(chosen.get(name, ())) for name in (*(section.name for section in RANKED), Section.DEFERRED))
         return max(0, self._draft.total - shown)
 
     def render(self, chosen: Sections) -> str:
