@@ -19,8 +19,8 @@ _TOO_SLOW = "the deadline passed; run phasemem sync once, or raise deadline_s"
 #: With -P, a project's own files cannot shadow the modules that the worker imports.
 _WORKER_ARGUMENTS = ("-P", "-m", "phasemem.worker")
 #: Only the full parser can deal with a command line that holds one of these, and only this process
-#: has the standard input and the working folder that `--apply` may mean.
-_NEVER_FORWARDED = frozenset({"--", "-h", "--help", "--apply"})
+#: has the standard input and the working folder that `-` and `--apply` may mean.
+_NEVER_FORWARDED = frozenset({"--", "-h", "--help", "--apply", "-"})
 _LAST_WORDS_CHARS = 200
 
 
@@ -62,7 +62,7 @@ def forward(arguments: list[str]) -> Forwarded:
     if not arguments or arguments[0] not in FORWARDED or not _NEVER_FORWARDED.isdisjoint(flags):
         return Forwarded()
     given = Arguments(arguments)
-    if given.fault:
+    if given.fault or "--error=-" in arguments:
         return Forwarded()
     try:
         project = find_project(given.options.get("--project"), given.options.get("--ws"))

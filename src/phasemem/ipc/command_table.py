@@ -2,7 +2,7 @@
 
 #: Each command's purpose, in the order of `phasemem --help`.
 COMMANDS = {
-    "recall": "write MEMORY-RECALL.md for a phase, or print a brief on a topic",
+    "recall": "write a phase's MEMORY-RECALL.md, or recall for a topic, plan, file, error or diff",
     "search": "search the project's memory",
     "promises": "list what was put off and is still open",
     "show": "print a drawer byte for byte, or one item",

@@ -96,10 +96,18 @@ def _granted(result: Claimed) -> Claimed:
 
 
 @tool()
-def recall(palace: Palace, phase: Phase = None, topic: str | None = None) -> Recall:
-    """A short, cited brief of the earlier decisions, patterns and surprises that bear on a phase or a topic.
-    For a phase it also writes MEMORY-RECALL.md. With neither, it is for the phase in hand."""
-    return palace.recall(phase, topic=topic)
+def recall(
+    palace: Palace,
+    phase: Phase = None,
+    topic: str | None = None,
+    plan: Annotated[str | None, Field(description="The path of a PLAN that you are to execute or check.")] = None,
+    file: Annotated[str | None, Field(description="The path of a file that you are to change.")] = None,
+    error: Annotated[str | None, Field(description="A failed command's output.")] = None,
+    diff: Annotated[str | None, Field(description="A commit or branch; for the files changed since.")] = None,
+) -> Recall:
+    """A short, cited brief of the earlier decisions and trouble that bear on one of these.
+    For a phase it also writes MEMORY-RECALL.md. With none, it is for the phase in hand."""
+    return palace.recall(phase, topic=topic, plan=plan, file=file, error=error, diff=diff)
 
 
 @tool(is_read_only=True)

@@ -21,16 +21,35 @@ from phasemem.memory.recall import brief, brief_file, promises, search, wake_up
 from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Hits, Item, Recall, Shown, WakeUp
-from phasemem.palace.core import Core, typed_phase
+from phasemem.palace.acting import Acting
+from phasemem.palace.core import typed_phase
 from phasemem.planning.choose import choose_phase
 from phasemem.planning.layout import Layout
 
 _MOST_PROMISES_ON_A_TOPIC = 20
 
 
-class Recalling(Core):
-    def recall(self, phase: str | int | None = None, *, topic: str | None = None, write: bool = True) -> Recall:
-        """Catch up, then make the brief for a phase and write it into that phase's folder; or for a topic."""
+class Recalling(Acting):
+    def recall(
+        self,
+        phase: str | int | None = None,
+        *,
+        topic: str | None = None,
+        write: bool = True,
+        plan: str | os.PathLike[str] | None = None,
+        file: str | os.PathLike[str] | None = None,
+        error: str | None = None,
+        diff: str | None = None,
+    ) -> Recall:
+        """Catch up, then make the brief for a phase and write it into that phase's folder; or for a topic.
+
+        For a `plan`, a `file`, an `error` or the `diff` since a commit, it says less, and nothing if nothing is relevant.
+        """
+        for_work = (plan, file, error, diff)
+        if any(each is not None for each in for_work):
+            if sum(each is not None for each in (phase, topic, *for_work)) > 1:
+                raise UsageError("give one of a phase, a topic, a plan, a file, an error and a diff")
+            return self._recall_for_work(plan, file, error, diff)
         if topic is not None and (phase is not None or not topic.strip()):
             raise UsageError("give either a phase or a topic with some words in it")
         layout = self._opening.warm.scans.scan(self.project)

@@ -18,6 +18,7 @@ __all__ = [
     "Angle",
     "cut",
     "excerpt",
+    "for_mending",
     "inert",
     "one_line",
     "quote",
@@ -29,6 +30,8 @@ __all__ = [
 USUAL_CHARS = 170
 _LONGEST_CHARS = 6000
 _CLAUSE_CHARS = 240
+#: Of trouble that is told in running text, where the fix comes last.
+_MENDING_CHARS = 240
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
 _BOOKKEEPING_LINE = re.compile(r"\n[^\w\n]*+(?:Found during|Committed in|Commit|Files modified)\W*:.*")
@@ -94,6 +97,17 @@ def quote(item: Item, length: int = USUAL_CHARS, angle: Angle = _PLAIN) -> str:
     return inert(f"({subject}) {line}" if subject else line)
 
 
+def for_mending(trouble: Item) -> str:
+    """Trouble for someone who may meet it: enough to know it by, its cause, and the fix."""
+    detail = trouble.detail
+    if not detail.get("issue"):
+        return quote(trouble, _MENDING_CHARS, Angle(is_tight=True))
+    title = cut(one_line(detail.get("title", "")), USUAL_CHARS // 2, is_tight=True)
+    issue = cut(one_line(detail.get("cause") or detail["issue"]), USUAL_CHARS, is_tight=True)
+    fix = cut(one_line(detail.get("fix", "")), USUAL_CHARS // 2, is_tight=True)
+    return inert(_as_sentences(title, issue, _as_fix(fix)))
+
+
 def quote_against(item: Item, other: str, length: int) -> str:
     """As `quote`, with the clause that is nearest to `other` where the opening lacks it."""
     if item.detail.get("issue") or item.detail.get("fix") or item.kind == ItemKind.REJECTED:
@@ -136,9 +150,11 @@ def subject_of(item: Item) -> str:
 
 def _of_trouble(detail: Mapping[str, Any], length: int, angle: Angle) -> str:
     title, fix = (cut(one_line(detail.get(name, "")), length // 2, angle.is_tight) for name in ("title", "fix"))
-    if fix and not _NAMES_A_FIX.match(fix):
-        fix = f"Fix: {fix}"
-    return _as_sentences(title, _shortened(detail.get("issue", ""), length // 2, angle), fix)
+    return _as_sentences(title, _shortened(detail.get("issue", ""), length // 2, angle), _as_fix(fix))
+
+
+def _as_fix(fix: str) -> str:
+    return f"Fix: {fix}" if fix and not _NAMES_A_FIX.match(fix) else fix
 
 
 def _of_pitfall(item: Item, length: int, angle: Angle) -> str:

@@ -34,10 +34,10 @@ def fullest(view: View, trouble: Item) -> Item:
 
 
 class Recurrence:
-    def __init__(self, troubles: Sequence[Item]) -> None:
-        """`troubles` come oldest first."""
+    def __init__(self, troubles: Sequence[Item], kin: Kin | None = None) -> None:
+        """`troubles` come oldest first. `kin` has what went wrong in each, where the caller has made that."""
         self._troubles = troubles
-        self._kin = Kin([what_went_wrong(item) for item in troubles])
+        self._kin = kin or Kin([what_went_wrong(item) for item in troubles])
         self._found: dict[str, list[Item]] = {}
 
     def records_of(self, trouble: Item) -> list[Item]:

@@ -1,0 +1,51 @@
+"""What a failed command's output says, without what differs from one time to the next."""
+
+import re
+
+from phasemem.text import typography
+
+#: Of a longer output, the start and the end are read.
+MOST_CHARS = 200_000
+_LINE_CHARS = 400
+_MOST_LINES = 12
+#: Up to this length a text is someone's own description, and all of it counts.
+_DESCRIPTION_CHARS = 400
+
+_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)")
+_FOLDERS = re.compile(r"(?<![\w.@~+-])(?:[A-Za-z]:|file://)?[\\/](?:[\w.@~+-]{1,100}+[\\/]){2,40}")
+_CHANGING = re.compile(
+    r"(?<=\.[a-z])(?::\d+){1,2}|(?<=\.[a-z]{2})(?::\d+){1,2}|(?<=\.[a-z]{3})(?::\d+){1,2}|\(\d+,\d+\)|\bline \d+"
+    r"|\b0x[\da-f]+\b|\b(?=[a-f-]*\d)[\da-f][\da-f-]{6,}\b|\b\d{4}-\d\d-\d\d(?:[T ][\d:.,]+Z?)?|\b[\d.]+ ?m?s\b",
+    re.I,
+)
+#: A line of a stack, a ruler, or the host's own remark on the exit code.
+_FRAME = re.compile(
+    r"\s*(?:File \"|at \S|Traceback \(|\d+: +(?:0x|\w+::)|[\W\d_]*$|(?:Command exited with|Exit) code|note: run with"
+    r"|During handling|The above exception|Node\.js v|make(?:\[\d+\])?: \*\*\*)"
+)
+_TELLS_OF_FAILURE = re.compile(
+    r"(?i:error|exception|fail|fatal|panic|cannot|can't|couldn't|could not|unable|not found|no such|denied|refused|invalid"
+    r"|missing|unexpected|undefined|unused|timed? ?out|required|not installed|modified by|warning|错误|失败|erro\b)"
+    r"|^E {2,}|\b[A-Z]{1,4}\d{3,5}\b|\bE[A-Z]{4,}\b"
+)
+
+
+def telling_lines(output: str) -> list[str]:
+    """The lines that say what went wrong. In a long output those are the first few and the last few."""
+    if len(output) > MOST_CHARS:
+        output = f"{output[: MOST_CHARS // 2]}\n{output[-MOST_CHARS // 2 :]}"
+    text = typography.plain(_COLOUR.sub("", output))
+    lines = [line[:_LINE_CHARS] for line in text.splitlines() if line.strip()]
+    if len(lines) > 2 or len(text) > _DESCRIPTION_CHARS:
+        said = [line for line in lines if not _FRAME.match(line[:40])]
+        lines = [line for line in said if _TELLS_OF_FAILURE.search(line)] or said
+    distinct = list(dict.fromkeys(map(_lasting, _at_the_ends(lines, 10 * _MOST_LINES))))
+    return _at_the_ends([line for line in distinct if line], _MOST_LINES)
+
+
+def _lasting(line: str) -> str:
+    return " ".join(_CHANGING.sub(" ", _FOLDERS.sub(" ", line)).split())
+
+
+def _at_the_ends(lines: list[str], most: int) -> list[str]:
+    return lines if len(lines) <= most else [*lines[: most // 2], *lines[-most // 2 :]]

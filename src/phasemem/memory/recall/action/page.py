@@ -1,0 +1,57 @@
+"""Lay out what was found for someone who is about to act."""
+
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from phasemem import guard
+from phasemem.memory.ranking import packing
+from phasemem.memory.ranking.packing import Entry, Sections, Turn
+from phasemem.memory.wing.workspace import Workspace
+from phasemem.model import Recall
+from phasemem.text import quoting
+from phasemem.text.render import Renderer
+
+TROUBLE = "trouble"
+BINDING = "binding"
+_TITLE_CHARS = 80
+
+
+class _Room(NamedTuple):
+    chars: int
+    #: What trouble may take before what binds has had its turn.
+    share_of_trouble: float
+
+
+class Occasion(Enum):
+    PLAN = _Room(4000, 0.76)
+    FILE = _Room(1500, 0.55)
+    ERROR = _Room(2500, 1)
+    CHANGE = _Room(4000, 0.5)
+
+
+def as_recall(
+    space: Workspace, occasion: Occasion, title: str, found: Mapping[str, Iterable[Entry]], faults: list[str]
+) -> Recall:
+    """`faults` are what kept the palace from catching up."""
+    renderer = Renderer(space.project, "action.md.j2")
+    heading = quoting.excerpt(guard.printable(title), _TITLE_CHARS)
+
+    def render(chosen: Sections) -> str:
+        return renderer(title=heading, trouble=chosen.get(TROUBLE, []), binding=chosen.get(BINDING, []))
+
+    room = occasion.value
+    turns = [Turn(TROUBLE, room.share_of_trouble), Turn(BINDING, 1), Turn(TROUBLE, 1)]
+    chosen, text = packing.fill(found, turns, room.chars, render)
+    entries = [*chosen.get(TROUBLE, ()), *chosen.get(BINDING, ())]
+    items = {item.id: item for entry in entries for item in (entry.item, *entry.also)}
+    return Recall(
+        status="degraded" if faults else "ok",
+        path=None,
+        text=text if entries else "",
+        items=tuple(items.values()),
+        phases=(),
+        wing=space.ledger.wing.name,
+        notes=(*faults, *filter(None, [renderer.fault])),
+        reasons={entry.item.id: entry.reason for entry in entries},
+    )

@@ -1,0 +1,113 @@
+"""Reading memory for the work in hand: a plan, a file, an error or a change."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+
+from phasemem.checkout.difference import changed_since
+from phasemem.checkout.project import MAX_FILE_BYTES
+from phasemem.checkout.repository import Repository
+from phasemem.errors import PalaceUnavailable, Refused, UsageError
+from phasemem.files import decode, read_bytes
+from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.ranking.packing import Entry
+from phasemem.memory.recall import action
+from phasemem.memory.recall.action import Occasion
+from phasemem.memory.recall.action.page import TROUBLE
+from phasemem.memory.upkeep import freshness
+from phasemem.memory.wing.workspace import Workspace
+from phasemem.model import Recall
+from phasemem.palace.core import Core
+from phasemem.text import typography
+
+_MOST_CHANGED_FILES = 500
+
+
+class Acting(Core):
+    """None of these writes a file. Each gives no text and no items when nothing is relevant."""
+
+    def _recall_for_work(
+        self,
+        plan: str | os.PathLike[str] | None,
+        file: str | os.PathLike[str] | None,
+        error: str | None,
+        diff: str | None,
+    ) -> Recall:
+        if plan is not None:
+            return self._recall_plan(plan)
+        if file is not None:
+            return self._recall_file(file)
+        if diff is not None:
+            return self._recall_diff(diff)
+        return self._recall_error(error or "")
+
+    def _recall_plan(self, plan: str | os.PathLike[str]) -> Recall:
+        """The trouble that a PLAN may meet, and the decisions on its files and its code."""
+        source = self._source(_given(os.fspath(plan), "a PLAN's path"))
+        text = self._plan_text(source)
+        return self._at_work(
+            Occasion.PLAN, os.path.basename(source), lambda _, view: action.on_plan(view, source, text)
+        )
+
+    def _recall_file(self, path: str | os.PathLike[str]) -> Recall:
+        """What broke in a file, and what binds it. The file need not exist."""
+        source = self._code_path(_given(os.fspath(path), "a file's path"))
+        return self._at_work(Occasion.FILE, source, lambda _, view: action.on_file(view, [source]))
+
+    def _recall_error(self, output: str) -> Recall:
+        """The same trouble before, with its cause and fix. `output` is a command's own, or a description."""
+        return self._at_work(
+            Occasion.ERROR, "this error", lambda space, view: {TROUBLE: action.on_error(space, view, output)}
+        )
+
+    def _recall_diff(self, ref: str) -> Recall:
+        """As for a file, for the files that have changed since a commit, a branch or a tag."""
+        changed = changed_since(Repository(self.project), _given(ref, "a commit or a branch"), self._opening.deadline)
+        planning = f"{self.project.relative(self.project.planning)}/"
+        code = [paths for paths in changed if not paths[0].startswith(planning)]
+        faults = []
+        if len(code) > _MOST_CHANGED_FILES:
+            faults.append(f"only the first {_MOST_CHANGED_FILES} of {len(code)} changed files were looked up")
+        looked_up = code[:_MOST_CHANGED_FILES]
+        title = f"the files changed since {ref}"
+        return self._at_work(Occasion.CHANGE, title, lambda _, view: action.on_change(view, looked_up), faults)
+
+    def _at_work(
+        self,
+        occasion: Occasion,
+        title: str,
+        find: Callable[[Workspace, Knowledge], Mapping[str, Iterable[Entry]]],
+        faults: Iterable[str] = (),
+    ) -> Recall:
+        try:
+            space = self._opening.to_write()
+            fresh = freshness.caught_up(space)
+            every_fault = [*faults, *self._opening.notes, *fresh.faults]
+            return action.as_recall(space, occasion, title, find(space, fresh.view), every_fault)
+        except PalaceUnavailable as error:
+            wing = self._opening.blank().ledger.wing.name
+            return Recall("unavailable", None, "", (), (), wing, notes=(f"memory is unavailable: {error}",))
+
+    def _plan_text(self, source: str) -> str:
+        path = self.project.absolute(source)
+        if os.path.isdir(path):
+            raise UsageError(f"{source} is a folder; give one PLAN in it")
+        if not self.project.holds(path):
+            raise Refused(f"{source} is a link that leads out of the project")
+        try:
+            return typography.plain(decode(read_bytes(path, MAX_FILE_BYTES)))
+        except OSError as error:
+            raise Refused(f"cannot read {source}: {error.strerror}") from None
+
+    def _code_path(self, typed: str) -> str:
+        source = self.project.source_of(typed)
+        if source == ".." or source.startswith("../"):
+            raise Refused(f"{typed} is outside the project {self.project.root}")
+        if os.path.isdir(self.project.absolute(source)):
+            raise UsageError(f"{typed} is a folder; give a file, or ask about the folder with --topic")
+        return source
+
+
+def _given(typed: str, what: str) -> str:
+    if not typed.strip() or "\0" in typed:
+        raise UsageError(f"give {what}")
+    return typed.strip()
