@@ -43,7 +43,7 @@ class Recalling(Acting):
     ) -> Recall:
         """Catch up, then make the brief for a phase and write it into that phase's folder; or for a topic.
 
-        For a `plan`, a `file`, an `error` or the `diff` since a commit, it says less, and nothing if nothing is relevant.
+        For a `plan`, a `file`, an `error` or the `diff` since a commit, it says less, or nothing at all.
         """
         for_work = (plan, file, error, diff)
         if any(each is not None for each in for_work):

@@ -28,9 +28,10 @@ _TOKEN = re.compile(r"(?=([\u3040-\u9fff]{2}))|([^\W\u3040-\u9fff]++(?:[-.][^\W\
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 #: Every error and every record of one has these, so only as part of a phrase do they tell one from another.
 _ANY_FAILURE = frozenset(
-    "error errors failed fails fail failure failures failing exception fatal warning issue fix fixed found cannot could unable test "
-    "tests file files line code command run running expected got rule task plan during verification committed modified "
-    "py ts js main src exit status call calls called use used using value type name".split()
+    "error errors err failed fails fail failure failures failing exception fatal warning issue fix fixed found "
+    "cannot could unable test tests file files line code command run running expected got rule task plan during "
+    "verification committed modified py ts js main src exit status call calls called use used using value type "
+    "name".split()
 )
 _SAYS_NOTHING = _ANY_FAILURE | FUNCTION_WORDS
 #: As `F401`, `TS2345` or `ECONNREFUSED`.
@@ -40,6 +41,15 @@ _PAIR = 0.3
 #: How many of the best matches by their words are compared by meaning too.
 _COMPARED = 40
 _NEARLY_BEST = 0.55
+# What makes two errors the same trouble. Set on real outputs and real records; docs/benchmarks.md has the figures.
+_PARTS_OF_A_LONG_NAME = 4
+_MANY_WORDS = 4
+_MUCH_WEIGHT = 1.25
+_MOST_OF_A_LINE = 0.6
+_NOT_UNRELATED = 0.2
+_COSINE_WEIGHT = 4
+_ENOUGH = 2.65
+_ALLOWANCE_FOR_A_DESCRIPTION = 0.45
 #: A young project has few records, so each word is taken to be missing from this many more.
 _UNSEEN_TROUBLES = 30
 _MOST_NAMED = 5
@@ -98,16 +108,20 @@ class _Match:
     def score(self) -> float:
         return self.by_words + (self.cosine or 0) - 0.1 * (self.trouble.artifact in FOUND_AFTERWARDS)
 
-    @property
-    def is_the_same_trouble(self) -> bool:
-        """Any two errors share some words, so this takes an error's code, many words, or the model's agreement."""
-        if self.codes and len(self.shared) > 1:
+    def is_the_same_trouble(self, is_described: bool) -> bool:
+        """Any two errors share some words, so this takes a code, a long name, many words, or the model's agreement."""
+        if self.codes or any(word.count("_") >= _PARTS_OF_A_LONG_NAME - 1 for word in self.shared):
             return True
-        has_many_words = len(self.shared) >= 4 and self.weight >= 1.2
+        # Someone's own words for an error share fewer with the record than its output would.
+        allowance = _ALLOWANCE_FOR_A_DESCRIPTION * is_described
+        has_many_words = len(self.shared) >= _MANY_WORDS - is_described and self.weight >= _MUCH_WEIGHT - allowance
         if self.cosine is None:
-            is_quoted = self.pairs > 0 and len(self.shared) > 1 and (self.share >= 0.6 or self.weight >= 1.5)
-            return (has_many_words and (self.pairs > 0 or self.share >= 0.3)) or is_quoted
-        return (has_many_words and self.cosine >= 0.2) or min(self.weight, 1.3) + 4 * self.cosine >= 2.65
+            is_most_of_the_line = len(self.shared) > 1 and self.share >= _MOST_OF_A_LINE
+            is_in_order = self.pairs > 0 or is_described
+            return (has_many_words or is_most_of_the_line) and is_in_order
+        if has_many_words and self.cosine >= _NOT_UNRELATED:
+            return True
+        return min(self.weight, _MUCH_WEIGHT) + _COSINE_WEIGHT * self.cosine >= _ENOUGH - allowance
 
 
 def on_error(space: Workspace, view: Knowledge, text: str) -> list[Entry]:
@@ -117,10 +131,12 @@ def on_error(space: Workspace, view: Knowledge, text: str) -> list[Entry]:
     matches = sorted(_matches(known, lines), key=lambda match: (-round(match.by_words, 6), match.trouble.id))
     matches = _with_cosines(space, view, lines, matches[:_COMPARED])
     matches.sort(key=lambda match: -round(match.score, 4))
-    best = next((match for match in matches[: 2 * MOST_ENTRIES] if match.is_the_same_trouble), None)
-    if best is None:
+    is_described = output.is_a_description(text)
+    sure = [match for match in matches[: 2 * MOST_ENTRIES] if match.is_the_same_trouble(is_described)]
+    if not sure:
         return []
-    near = [match for match in matches if match.is_the_same_trouble or match.score >= _NEARLY_BEST * best.score]
+    least = min(_NEARLY_BEST * sure[0].score, sure[-1].score)
+    near = [match for match in matches if match.score >= least]
     entries = view.derived(Record).folded((match.trouble, _reason(match)) for match in near)
     return list(islice((entry for entry in entries if is_safe(entry.text)), MOST_ENTRIES))
 
@@ -135,7 +151,7 @@ def _matches(known: _Known, lines: list[str]) -> Iterator[_Match]:
         yield _Match(
             trouble=trouble,
             by_words=(known.weight(every_word & told.single) + _PAIR * pairs) / math.sqrt(len(told.single)),
-            shared=line.single & told.single,
+            shared=_shared(line, told),
             weight=weight,
             pairs=pairs,
             share=(weight - _PAIR * pairs) / known.weight(line.single),
@@ -143,9 +159,16 @@ def _matches(known: _Known, lines: list[str]) -> Iterator[_Match]:
         )
 
 
+def _shared(line: _Words, told: _Words) -> frozenset[str]:
+    """`package.json` is one thing in common, and not three."""
+    shared = line.single & told.single
+    wholes = [word for word in shared if not word.isalpha()]
+    return shared.difference(part for part in shared for whole in wholes if part != whole and part in whole)
+
+
 def _evidence(known: _Known, line: _Words, told: _Words) -> tuple[float, int]:
     """The weight of what a line shares with a record, and how many pairs of words are in that."""
-    shared = line.single & told.single
+    shared = _shared(line, told)
     if not shared:
         return 0, 0
     pairs = sum(not shared.isdisjoint(pair) for pair in line.pairs & told.pairs)

@@ -11,11 +11,14 @@ _MOST_LINES = 12
 #: Up to this length a text is someone's own description, and all of it counts.
 _DESCRIPTION_CHARS = 400
 
+_LEAST_WORDS_OF_A_SENTENCE = 6
+_OPENS_AS_A_MESSAGE = re.compile(r"(?:\S+ ){0,2}\S+:\s")
 _COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)")
 _FOLDERS = re.compile(r"(?<![\w.@~+-])(?:[A-Za-z]:|file://)?[\\/](?:[\w.@~+-]{1,100}+[\\/]){2,40}")
 _CHANGING = re.compile(
-    r"(?<=\.[a-z])(?::\d+){1,2}|(?<=\.[a-z]{2})(?::\d+){1,2}|(?<=\.[a-z]{3})(?::\d+){1,2}|\(\d+,\d+\)|\bline \d+"
-    r"|\b0x[\da-f]+\b|\b(?=[a-f-]*\d)[\da-f][\da-f-]{6,}\b|\b\d{4}-\d\d-\d\d(?:[T ][\d:.,]+Z?)?|\b[\d.]+ ?m?s\b",
+    r"(?:(?<=\.[a-z])|(?<=\.[a-z]{2})|(?<=\.[a-z]{3})|(?<=\.[a-z]{4}))(?::\d+){1,2}|\(\d+,\d+\)|\bline \d+"
+    r"|\b0x[\da-f]+\b|\b(?=[a-f-]*\d)[\da-f][\da-f-]{6,}\b"
+    r"|\b\d{4}-\d\d-\d\d(?:[T ][\d:.,]+Z?)?|\b[\d.]+ ?m?s\b",
     re.I,
 )
 #: A line of a stack, a ruler, or the host's own remark on the exit code.
@@ -41,6 +44,14 @@ def telling_lines(output: str) -> list[str]:
         lines = [line for line in said if _TELLS_OF_FAILURE.search(line)] or said
     distinct = list(dict.fromkeys(map(_lasting, _at_the_ends(lines, 10 * _MOST_LINES))))
     return _at_the_ends([line for line in distinct if line], _MOST_LINES)
+
+
+def is_a_description(text: str) -> bool:
+    """Whether it is a sentence or two, and not a program's message, which opens with a name and a colon."""
+    text = text.strip()
+    if len(text) > _DESCRIPTION_CHARS or text.count("\n") > 1 or _OPENS_AS_A_MESSAGE.match(text):
+        return False
+    return len(text.split()) >= _LEAST_WORDS_OF_A_SENTENCE
 
 
 def _lasting(line: str) -> str:
