@@ -56,7 +56,7 @@ def test_a_project_given_twice_is_not_held_out_against_itself(tmp_path):
 
 
 def test_a_history_without_answers_says_so(project):
-    assert run(project.root).stdout.count("nothing to learn from") == 2
+    assert run(project.root).stdout.count("nothing to learn from") == 3
 
 
 def test_a_folder_without_a_history_is_refused(tmp_path):

@@ -50,6 +50,7 @@ _SEPARATOR = re.compile(r"[*_~`\]]*(?: ?[:：.)(\[|—–]| -+ |$)")
 _NEW_SENTENCE = re.compile(r" [A-Z`]")
 
 #: `**Name:**` or `**Name**:`.
+_EMPHASIS = re.compile(r"(?P<code>`[^`\n]{1,200}`|__\w{1,40}__\.py\b)|\*\*|__")
 _FIELD = re.compile(r"(?:\*\*|__)([^*:]{1,30}?)(?::(?:\*\*|__)|(?:\*\*|__) ?:)[ \t]*")
 #: All in bold, or a phrase that ends in a colon.
 _CAPTION = re.compile(r"\*\*[^*]+\*\*:?|[^.`]+[:：]\**")
@@ -102,8 +103,8 @@ def defined_label(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """A heading or a label without its emphasis."""
-    return re.sub(r"\*\*|__", "", text).strip(" :*")
+    """A heading or a label without its emphasis. A code span and a name such as `__init__.py` stay whole."""
+    return _EMPHASIS.sub(lambda found: found["code"] or "", text).strip(" :*")
 
 
 def fields_of(text: str) -> dict[str, str]:

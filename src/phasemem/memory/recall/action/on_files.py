@@ -1,44 +1,28 @@
 """For whoever opens a file or reviews a change: what broke there, and what binds it."""
 
-import math
 import posixpath
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.history.files import Files
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.history.recurrence import what_went_wrong
-from phasemem.memory.ranking import worth
 from phasemem.memory.ranking.packing import Entry
+from phasemem.memory.recall.action import file_worth
 from phasemem.memory.recall.action.page import BINDING, TROUBLE
-from phasemem.memory.recall.action.record import Record, is_of_surroundings, is_trouble
+from phasemem.memory.recall.action.record import Record, is_trouble
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Item
-from phasemem.planning.syntax import prose
 from phasemem.text import quoting
 
 #: One file's paths from the project's root: the present one, then those that it had.
 Paths = Sequence[str]
 
-#: Something was left out and then added, which cannot happen to it again.
-_OMISSION = re.compile(
-    r"\b(?:did(?: not|n't)|does(?: not|n't)|not yet) exist|\b(?:was|were) missing|^\W*(?:missing|added|updated?)\b",
-    re.I,
-)
-_TEST_FILE = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)test_[^/]*$|[._-](?:test|spec)s?\.\w+$")
-#: What GSD's executor calls a bug, and a lack that it had to fill.
-_BUG_RULE = "1"
-_LACK_RULE = "2"
 #: A fault or a decision that is worth less is left out; and one that is worth this much, said unasked.
-_LEAST_WORTH = 1.0
+_LEAST_WORTH = 1.4
 _IMPORTANT = 2.2
 _MOST_UNASKED = 3
-#: A text that names a file later than this only mentions it in passing.
-_OPENING_CHARS = 250
 _PATH_CHARS = 60
 
 
@@ -108,38 +92,11 @@ def _found(view: Knowledge, paths: Paths) -> tuple[list[_Found], list[_Found]]:
         # The later of two that are otherwise equal is likelier to be true of the file still.
         recency = view.place_of(item) / (len(view.phases) + 1) / 2
         if is_trouble(item) and not item.valid_to:
-            faults.append(_Found(_worth_of_fault(item, paths[0], names) + recency, item, paths[0]))
+            faults.append(_Found(file_worth.of_fault(item, paths[0], names) + recency, item, paths[0]))
         elif record.binds(item):
-            decisions.append(_Found(_worth_of_decision(item, names) + recency, item, paths[0]))
+            decisions.append(_Found(file_worth.of_decision(item, paths[0], names) + recency, item, paths[0]))
     return _worthiest(faults), _worthiest(decisions)
 
 
 def _worthiest(found: list[_Found]) -> list[_Found]:
     return sorted((each for each in found if each.worth >= _LEAST_WORTH), key=_lateness)
-
-
-def _worth_of_fault(fault: Item, path: str, names: Collection[str]) -> float:
-    detail = fault.detail
-    told = what_went_wrong(fault)
-    is_named = any(name in told for name in names)
-    is_listed = any(posixpath.basename(each) in names for each in detail.get("files", ()))
-    code_files = [each for each in detail.get("files", ()) if not _TEST_FILE.search(each)]
-    is_reported = fault.artifact != DrawerKind.SUMMARY or detail.get("is_task")
-
-    value = 1.0 * is_listed + 0.6 * is_named + 0.3 * (fault.kind == ItemKind.PROBLEM)
-    value += 1.0 if is_reported else 0.6 * (detail.get("rule") == _BUG_RULE)
-    # A fix of many files says little of each, and a test is seldom where a fault lay.
-    value -= 0.5 * math.log(max(len(code_files), 1))
-    value -= 1.0 * bool(code_files and _TEST_FILE.search(path))
-    value -= 0.5 * bool(_TEST_FILE.search(path))
-    value -= 1.2 * (worth.is_about_tooling(fault) or worth.ended_with_its_phase(fault))
-    value -= 0.3 * is_of_surroundings(fault)
-    value -= 0.8 * (not is_reported and (detail.get("rule") == _LACK_RULE or bool(_OMISSION.search(told))))
-    return value - 0.5 * (detail.get("severity") == "info")
-
-
-def _worth_of_decision(decision: Item, names: Collection[str]) -> float:
-    is_its_subject = any(name in decision.text[:_OPENING_CHARS] for name in names)
-    is_deliberate = worth.is_settled_by_a_person(decision) or decision.kind == ItemKind.NOTE
-    others = len(prose.file_paths(decision.text)) - 1
-    return 0.4 + 0.8 * is_its_subject + 0.8 * is_deliberate - 0.4 * math.log1p(max(others, 0))

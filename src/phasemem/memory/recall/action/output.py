@@ -21,15 +21,17 @@ _CHANGING = re.compile(
     r"|\b\d{4}-\d\d-\d\d(?:[T ][\d:.,]+Z?)?|\b[\d.]+ ?m?s\b",
     re.I,
 )
+#: One message over three lines: what failed, the name of a field, and its indented fault.
+_NAME_ON_ITS_OWN_LINE = re.compile(r"\r?\n(?:E {3})?([A-Za-z_][\w.]{1,80})\r?\nE? {2,8}(?=\w)")
 #: A line of a stack, a ruler, or the host's own remark on the exit code.
 _FRAME = re.compile(
     r"\s*(?:File \"|at \S|Traceback \(|\d+: +(?:0x|\w+::)|[\W\d_]*$|(?:Command exited with|Exit) code|note: run with"
     r"|During handling|The above exception|Node\.js v|make(?:\[\d+\])?: \*\*\*)"
 )
 _TELLS_OF_FAILURE = re.compile(
-    r"(?i:error|exception|fail|fatal|panic|cannot|can't|couldn't|could not|unable|not found|no such|denied|refused|invalid"
-    r"|missing|unexpected|undefined|unused|timed? ?out|required|not installed|modified by|warning|错误|失败|erro\b)"
-    r"|^E {2,}|\b[A-Z]{1,4}\d{3,5}\b|\bE[A-Z]{4,}\b"
+    r"(?i:error|exception|fail|fatal|panic|cannot|can't|couldn't|could not|unable|not found|no such|denied|refused"
+    r"|invalid|missing|unexpected|undefined|unused|timed? ?out|required|not installed|modified by|warning"
+    r"|错误|失败|erro\b)|^E {2,}|\b[A-Z]{1,4}\d{3,5}\b|\bE[A-Z]{4,}\b"
 )
 
 
@@ -37,7 +39,7 @@ def telling_lines(output: str) -> list[str]:
     """The lines that say what went wrong. In a long output those are the first few and the last few."""
     if len(output) > MOST_CHARS:
         output = f"{output[: MOST_CHARS // 2]}\n{output[-MOST_CHARS // 2 :]}"
-    text = typography.plain(_COLOUR.sub("", output))
+    text = _NAME_ON_ITS_OWN_LINE.sub(r" \1 ", typography.plain(_COLOUR.sub("", output)))
     lines = [line[:_LINE_CHARS] for line in text.splitlines() if line.strip()]
     if len(lines) > 2 or len(text) > _DESCRIPTION_CHARS:
         said = [line for line in lines if not _FRAME.match(line[:40])]

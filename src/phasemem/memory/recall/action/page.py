@@ -7,6 +7,7 @@ from typing import NamedTuple
 from phasemem import guard
 from phasemem.memory.ranking import packing
 from phasemem.memory.ranking.packing import Entry, Sections, Turn
+from phasemem.memory.recall.action.record import is_a_trap
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Recall
 from phasemem.text import quoting
@@ -38,7 +39,10 @@ def as_recall(
     heading = quoting.excerpt(guard.printable(title), _TITLE_CHARS)
 
     def render(chosen: Sections) -> str:
-        return renderer(title=heading, trouble=chosen.get(TROUBLE, []), binding=chosen.get(BINDING, []))
+        troubles = chosen.get(TROUBLE, [])
+        traps = [entry for entry in troubles if occasion is Occasion.PLAN and is_a_trap(entry.item)]
+        others = [entry for entry in troubles if entry not in traps]
+        return renderer(title=heading, trouble=others, traps=traps, binding=chosen.get(BINDING, []))
 
     room = occasion.value
     turns = [Turn(TROUBLE, room.share_of_trouble), Turn(BINDING, 1), Turn(TROUBLE, 1)]

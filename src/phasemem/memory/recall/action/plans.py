@@ -18,7 +18,7 @@ from phasemem.memory.ranking import weights, worth
 from phasemem.memory.ranking.packing import Entry
 from phasemem.memory.recall.action import work
 from phasemem.memory.recall.action.page import BINDING, TROUBLE
-from phasemem.memory.recall.action.record import FOUND_AFTERWARDS, Record, is_of_surroundings
+from phasemem.memory.recall.action.record import FOUND_AFTERWARDS, Record, is_a_trap, is_of_surroundings
 from phasemem.model import Item, Phase
 from phasemem.planning.syntax import references
 from phasemem.text.code_names import names_in
@@ -158,7 +158,7 @@ class _Plan:
             said.append(f"the plan runs {', '.join(tools[:_MOST_NAMED])}")
         if names := self._shared_names(item):
             said.append(f"both name {', '.join(names[:_MOST_NAMED])}")
-        if not said and (worth.is_about_tooling(item) or is_of_surroundings(item)):
+        if not said and is_a_trap(item):
             said.append("it is a trap of the project's tools")
         shared = sorted(terms(item.text) & self._words, key=lambda stem: (-self._record.kin.rarity(stem), stem))
         return "; ".join(said) or f"both have the words {', '.join(self._work.words[s] for s in shared[:_MOST_NAMED])}"

@@ -37,6 +37,11 @@ def is_of_surroundings(trouble: Item) -> bool:
     return bool(_SURROUNDINGS.search(what_went_wrong(trouble)))
 
 
+def is_a_trap(trouble: Item) -> bool:
+    """Whether it is with the project's tools, and not with its code."""
+    return worth.is_about_tooling(trouble) or is_of_surroundings(trouble)
+
+
 class Record:
     """Get it with `view.derived(Record)`."""
 

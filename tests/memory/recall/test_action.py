@@ -1,0 +1,203 @@
+"""Recall for a plan, a file, an error and a change."""
+
+import os
+
+import pytest
+from kit import texts, tree
+from palace_kit import SECRET, call, section
+
+from phasemem.errors import NotFound, Refused, UsageError
+
+TOTALS = "src/billing/totals.py"
+ROUNDING = ("Totals were off by a cent", "Tax was rounded on each line and again on the total", "Round once", TOTALS)
+SETTINGS = (
+    "Tests need SECRET_KEY",
+    "In a worktree `pytest` failed with `ValidationError: SECRET_KEY Field required`, since `.env` is not there",
+    "Export SECRET_KEY before the run",
+)
+UNUSED = ("Unused import", "`ruff check` failed with F401 on `decimal`", "Removed it", "src/billing/tax.py")
+PHOTOS = ("Photos were sideways", "The EXIF orientation was ignored", "Transpose on upload", "web/photos.ts")
+CENTS = f"`{TOTALS}` never uses a float: amounts are whole cents"
+
+TRACE = """\x1b[31mTraceback (most recent call last):\x1b[0m
+  File "/home/ci/work/{folder}/src/shop/main.py", line {line}, in <module>
+    settings = Settings()
+  File "/opt/venv/lib/python3.12/site-packages/pydantic/main.py", line 214, in __init__
+pydantic_core._pydantic_core.ValidationError: 1 validation error for Settings
+SECRET_KEY
+  \x1b[1mField required\x1b[0m [type=missing, input_value={{}}] at 0x{address}
+"""
+
+
+@pytest.fixture
+def shop(project):
+    project.phase("01-billing", CENTS, "Photos are square", date="2026-01-01")
+    project.finish("01-billing", "Billing", problems=[ROUNDING, SETTINGS, UNUSED, PHOTOS], date="2026-01-02")
+    project.phase("02-invoices", "Invoices have no gaps", date="2026-02-01")
+    return project
+
+
+def invoice_plan(shop):
+    body = "Sum the whole cents of each line, with no float.\n<verify>uv run pytest && ruff check</verify>"
+    return shop.plan("02-invoices", "Add the tax to an invoice's total", files=[TOTALS], body=body)
+
+
+def recall(shop, **asked):
+    return call(shop, "recall", **asked)
+
+
+def test_a_plan_gets_its_files_faults_its_tools_traps_and_what_binds_it(shop):
+    found = recall(shop, plan=invoice_plan(shop))
+    assert "off by a cent" in section(found.text, "Went wrong before")
+    assert "SECRET_KEY" in section(found.text, "Traps of the tools")
+    assert "F401" in section(found.text, "Traps of the tools")
+    assert "whole cents" in section(found.text, "Still stands")
+    assert "Photos" not in found.text
+    assert f"the plan changes {TOTALS}" in "".join(found.reasons.values())
+    assert "the plan runs pytest" in "".join(found.reasons.values())
+
+
+def test_a_plan_is_not_told_of_its_own_summary_or_of_later_phases(shop):
+    source = invoice_plan(shop)
+    shop.finish("02-invoices", problems=[("Total overflowed", "The tax total was too wide", "Widen", TOTALS)])
+    shop.phase("03-credits", f"`{TOTALS}` must sum the credit lines in whole cents", date="2026-04-01")
+    found = recall(shop, plan=source)
+    assert "off by a cent" in found.text
+    assert "overflowed" not in found.text
+    assert "credit" not in found.text
+
+
+def test_trouble_that_came_back_is_one_entry_with_its_count(shop):
+    shop.finish("02-invoices", problems=[SETTINGS])
+    shop.phase("03-credits", "Credits are lines", date="2026-04-01")
+    source = shop.plan("03-credits", "Add credits", files=["src/credits.py"], body="<verify>pytest</verify>")
+    text = recall(shop, plan=source).text
+    assert text.count("Tests need SECRET_KEY") == 1
+    assert "(Met 2 times)" in text
+
+
+@pytest.mark.parametrize("typed", [TOTALS, f"./{TOTALS}", "absolute"])
+def test_a_file_gets_what_broke_there_and_what_binds_it(shop, typed, monkeypatch):
+    monkeypatch.chdir(shop.root)
+    found = recall(shop, file=shop.root / TOTALS if typed == "absolute" else typed)
+    assert [item.kind for item in found.items] == ["problem", "decision"]
+    assert "off by a cent" in section(found.text, "Went wrong before")
+    assert "whole cents" in section(found.text, "Still stands")
+
+
+@pytest.mark.parametrize("path", ["src/billing/tax.py", "other/totals.py", "src/new.py"])
+def test_a_lint_chore_a_namesake_and_a_new_file_get_silence(shop, path):
+    found = recall(shop, file=shop.root / path)
+    assert (found.status, found.text, found.items) == ("ok", "", ())
+
+
+def test_a_decision_that_only_takes_a_file_as_its_model_is_left_out(shop):
+    shop.phase("03-credits", f"Credits are parsed directly, consistent with `{TOTALS}`", date="2026-04-01")
+    assert "Credits" not in recall(shop, file=shop.root / TOTALS).text
+
+
+def test_a_title_keeps_the_underscores_of_a_files_name(shop):
+    shop.finish("02-invoices", problems=[("Cycle in __init__.py", "It imported itself", "Moved", "src/__init__.py")])
+    assert "Cycle in __init__.py" in texts(recall(shop, file=shop.root / "src/__init__.py"))[0]
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_raw_output_is_recognised_whatever_its_paths_lines_and_colours(shop, request, has_model):
+    if has_model:
+        request.getfixturevalue("model")
+    first = recall(shop, error=TRACE.format(folder="a1", line=12, address="7f3a9c"))
+    assert "Fix: Export SECRET_KEY before the run" in first.text
+    assert len(first.items) == 1
+    assert recall(shop, error=TRACE.format(folder="b2", line=907, address="55d1e0")).text == first.text
+
+
+def test_an_errors_code_is_enough(shop):
+    found = recall(shop, error="src/cart.py:3:8: F401 [*] `os` imported but unused\nFound 1 error.")
+    assert list(found.reasons.values()) == ["both have the code F401"]
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_an_error_of_another_cause_gets_silence(shop, request, has_model):
+    if has_model:
+        request.getfixturevalue("model")
+    others = [
+        'Traceback (most recent call last):\n  File "a.py", line 1\nZeroDivisionError: division by zero',
+        "fatal: not a git repository (or any of the parent directories): .git",
+        "error: tests failed\nExit code 1",
+        "",
+    ]
+    assert [recall(shop, error=output).text for output in others] == [""] * len(others)
+
+
+def test_an_errors_text_is_neither_stored_nor_repeated(shop, home):
+    done = shop.run("recall", "--error", "-", "--json", input=f"F401 unused in {SECRET}\n\xff".encode("latin-1"))
+    assert b"Removed it" in done.stdout
+    assert SECRET.encode() not in done.stdout + done.stderr
+    assert not any(SECRET.encode() in content for content in tree(home).values() if content)
+
+
+def test_the_end_of_a_huge_output_is_read(shop):
+    assert "F401" in recall(shop, error="collecting\n" * 300_000 + "a.py:1:1: F401 unused").text
+
+
+def test_a_change_gets_the_record_of_committed_uncommitted_and_renamed_files(shop):
+    for path in (TOTALS, "web/photos.ts"):
+        (shop.root / path).parent.mkdir(parents=True)
+        (shop.root / path).write_text(f"# {path}\n" * 20)
+    shop.commit()
+    shop.git("tag", "start")
+    assert recall(shop, diff="start").text == ""
+
+    shop.git("mv", TOTALS, "src/billing/sums.py")
+    shop.commit()
+    (shop.root / "web/photos.ts").write_text("changed")
+    text = recall(shop, diff="start").text
+    assert "src/billing/sums.py: Totals were off by a cent" in text
+    assert "web/photos.ts: Photos were sideways" in text
+    assert "whole cents" in section(text, "Still stands")
+
+
+def test_an_ended_decision_is_never_offered(shop):
+    source = invoice_plan(shop)
+    [old] = [item for item in recall(shop, file=shop.root / TOTALS).items if item.kind == "decision"]
+    assert shop.run("supersede", old.id, "--withdraw").returncode == 0
+    assert "whole cents" not in recall(shop, file=shop.root / TOTALS).text + recall(shop, plan=source).text
+
+
+def test_each_keeps_to_its_limit_and_writes_no_file(shop):
+    subjects = "tax fee tip levy toll duty rent wage fare bonus refund credit coupon rebate deposit margin".split()
+    faults = [
+        (f"The {name} was lost", f"F401 hid that {f'{name}_sum {name}_rate {name}_code ' * 9}", f"Kept {name}", TOTALS)
+        for name in subjects
+    ]
+    shop.finish("01-billing", problems=faults, date="2026-01-02")
+    source = shop.plan("02-invoices", " ".join(f"{name}_sum {name}_rate lost" for name in subjects), files=[TOTALS])
+    before = tree(shop.root)
+    assert 2500 < len(recall(shop, plan=source).text) <= 4000
+    assert 1000 < len(recall(shop, file=shop.root / TOTALS).text) <= 1500
+    assert len(recall(shop, error="a.py:1:1: F401 unused").items) == 3
+    assert tree(shop.root) == before
+
+
+@pytest.mark.parametrize(
+    ("asked", "error", "words"),
+    [
+        ({"plan": ".planning/phases/02-invoices/02-09-PLAN.md"}, NotFound, "there is no file"),
+        ({"plan": ".planning/phases"}, UsageError, "is a folder"),
+        ({"file": os.path.join("..", "elsewhere.py")}, Refused, "outside the project"),
+        ({"file": " "}, UsageError, "give a file's path"),
+        ({"diff": "no-such-branch"}, NotFound, "no such commit"),
+        ({"diff": "--output=x"}, NotFound, "no such commit"),
+        ({"file": TOTALS, "error": "F401"}, UsageError, "one of"),
+    ],
+)
+def test_bad_input_is_named(shop, monkeypatch, asked, error, words):
+    shop.commit()
+    monkeypatch.chdir(shop.root)
+    with pytest.raises(error, match=words):
+        recall(shop, **asked)
+
+
+def test_the_command_prints_nothing_when_nothing_is_relevant(shop):
+    done = shop.run("recall", "--file", "src/new.py")
+    assert (done.returncode, done.stdout) == (0, b"")
