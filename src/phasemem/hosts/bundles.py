@@ -18,7 +18,7 @@ Bundle = dict[str, str]
 PROGRAM = [sys.executable, "-P", "-m", "phasemem"]
 #: A call in a prompt, at the start of a line or after a backtick: `PATH="$PATH:$HOME/.local/bin" phasemem recall`.
 #: As written it also looks where pipx and uv put programs, for a plugin that nobody rewrites.
-_CALL = re.compile(r'(?m)(?P<before>^ *|`)(?:PATH="\$PATH:\$HOME/\.local/bin" )?phasemem(?= [a-z-])')
+_CALL = re.compile(r'(?m)(?P<before>^ *|`)(?:PATH="\$PATH:\$HOME/\.local/bin" )?phasemem(?= [a-z"-])')
 
 
 def asset_files(*folders: str) -> Bundle:
@@ -36,7 +36,7 @@ def prompts(*folders: str, program: list[str] = PROGRAM) -> Bundle:
     command = shlex.join(word.replace(os.sep, "/") for word in program)
     files = asset_files(*folders)
     for name, text in files.items():
-        if name.endswith(".md"):
+        if name.endswith((".md", ".sh")):
             files[name] = _CALL.sub(lambda call: call["before"] + command, text)
     return files
 

@@ -35,6 +35,17 @@ class HostModule(Protocol):
 
 
 @runtime_checkable
+class ProjectModule(HostModule, Protocol):
+    """A host that has more to put in a project's own settings than the switch."""
+
+    def after_switch(self, changes: Changes) -> None:
+        """Called by its own install, once the project's hooks are on."""
+
+    def after_init(self, changes: Changes) -> None:
+        """Called by `init`, whether or not the host is installed."""
+
+
+@runtime_checkable
 class ConversationModule(HostModule, Protocol):
     """A host whose row says `has_conversations`."""
 

@@ -29,6 +29,8 @@ class Receipt:
     switches: dict[str, str]
     #: The phasemem that the install calls. Empty where the receipt does not say.
     program: list[str]
+    #: The project, in the receipt of its roles. Empty in any other.
+    root: str
 
     @classmethod
     def load(cls, path: Path) -> "Receipt":
@@ -41,6 +43,7 @@ class Receipt:
             folders=stored.get("folders", []),
             switches=stored.get("switches", {}),
             program=stored.get("program", []),
+            root=stored.get("root", ""),
         )
 
     def save(self) -> None:
@@ -50,6 +53,7 @@ class Receipt:
             "folders": sorted(set(self.folders)),
             "switches": self.switches,
             "program": self.program,
+            "root": self.root,
         }
         make_private_folder(str(self.path.parent))
         write_atomically(str(self.path), json.dumps(stored), 0o600)

@@ -8,8 +8,10 @@ from phasemem import config
 from phasemem.checkout.repository import GitFailed, Repository
 from phasemem.config import pi_config
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError
-from phasemem.hosts import exclude, switch, table, worktree
+from phasemem.hosts import agreement, exclude, switch, table, worktree
 from phasemem.hosts.changes import Changes
+from phasemem.hosts.gsd import roles
+from phasemem.hosts.interface import ProjectModule
 from phasemem.memory.checks.review.backlog import backlog
 from phasemem.memory.wing.opening import TUNNELS
 from phasemem.model import Backlog, Synced
@@ -56,9 +58,13 @@ class Installing(Filing):
             switch.switch_on(changes, **self._wing_from_flags())
             if pi_config.trust():
                 switch.create_pi_settings(changes)
+            for module in map(table.module_of, table.BY_NAME):
+                if isinstance(module, ProjectModule):
+                    module.after_init(changes)
+            agreement.give(self.project)
         except OSError as error:
             raise PhasememError(f"cannot write the project's settings: {error.strerror}") from None
-        return Initialised(wing=wing, changed=changes.changed, synced=self._sync())
+        return Initialised(wing=wing, changed=list(dict.fromkeys(changes.changed)), synced=self._sync())
 
     def install(self, host: str, *, everywhere: bool = False, dry_run: bool = False) -> Installed:
         """Install into a host, such as `gsd`, switch this project's hooks on, and file its history."""
@@ -140,10 +146,15 @@ class Installing(Filing):
 
 
 def _install(changes: Changes) -> None:
-    table.module_of(changes.host).install(changes)
+    module = table.module_of(changes.host)
+    module.install(changes)
     # A global install may be run from a folder that is no project.
     if not changes.is_global or os.path.isdir(changes.project.planning):
         switch.switch_on(changes)
+        if isinstance(module, ProjectModule):
+            module.after_switch(changes)
+        if not changes.dry_run:
+            agreement.give(changes.project)
     exclude.keep_out(changes)
 
 
@@ -170,6 +181,9 @@ def _next_steps(changes: Changes) -> list[str]:
     settings = changes.shown(switch.settings_file(changes))
     if settings in changes.changed and _is_in_git(changes, settings):
         steps.append(f"Commit {settings}: GSD runs hooks only in worktrees and clones that have its switch.")
+    skills = changes.shown(roles.folder(changes.project))
+    if any(name.startswith(skills) for name in changes.changed) and _is_in_git(changes, settings):
+        steps.append(f"Commit {skills} too: the settings name those files, and GSD warns where they are missing.")
     steps += table.module_of(changes.host).next_steps(changes.project)
     steps.append("Run phasemem doctor if memory seems to be missing.")
     return steps

@@ -11,7 +11,7 @@ from phasemem.checkout.project import Project
 from phasemem.errors import NotFound
 from phasemem.hosts.bundles import PROGRAM, prompts
 from phasemem.hosts.changes import GSD_LEDGER, Changes
-from phasemem.hosts.gsd import capability, runtimes, tools
+from phasemem.hosts.gsd import capability, roles, runtimes, tools
 from phasemem.hosts.receipt import Receipt
 
 
@@ -32,7 +32,20 @@ def install(changes: Changes) -> None:
         changes.notes += tools.clashes(gsd, project)
 
 
+def after_switch(changes: Changes) -> None:
+    if os.path.isdir(changes.project.planning):
+        roles.give(changes)
+
+
+def after_init(changes: Changes) -> None:
+    """A global install reaches a project's roles only now, since they are named in the project's own settings."""
+    if _global_receipt(changes).path.exists():
+        after_switch(changes)
+
+
 def uninstall(changes: Changes) -> None:
+    for root in _roots_left_unserved(changes):
+        roles.take_back(changes, root)
     shared = _shared_part(changes)
     was_installed = changes.receipt.path.exists()
     trusts_project = changes.project.root in changes.receipt.switches
@@ -94,7 +107,16 @@ def _shared_part(changes: Changes) -> Changes:
 def _global_receipt(changes: Changes) -> Receipt:
     if changes.is_global:
         return changes.receipt
-    return Changes(changes.host, changes.project, is_global=True, dry_run=True).receipt
+    return Changes("gsd", changes.project, is_global=True, dry_run=True).receipt
+
+
+def _roots_left_unserved(changes: Changes) -> list[str]:
+    """The projects whose roles no install needs once this one has gone."""
+    served = {root for other in changes.other_installs() for root in other.switches}
+    given = roles.roots(changes)
+    if not changes.is_global:
+        given = [root for root in given if root == changes.project.root]
+    return [root for root in given if root not in served]
 
 
 def _install_shared(shared: Changes, gsd: list[str], program: list[str]) -> None:

@@ -11,7 +11,7 @@ from phasemem.checkout.repository import Repository
 from phasemem.errors import NotFound, PhasememError
 from phasemem.hosts.bundles import prompts
 from phasemem.hosts.changes import Changes
-from phasemem.hosts.gsd import capability, tools
+from phasemem.hosts.gsd import capability, roles, tools
 from phasemem.hosts.gsd.runtimes import Runtime
 
 _REMEDY = "run phasemem install gsd"
@@ -88,7 +88,17 @@ def _faults(project: Project, base: Path) -> list[str]:
     for runtime in tools.runtimes_of(project):
         if missing := _missing_parts(runtime, project):
             faults.append(f"{runtime.name} lacks our {' and '.join(missing)} in this checkout; {_REMEDY}")
-    return faults
+    return faults + _role_faults(project)
+
+
+def _role_faults(project: Project) -> list[str]:
+    if agents := roles.lacking(project):
+        where = ", and add our skills to any agent_skills of this workstream's own" if project.workstream else ""
+        return [f"agent_skills gives no memory to {', '.join(agents)} in this checkout; {_REMEDY}{where}"]
+    if roles.are_left_out_of_git(project):
+        skills = project.relative(str(roles.folder(project)))
+        return [f"git lacks {skills}, so the roles have no memory in a worktree or a clone; commit it"]
+    return []
 
 
 def _missing_parts(runtime: Runtime, project: Project) -> list[str]:
