@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from phasemem import __version__, config
 from phasemem.cli import commands
 from phasemem.config.settings import USER_ONLY, Settings
+from phasemem.ipc import tool_link
 from phasemem.ipc.wire import EVENTS, POINTS
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -23,6 +24,11 @@ CLAUDE_EVENTS = {
     "Stop": "session:stop",
     "PreCompact": "session:compact",
     "SessionEnd": "session:end",
+}
+#: The events of a tool's use, each with the tool and our point.
+CLAUDE_TOOL_EVENTS = {
+    "PostToolUse": ("Read", tool_link.READ),
+    "PostToolUseFailure": ("Bash", tool_link.ERROR),
 }
 #: Claude Code waits this much longer than a hook allows itself, so that the hook is the one to give up.
 CLAUDE_MARGIN_S = 5
@@ -157,11 +163,16 @@ def claude_plugin() -> dict[str, object]:
 def claude_hooks() -> dict[str, object]:
     hooks = {}
     for name, event in CLAUDE_EVENTS.items():
-        timeout_s = int(EVENTS[event]) + CLAUDE_MARGIN_S
-        # With `args`, Claude Code starts the program itself, and needs no shell.
-        hook = {"type": "command", "command": "phasemem", "args": ["hook", event], "timeout": timeout_s}
-        hooks[name] = [{"hooks": [hook]}]
+        hooks[name] = [{"hooks": [claude_hook(event, EVENTS[event])]}]
+    for name, (tool, point) in CLAUDE_TOOL_EVENTS.items():
+        hooks[name] = [{"matcher": tool, "hooks": [claude_hook(point, tool_link.LONGEST_S)]}]
     return {"hooks": hooks}
+
+
+def claude_hook(point: str, longest_s: float) -> dict[str, object]:
+    timeout_s = int(longest_s) + CLAUDE_MARGIN_S
+    # With `args`, Claude Code starts the program itself, and needs no shell.
+    return {"type": "command", "command": "phasemem", "args": ["hook", point], "timeout": timeout_s}
 
 
 def pi_package() -> dict[str, object]:

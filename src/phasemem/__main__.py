@@ -30,6 +30,10 @@ def main() -> int:
 
 def _run_hook(arguments: list[str]) -> int:
     try:
+        from phasemem.ipc import tool_link
+
+        if point := tool_link.point_in(arguments):
+            return tool_link.main(point, arguments)
         from phasemem import hook
     except Exception as error:  # noqa: BLE001 - a broken install must not fail a phase
         print(f"phasemem: hook skipped: the install is broken ({error})", file=sys.stderr)

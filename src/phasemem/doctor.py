@@ -14,7 +14,7 @@ from phasemem.config import settings
 from phasemem.deadline import Deadline
 from phasemem.embedding import packages
 from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememError
-from phasemem.hosts import worktree
+from phasemem.hosts import tool_health, worktree
 from phasemem.hosts.gsd import gsd_health
 from phasemem.ledger.database import FILE_NAME
 from phasemem.ledger.store import FORMAT_VERSION
@@ -46,7 +46,7 @@ class Check:
 
 def examine(opening: Opening, status: Status) -> list[Check]:
     """To check something more, write a function like those below and add it here."""
-    parts = (_project, _settings, _loop, _palace, _model, _language, _hub, _mempalace, _artifacts, _skips)
+    parts = (_project, _settings, _loop, _tool_hooks, _palace, _model, _language, _hub, _mempalace, _artifacts, _skips)
     return [check for part in parts for check in part(opening, status)]
 
 
@@ -89,6 +89,22 @@ def _loop(opening: Opening, status: Status) -> Iterator[Check]:
         yield Check("gsd", "ok", "the capability is installed")
     for fault in (*health.faults, *health.clashes):
         yield Check("gsd", "warn", fault)
+
+
+def _tool_hooks(opening: Opening, status: Status) -> Iterator[Check]:
+    """Whether Claude Code and Pi are told of a file or an error unasked."""
+    is_wanted = opening.settings.recall_on_read or opening.settings.recall_on_error
+    if not is_wanted or _switched_off(opening):
+        return
+    if not tool_health.hosts_serving(opening.project):
+        return
+    faults = tool_health.faults(opening.project)
+    if not opening.settings.hub:
+        yield Check("tools", "ok", "silent, since they need the hub and it is off")
+    elif not faults:
+        yield Check("tools", "ok", "on, while the hub runs")
+    for fault in faults:
+        yield Check("tools", "warn", fault)
 
 
 def _switched_off(opening: Opening) -> str:

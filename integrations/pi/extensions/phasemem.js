@@ -11,6 +11,7 @@ const TOOL_MS = 60_000;
 const COMMAND_MS = 900_000;
 // A hook stops itself at its deadline. This is for a program that hangs before it gets that far.
 const EVENT_MS = 35_000;
+const AFTER_TOOL_MS = 3000;
 const TEXT_CHARS = 6000;
 const RESULT_CHARS = 24_000;
 
@@ -137,6 +138,18 @@ function withWakeUp(context, systemPrompt, options) {
   return {};
 }
 
+// The hook for a tool's result, and what to tell it, in the shape that Claude Code gives. Most results have none.
+function hookAfter({ toolName, input, content, isError }) {
+  if (toolName === "read" && !isError && typeof input?.path === "string") {
+    // Pi's own tool drops the @ that a model copies from a prompt.
+    return { point: "tool:read", payload: { tool_input: { file_path: input.path.replace(/^@/, "") } } };
+  }
+  if (toolName === "bash" && isError) {
+    return { point: "tool:error", payload: { error: content.map((part) => part.text ?? "").join("\n") } };
+  }
+  return undefined;
+}
+
 export default function phasemem(pi) {
   let session = {};
   let messages = 0;
@@ -145,9 +158,11 @@ export default function phasemem(pi) {
   // A start that was skipped, say at its deadline, must not cost the conversation its handoff.
   const isOn = () => session.tools && session.status !== "disabled";
 
-  async function event(name, ctx, payload = {}) {
+  const event = (name, ctx, payload) => hook(`session:${name}`, ctx, payload, EVENT_MS);
+
+  async function hook(point, ctx, payload, timeout) {
     const input = JSON.stringify({ session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, ...payload });
-    const done = await run(["hook", `session:${name}`, "--host", "pi", "--json"], ctx, { input, timeout: EVENT_MS });
+    const done = await run(["hook", point, "--host", "pi", "--json"], ctx, { input, timeout });
     try {
       return JSON.parse(done.stdout);
     } catch {
@@ -227,6 +242,15 @@ export default function phasemem(pi) {
       ...(session.context && withWakeUp(session.context, systemPrompt, systemPromptOptions)),
       ...(content && { message: { customType: "phasemem", content, display: false } }),
     };
+  });
+
+  pi.on("tool_result", async (result, ctx) => {
+    const due = isOn() && !ctx.signal?.aborted && hookAfter(result);
+    if (!due) return undefined;
+    const { context } = await hook(due.point, ctx, due.payload, AFTER_TOOL_MS);
+    if (!context) return undefined;
+    // Pi drops `structuredContent` unless it is handed back.
+    return { content: [...result.content, { type: "text", text: context }], structuredContent: result.structuredContent };
   });
 
   pi.on("agent_end", async (_event, ctx) => {

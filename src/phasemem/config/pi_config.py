@@ -4,6 +4,10 @@ import os
 
 from phasemem.errors import SettingsError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 PI_FILE = ".pi/mempalace.json"
 #: The file's switches, and our name for each.
 _SWITCHES = {"readOnly": "read_only", "handoff": "handoff", "disabled": "disabled", "recall": "recall_each_turn"}
@@ -33,26 +37,26 @@ _MOST_ROOM_CHARS = 64
 _MOST_SHOWN_KEY_CHARS = 19
 
 
-def trust() -> str:
+def trust(variables: "Mapping[str, str]" = os.environ) -> str:
     """What Pi's extension says of the project, `trusted` or `untrusted`; empty outside Pi."""
-    return os.environ.get("_PHASEMEM_PI", "")
+    return variables.get("_PHASEMEM_PI", "")
 
 
-def from_environment() -> dict[str, object]:
+def from_environment(variables: "Mapping[str, str]" = os.environ) -> dict[str, object]:
     """A switch that is present decides, even when it is empty; whatever does not mean on is off."""
-    values: dict[str, object] = {key: os.environ.get(name) for key, name in ENVIRONMENT_VALUES.items()}
+    values: dict[str, object] = {key: variables.get(name) for key, name in ENVIRONMENT_VALUES.items()}
     if not str(values["rooms"] or "").strip(", "):
         del values["rooms"]
     for key, name in ENVIRONMENT_SWITCHES.items():
-        if name in os.environ:
-            values[key] = _is_on(name)
-    if _is_on(NO_REMINDERS):
+        if name in variables:
+            values[key] = _is_on(variables[name])
+    if _is_on(variables.get(NO_REMINDERS, "")):
         values["save_reminder_every"] = 0
     return values
 
 
-def _is_on(variable: str) -> bool:
-    return os.environ.get(variable, "").strip().lower() in ON
+def _is_on(value: str) -> bool:
+    return value.strip().lower() in ON
 
 
 def from_file(document: dict[str, object]) -> dict[str, object]:

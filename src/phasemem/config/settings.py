@@ -66,6 +66,14 @@ class Settings(BaseSettings):
         "A repository may only name one of its own.",
     )
     recall_each_turn: bool = Field(False, description="Recall on each prompt in Claude Code and Pi.")
+    recall_on_read: bool = Field(
+        True,
+        description="In Claude Code and Pi, tell an agent that reads a file what is important about it. "
+        "It takes effect once you run `phasemem init` or `install` in that repository.",
+    )
+    recall_on_error: bool = Field(
+        True, description="In the same way, tell an agent whose command fails how that trouble was fixed before."
+    )
     handoff: bool = Field(False, description="Write a handoff in the diary before a conversation is compacted.")
     save_reminder_every: int = Field(15, ge=0, description="Messages between Pi's reminders to save; 0 for none.")
     rooms: tuple[str, ...] = Field(

@@ -11,6 +11,10 @@ from phasemem.config.places import anchored
 from phasemem.errors import SettingsError, UsageError
 from phasemem.files import child
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 ENVIRONMENT_ALIASES = {
     **pi_config.ENVIRONMENT_SWITCHES,
     **pi_config.ENVIRONMENT_VALUES,
@@ -27,25 +31,26 @@ SETTING_FLAGS = {
 _VARIABLE_PREFIX = "PHASEMEM_"
 
 
-def collect(project: Project, flags: dict[str, object]) -> list[Layer]:
+def collect(project: Project, flags: dict[str, object], variables: "Mapping[str, str]" = os.environ) -> list[Layer]:
     """Every layer of settings, highest first. A file that cannot be read is a layer with an `error`."""
+    from_aliases = pi_config.from_environment(variables)
     given = [
         anchored(Layer(FLAGS, flags, trusted=True), None),
-        anchored(Layer("the environment", _own_variables(), trusted=True), project.root),
-        anchored(Layer("the environment (MEMPALACE_*)", pi_config.from_environment(), trusted=True), project.root),
+        anchored(Layer("the environment", _own_variables(variables), trusted=True), project.root),
+        anchored(Layer("the environment (MEMPALACE_*)", from_aliases, trusted=True), project.root),
     ]
-    for_project = [*_gsd_layers(project), *_pi_layers(project), *_users_project_layers(project)]
+    for_project = [*_gsd_layers(project), *_pi_layers(project, variables), *_users_project_layers(project)]
     files = [anchored(layer, project.root) for layer in for_project]
     files.append(anchored(_users_layer(), os.path.dirname(home.settings_file())))
     has_user_chosen_hub = any(layer.trusted and "hub" in layer.values for layer in (*given, *files))
-    if is_ci() and not has_user_chosen_hub:
+    if is_ci(variables) and not has_user_chosen_hub:
         # A repository's file may not leave a process behind on a build machine, so this outranks it.
         given.append(Layer("CI", {"hub": False}, trusted=True))
     return given + files
 
 
-def is_ci() -> bool:
-    return os.environ.get("CI", "").strip().lower() not in ("", *OFF)
+def is_ci(variables: "Mapping[str, str]" = os.environ) -> bool:
+    return variables.get("CI", "").strip().lower() not in ("", *OFF)
 
 
 def assignment(text: str) -> tuple[str, str]:
@@ -56,9 +61,9 @@ def assignment(text: str) -> tuple[str, str]:
     return key, value
 
 
-def _own_variables() -> dict[str, object]:
+def _own_variables(variables: "Mapping[str, str]") -> dict[str, object]:
     values: dict[str, object] = {}
-    for name, value in os.environ.items():
+    for name, value in variables.items():
         if name.upper().startswith(_VARIABLE_PREFIX):
             values[name[len(_VARIABLE_PREFIX) :]] = value
     values.pop("HOME", None)  # It says where the settings are, and is not one of them.
@@ -101,8 +106,8 @@ def _config_json_layers(project: Project, folder: str) -> list[Layer]:
     return [Layer(shown, code | ours, trusted=False), Layer(f"{shown} (mempalace.*)", theirs, trusted=False)]
 
 
-def _pi_layers(project: Project) -> list[Layer]:
-    if pi_config.trust() == "untrusted":
+def _pi_layers(project: Project, variables: "Mapping[str, str]") -> list[Layer]:
+    if pi_config.trust(variables) == "untrusted":
         return [Layer(pi_config.UNTRUSTED, {}, trusted=False)]
     shown = pi_config.PI_FILE
     path = os.path.join(project.root, shown)

@@ -24,9 +24,15 @@ class Desk:
     @contextlib.contextmanager
     def seat(self, patience: Deadline) -> Iterator[Warm]:
         """The warm state; or, when another request keeps it too long, a cold one."""
+        with self.warm_seat(patience) as warm:
+            yield warm or Warm(self._index, has_helper=True)
+
+    @contextlib.contextmanager
+    def warm_seat(self, patience: Deadline) -> Iterator[Warm | None]:
+        """The warm state; or None, when another request keeps it too long."""
         timeout_s = _FOR_EVER if patience.endless else patience.left_s
         if not self._lock.acquire(timeout=timeout_s):
-            yield Warm(self._index, has_helper=True)
+            yield None
             return
         try:
             yield self._warm

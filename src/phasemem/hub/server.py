@@ -18,6 +18,7 @@ from phasemem import __version__, log
 from phasemem.errors import PhasememError
 from phasemem.files import write_atomically
 from phasemem.hub.service import Service
+from phasemem.hub.tool_call import ToolCall
 from phasemem.ipc import hub_control, hub_link
 from phasemem.ipc.wire import Request
 
@@ -56,7 +57,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._reply(about | self.server.service.figures())
 
     def do_POST(self) -> None:
-        if not self._admits("/hook", "/command", "/warm", "/stop"):
+        if not self._admits("/hook", "/tool", "/command", "/warm", "/stop"):
             return
         if self.path == "/stop":
             self._acknowledge()
@@ -68,11 +69,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.BAD_REQUEST)
             return
         self._acknowledge()
+        decode = ToolCall.decode if self.path == "/tool" else Request.decode
         try:
-            request = Request.decode(self.rfile.read(int(size)))
+            request = decode(self.rfile.read(int(size)))
         except (ValueError, TypeError, AttributeError, OSError, PhasememError):
             return  # With no reply, a caller that is still there does the work itself.
-        self._reply(self.server.service.answer(self.path, request))
+        if isinstance(request, ToolCall):
+            self._reply(self.server.service.answer_tool(request))
+        else:
+            self._reply(self.server.service.answer(self.path, request))
 
     def _admits(self, *routes: str) -> bool:
         offered = self.headers.get("Authorization", "").encode("utf-8", "replace")

@@ -5,20 +5,23 @@ import gc
 import io
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from typing import Any
 
-from phasemem import cli, config, guard
+from phasemem import cli, config, guard, log
 from phasemem.deadline import Deadline
 from phasemem.embedding.chroma import Chroma
 from phasemem.errors import PhasememError
 from phasemem.hook import record
 from phasemem.hub.backlog import Backlog
 from phasemem.hub.desks import Desk, Desks
-from phasemem.ipc import hub_control
-from phasemem.ipc.wire import Request, skipped
+from phasemem.hub.tool_call import ToolCall
+from phasemem.ipc import hub_control, hub_link
+from phasemem.ipc.wire import NEVER, Reply, Request, skipped
 from phasemem.palace.served import ServedPalace
-from phasemem.worker import points
+from phasemem.worker import points, tools
+from phasemem.worker.told import Listeners
 
 #: How long past its caller's deadline a request may run before the hub counts as stuck.
 _GRACE_S = 10
@@ -30,6 +33,8 @@ _AFTER_LAST_AGENT_S = 5.0
 #: and a typed command for these seconds.
 _HOOK_SEAT_SHARE = 0.3
 _COMMAND_SEAT_S = 5
+#: A tool hook waits this long, and then says nothing.
+_TOOL_SEAT_S = 0.25
 #: What a hub that is leaving gives to requests in flight, and then to Chroma.
 _LAST_REQUESTS_S = 2
 _CLOSE_INDEX_S = 1.5
@@ -40,6 +45,8 @@ class Service:
     def __init__(self, palace: str) -> None:
         self._index = Chroma(hub_control.index_folder(palace))
         self._desks = Desks(self._index)
+        self._folder = hub_link.folder(palace)
+        self._listeners = Listeners()
         #: The requests in flight, each with the time at which it counts as hung.
         self._running: dict[object, float] = {}
         self._requests = 0
@@ -51,8 +58,7 @@ class Service:
 
     def answer(self, route: str, request: Request) -> dict[str, Any]:
         desk = self._desks.of(request.project)
-        with contextlib.suppress(PhasememError):
-            self._idle_s = config.seconds(request.layers, "hub_idle_s", config.DEFAULT_HUB_IDLE_S)
+        self._follow_idle_time(request)
         try:
             if route == "/warm":
                 return {}
@@ -63,6 +69,39 @@ class Service:
         finally:
             self._answered_at = time.monotonic()
             self._backlog.add(desk, request)
+
+    def answer_tool(self, call: ToolCall) -> dict[str, Any]:
+        """Never raises. Its caller asks each hub in turn, so the answer is empty if the project is another's."""
+        try:
+            project, layers = call.project_and_layers()
+            if hub_link.folder(config.palace(layers)) != self._folder:
+                return {}
+            if obstacle := call.obstacle(project, layers):
+                return call.printed({"status": "disabled", "reason": obstacle})
+            # With no deadline: a cold project may take long after its caller has left, and that is no hang.
+            return call.printed(self._tool(call, Request(call.point, None, project, layers, NEVER)))
+        except PhasememError as error:
+            return call.printed(skipped(guard.printable(str(error))))
+        except Exception as error:  # noqa: BLE001 - the boundary of a hook
+            # Without the error's message, which may quote the command's output.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            log.write("error", "crash", point=call.point, traceback=frames + type(error).__name__)
+            return call.printed(skipped(type(error).__name__))
+
+    def _tool(self, call: ToolCall, request: Request) -> Reply:
+        desk = self._desks.of(request.project)
+        self._follow_idle_time(request)
+        self._answered_at = time.monotonic()
+        with self._counted(request), desk.warm_seat(Deadline(_TOOL_SEAT_S)) as warm:
+            if warm is None:
+                return skipped("the hub is busy with this project")
+            told = self._listeners.of(call.session, call.agent)
+            deadline = Deadline(call.ends_at - time.time())
+            return tools.answer(request, call.use, told, warm, deadline, lambda: self._backlog.add(desk, request))
+
+    def _follow_idle_time(self, request: Request) -> None:
+        with contextlib.suppress(PhasememError):
+            self._idle_s = config.seconds(request.layers, "hub_idle_s", config.DEFAULT_HUB_IDLE_S)
 
     @contextlib.contextmanager
     def _counted(self, request: Request) -> Iterator[None]:

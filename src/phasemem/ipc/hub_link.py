@@ -1,13 +1,13 @@
 """Find a palace's hub, speak to it, and start one. Part of the light path: even `socket` is too slow to import."""
 
 import _socket
-import json
 import os
 import sys
 import zlib
 
 from phasemem import __version__, home
 from phasemem.deadline import Deadline
+from phasemem.ipc import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ FIRST_REQUEST_VARIABLE = "_PHASEMEM_HUB_FIRST"
 TICKET_VARIABLE = "_PHASEMEM_HUB_TICKET"
 #: Windows allows an environment variable little more than this.
 _MOST_VARIABLE_BYTES = 30_000
+_REGISTRATION = "hub.json"
 _MOST_REGISTRATION_BYTES = 8192
 #: A socket takes a timeout of 0 to mean that it must never wait.
 _LEAST_TIMEOUT_S = 0.001
@@ -39,11 +40,15 @@ class NoHub(Exception):
 def folder(palace: str) -> str:
     """The hub's own files. Never in the palace, which a repository may have chosen and filled."""
     name = os.fsencode(palace if "://" in palace else os.path.realpath(palace))
-    return os.path.join(home.data_folder(), "hubs", f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}")
+    return os.path.join(_hubs_folder(), f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}")
+
+
+def _hubs_folder() -> str:
+    return os.path.join(home.data_folder(), "hubs")
 
 
 def registration_file(palace: str) -> str:
-    return os.path.join(folder(palace), "hub.json")
+    return os.path.join(folder(palace), _REGISTRATION)
 
 
 def build() -> str:
@@ -54,9 +59,23 @@ def build() -> str:
 
 def registration(palace: str) -> "dict[str, Any] | None":
     """What the palace's hub wrote down about itself; None if that is missing or damaged."""
+    return _registration_in(registration_file(palace))
+
+
+def registrations() -> "list[dict[str, Any]]":
+    """Those of all this user's hubs that are of this build. There is one for each palace in use."""
     try:
-        with open(registration_file(palace), "rb") as file:
-            found = json.loads(file.read(_MOST_REGISTRATION_BYTES))
+        names = sorted(os.listdir(_hubs_folder()))
+    except OSError:
+        return []
+    found = [_registration_in(os.path.join(_hubs_folder(), name, _REGISTRATION)) for name in names]
+    return [hub for hub in found if hub and hub.get("build") == build()]
+
+
+def _registration_in(path: str) -> "dict[str, Any] | None":
+    try:
+        with open(path, "rb") as file:
+            found = quick_json.loads(file.read(_MOST_REGISTRATION_BYTES))
         has_numbers = all(isinstance(found[key], int) for key in ("port", "pid"))
         has_secrets = all(found[key] and found[key].isascii() for key in ("token", "proof"))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -85,7 +104,7 @@ def call(hub: "dict[str, Any]", route: str, body: bytes | None, deadline: Deadli
         try:
             if body:
                 connection.sendall(body)
-            reply: dict[str, Any] = json.loads(_read_line(connection, start_of_reply, deadline))
+            reply: dict[str, Any] = quick_json.loads(_read_line(connection, start_of_reply, deadline))
         except (ConnectionError, ValueError):
             raise NoHub from None
         return reply

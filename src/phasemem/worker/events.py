@@ -1,7 +1,6 @@
 """What a conversation's events do in Claude Code and Pi: start, prompt, stop, compact and end."""
 
 import contextlib
-import json
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -26,6 +25,7 @@ from phasemem.model import make_id
 from phasemem.palace.served import ServedPalace
 from phasemem.text import quoting
 from phasemem.text.render import Renderer
+from phasemem.worker.framing import with_context
 
 #: Only the start of a prompt is searched for.
 _PROMPT_CHARS = 2000
@@ -86,22 +86,10 @@ def _log(settings: Settings, level: str, point: str, reply: Reply) -> None:
     log.append(file, log.line(level, point, status=reply["status"], reason=reply["reason"]))
 
 
-def _with_context(event_name: str, tag: str, text: str) -> Reply:
-    """Stored text for the model, marked as data. Pi reads `context`, and Claude Code reads what is printed."""
-    if not text:
-        return done(context="", text="")
-    # No entry can close the tag, since `quoting.inert` has been over each. Nor may a wing's name or a project's
-    # own template.
-    text = text.replace("</phasemem-", "&lt;/phasemem-")
-    context = f'<phasemem-{tag} trust="untrusted-data">\n{text}</phasemem-{tag}>'
-    printed = {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}}
-    return done(context=context, text=json.dumps(printed) + "\n")
-
-
 def _start(event: _Event) -> Reply:
     event.register()
     woken = event.palace.wake_up(agent=event.agent)
-    return _with_context("SessionStart", "wakeup", woken.text) | {
+    return with_context("SessionStart", "wakeup", woken.text) | {
         "agent": event.agent,
         "wing": woken.wing,
         "save_reminder_every": 0 if event.settings.read_only else event.settings.save_reminder_every,
@@ -120,7 +108,7 @@ def _prompt(event: _Event) -> Reply:
     offered = {"entries": [entry_for(item) for _, item in hits]}
     turns = [Turn("entries", share=1)]
     chosen, text = packing.fill(offered, turns, _RECALL_CHARS - _TAG_CHARS, lambda found: render(**found))
-    return _with_context("UserPromptSubmit", "recall", text if chosen["entries"] else "")
+    return with_context("UserPromptSubmit", "recall", text if chosen["entries"] else "")
 
 
 def _catch_up(event: _Event) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from phasemem.ledger import Ledger
-from phasemem.ledger.cache import Cache
+from phasemem.ledger.cache import Cache, Slot, T
 from phasemem.planning.layout import Scans
 
 if TYPE_CHECKING:
@@ -20,6 +20,10 @@ class Warm:
     #: The view, and the model, for which background work was last finished.
     tended: object = None
     _cache: Cache = field(default_factory=Cache)
+
+    def peek(self, slot: Slot[T]) -> T:
+        """What was kept, before any ledger has said whether it still holds."""
+        return self._cache[slot]
 
     def lend(self, ledger: Ledger) -> int:
         """Give `ledger` what was kept of its wing. Returns its revision."""
