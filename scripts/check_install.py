@@ -67,6 +67,9 @@ def check_in_gsd(program: Path, scratch: Path) -> None:
     skill = (project / ".claude" / "skills" / "phasemem-recall" / "SKILL.md").read_text(encoding="utf-8")
     if EXPECTED not in printed("sh", "-c", skill.split("```sh")[1].split("```")[0]):
         sys.exit("The installed skill's command did not recall.")
+    role = (project / ".planning" / "phasemem" / "roles" / "phasemem-researcher" / "SKILL.md").read_text("utf-8")
+    if EXPECTED not in printed("sh", "-c", role.split("```sh")[1].split("```")[0]):
+        sys.exit("The researcher's command did not recall.")
     if EXPECTED not in asyncio.run(recall_over_mcp(program, project, environment)):
         sys.exit("The installed MCP server did not recall.")
     brief.unlink()

@@ -17,7 +17,7 @@ import phasemem
 from phasemem import cli, config
 from phasemem.checkout.project import find_project
 from phasemem.config.settings import Settings
-from phasemem.ipc import wire
+from phasemem.ipc import tool_link, wire
 from phasemem.mcp_server import tools
 from phasemem.viewer import answers
 from phasemem.worker import points
@@ -124,7 +124,7 @@ def _parameters(label: str, function: object) -> Iterator[str]:
 def surface() -> set[str]:
     lines = [
         *(f"setting {key}" for key in Settings.model_fields),
-        *(f"hook {point}" for point in (*wire.POINTS, *wire.EVENTS)),
+        *(f"hook {point}" for point in (*wire.POINTS, *wire.EVENTS, *tool_link.TOOL_POINTS)),
         *(f"route ui {route}" for route in answers.ROUTES),
         *_json_fields(),
         *_commands(),

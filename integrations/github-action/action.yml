@@ -1,5 +1,5 @@
 name: phasemem
-description: Puts a phase's memory brief and plan check in the job summary.
+description: Puts a phase's memory brief, its plan check and the record on a change's files in the job summary.
 inputs:
   phase:
     description: A phase's number, folder name or path. By default the phase in hand.
@@ -7,6 +7,9 @@ inputs:
   project:
     description: The folder that holds .planning/.
     default: "."
+  diff:
+    description: A branch, tag or commit, such as a pull request's base. Adds the record on the files changed since.
+    default: ""
 runs:
   using: composite
   steps:
@@ -34,6 +37,7 @@ runs:
       env:
         INPUT_PHASE: ${{ inputs.phase }}
         INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_DIFF: ${{ inputs.diff }}
         PHASEMEM_HOME: ${{ runner.temp }}/phasemem-cache/home
         HF_HUB_CACHE: ${{ runner.temp }}/phasemem-cache/models
       run: PATH="$RUNNER_TEMP/phasemem-venv/bin:$PATH" bash "$GITHUB_ACTION_PATH/summary.sh"

@@ -6,6 +6,7 @@ import pytest
 import yaml
 from gsd_kit import example, launcher, path_of, processes_of, shell
 from kit import REPOSITORY, Checkout
+from trouble_kit import FAULT, troubled
 
 ACTION = REPOSITORY / "integrations" / "github-action"
 CENTS = "Money is stored as whole cents"
@@ -75,10 +76,44 @@ def test_the_action_puts_the_brief_and_the_plan_check_in_the_summary(clone, home
     assert processes_of(home) == []
 
 
+@pytest.fixture
+def pull_request(tmp_path):
+    """One commit of a branch whose base has moved on, as actions/checkout fetches it."""
+    origin = troubled(Checkout(tmp_path / "upstream"))
+    origin.commit()
+    origin.git("switch", "-c", "change")
+    (origin.root / "src" / "tax.py").write_text("RATE = 21\n")
+    origin.commit()
+    origin.commit("more")
+    origin.git("switch", "main")
+    origin.commit("later")
+    origin.git("clone", "--depth=1", "--branch=change", origin.root.as_uri(), tmp_path / "change")
+    return Checkout(tmp_path / "change")
+
+
+def test_the_action_finds_where_a_shallow_checkout_left_its_base(pull_request):
+    def base(ref):
+        return shell(f'bash "{ACTION}/base.sh" "$REF"', pull_request.root, REF=ref).stdout
+
+    found = base("main")
+    assert found == pull_request.git("rev-parse", "HEAD~2") == base("origin/main") == base("HEAD~2")
+    assert [base(ref) for ref in ("gone", "--all", "main:written", "$(touch written)")] == [""] * 4
+    assert "written" not in pull_request.git("branch") + pull_request.git("status", "--porcelain")
+
+
+@pytest.mark.real
+def test_the_action_puts_the_record_on_a_change_in_the_summary(pull_request, tmp_path, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    launcher(tmp_path / "phasemem-venv" / "bin")
+    summary = run_action(pull_request, tmp_path, project="change", diff="main")
+    assert FAULT in summary.partition("## Changed files")[2]
+
+
 @pytest.mark.parametrize("is_installed", [True, False])
 def test_the_action_never_fails_a_job(clone, tmp_path, is_installed):
     if is_installed:
         launcher(tmp_path / "phasemem-venv" / "bin")
-    summary = run_action(clone, tmp_path, project=clone.root.name, phase="no such phase")
+    summary = run_action(clone, tmp_path, project=clone.root.name, phase="no such phase", diff="[no](such) branch")
     assert "could not recall" in summary
     assert "were not checked" in summary
+    assert "was not looked at" in summary and "[no]" not in summary

@@ -117,6 +117,7 @@ def test_install_twice_switch_off_and_uninstall(shop, home):
     assert done["changed"] == rehearsed["changed"]
     assert (done["phases"], done["synced"]["filed"]) == (1, 1)
     settings = json.loads((shop.planning / "config.json").read_text())
+    assert len(settings.pop("agent_skills")) == 6
     assert settings == json.loads(SETTINGS) | {"phasemem": {"enabled": True}}
     installed = tree(shop.root)
     assert shop.json("install", "gsd")["changed"] == []
@@ -172,7 +173,7 @@ def test_global_install_is_undone_from_any_folder(shop, home, tmp_path):
     shop.json("install", "gsd", "--global")
     shop.json("uninstall", "gsd")
     assert (home / ".claude" / "agents" / "phasemem-curator.md").is_file()
-    assert set(tree(shop.root)) == set(before)
+    assert {name for name in tree(shop.root) if not name.startswith(".planning/phasemem")} == set(before)
     assert "1 unchanged" in dispatch(Gsd(shop), "discuss:post", 1)
     assert Gsd(other).hooks("plan:post")
 
