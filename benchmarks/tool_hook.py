@@ -7,7 +7,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import invented
@@ -32,18 +31,20 @@ SUMMARY = f"""# Summary
 - **Issue:** `{ERROR}`
 - **Fix:** Export LEDGER_DSN in conftest.py.
 """
-#: A file that has just been written is read anew by every request, since its time might not show a second change.
-SETTLING_S = 3
 
 
 def make_project(root: Path, phases: int) -> Path:
     invented.write_history(root, phases)
-    folder = next((root / ".planning" / "phases").glob("01-*"))
-    (folder / "01-04-SUMMARY.md").write_text(SUMMARY)
     identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
     for arguments in (["init"], ["add", "-A"], ["commit", "-m", "history"]):
         subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
     return root
+
+
+def add_trouble(root: Path) -> None:
+    """After the random vectors, so that the hub gives these items their real ones."""
+    folder = next((root / ".planning" / "phases").glob("01-*"))
+    (folder / "01-04-SUMMARY.md").write_text(SUMMARY)
 
 
 def measure(side: Side, rounds: int) -> dict[str, float]:
@@ -88,9 +89,10 @@ def main() -> int:
     compileall.compile_dir(Path(phasemem.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         project = make_project(Path(folder, "shop").resolve(), options.phases)
-        # These hooks use no model, and embedding a history takes minutes.
-        side = Side(project, Path(folder, "home"), PHASEMEM_MODEL="none")
-        time.sleep(SETTLING_S)
+        home = Path(folder, "home")
+        side = Side(project, home)
+        invented.file_with_random_vectors(project, palace=home / "palace")
+        add_trouble(project)
         try:
             side.phasemem("init")
             side.settle()

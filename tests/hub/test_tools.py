@@ -101,7 +101,7 @@ def test_what_could_not_be_said_in_time_is_said_the_next_time(service, shop):
 
 
 def test_reads_stop_at_an_agents_budget_and_leave_room_for_a_fix(service, shop, monkeypatch):
-    monkeypatch.setitem(tools.OCCASIONS, "tool:read", tools.Occasion("recall_on_read", "PostToolUse", 1200, 500))
+    monkeypatch.setitem(tools.OCCASIONS, "tool:read", tools.Occasion("recall_on_read", "PostToolUse", 1200, 400))
     shop.finish("02-coupons", problems=[("Coupons stacked", "coupons.py applied two.", "Keep one.", "src/coupons.py")])
     assert FAULT in told(service, shop, file_path="src/tax.py")
     assert told(service, shop, file_path="src/coupons.py") == ""
@@ -131,6 +131,7 @@ def test_a_commands_output_is_kept_nowhere_even_after_a_crash(service, shop, mon
     assert b"KeyError" in stored and b"zebrawalrus" not in stored
 
 
+@pytest.mark.real
 def test_the_hook_speaks_through_a_running_hub_and_starts_none(shop, hub):
     def printed(point, content):
         done = shop.run("hook", point, input=content)
@@ -145,7 +146,15 @@ def test_the_hook_speaks_through_a_running_hub_and_starts_none(shop, hub):
     said = json.loads(until(lambda: printed("tool:read", json.dumps(event).encode())))["hookSpecificOutput"]
     assert said["hookEventName"] == "PostToolUse" and FAULT in said["additionalContext"]
     stopped = {"error": ERROR, "is_interrupt": True}
-    odd = [b"", b"\xff{", b"[1]", b'{"a": "', b"[" * 10**5, b'{"tool_input": 1, "cwd": []}', json.dumps(stopped).encode()]
+    odd = [
+        b"",
+        b"\xff{",
+        b"[1]",
+        b'{"a": "',
+        b"[" * 10**5,
+        b'{"tool_input": 1, "cwd": []}',
+        json.dumps(stopped).encode(),
+    ]
     assert [printed("tool:error", content) for content in odd] == [b""] * len(odd)
     long = json.dumps({"error": "\n" * 10**6 + ERROR}).encode()
     assert FIX.encode() in until(lambda: printed("tool:error", long))
@@ -176,6 +185,7 @@ def test_doctor_tells_the_user_of_an_earlier_release_what_to_run(shop, monkeypat
         return check.detail
 
     monkeypatch.setenv("PHASEMEM_HUB", "true")
+    monkeypatch.setattr("phasemem.embedding.packages.describe_index", lambda: "")
     call(shop, "install", "pi")
     assert detail() == "on, while the hub runs"
     [agreed] = Path(data_folder(), "agreed").iterdir()

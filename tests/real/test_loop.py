@@ -75,7 +75,10 @@ def test_another_runtime_gets_it_all_in_its_own_folders(bikes, home, monkeypatch
     before = tree(bikes.root), outside_the_data_folder(home)
     said = bikes.run("install", "gsd").stdout.decode()
     assert "Commit .planning/config.json" in said.partition("Next:\n")[2]
-    assert bikes.git("--no-optional-locks", "status", "--porcelain") == " M .planning/config.json\n?? .planning/phasemem/\n"
+    assert (
+        bikes.git("--no-optional-locks", "status", "--porcelain")
+        == " M .planning/config.json\n?? .planning/phasemem/\n"
+    )
     assert not (bikes.root / ".claude").exists() and not (home / ".claude").exists()
     assert hooks_check(bikes).startswith("ok")
 
