@@ -4,8 +4,11 @@
 
 # Notes, such as that memory is off, are dropped. A failure is one line of the output.
 ask() {
-    { complaint=$(run "$@" --if-enabled 2>&1 >&3 </dev/null); } 3>&1 ||
-        printf 'Memory gave no answer: %s\n' "$(printf '%s\n' "$complaint" | tail -n 1)"
+    if { notes=$(run "$@" --if-enabled 2>&1 >&3 </dev/null); } 3>&1; then
+        printf '%s\n' "$notes" | grep 'memory is unavailable'
+    else
+        printf 'Memory gave no answer: %s\n' "$(printf '%s\n' "$notes" | tail -n 1)"
+    fi
 }
 
 run() {

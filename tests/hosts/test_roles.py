@@ -7,7 +7,7 @@ import shutil
 import pytest
 from gsd_kit import in_new_shell, script, shown_commands
 from kit import REPOSITORY, Checkout, tree
-from palace_kit import call
+from palace_kit import call, ledger_file
 from trouble_kit import FAULT, FIX, troubled
 
 from phasemem.checkout.project import find_project
@@ -131,7 +131,7 @@ def test_without_phasemem_every_command_is_silent_and_with_a_broken_one_it_says_
 def test_each_roles_commands_answer_and_are_silent_where_memory_is_off(shop, home):
     install_script(home, bundles.PROGRAM)
     troubled(shop).phase("02-refunds", "Refunds undo the tax.")
-    plan = shop.plan("02-refunds", "Refund the tax in src/tax.py.", files=["src/tax.py"])
+    plan = shop.plan("02-refunds", "Round each line and the total of a refund to a cent in tax.py.", files=["src/tax.py"])
     shop.commit()
     (shop.root / "src" / "tax.py").write_text("RATE = 21\n")
     shop.commit()
@@ -152,3 +152,5 @@ def test_each_roles_commands_answer_and_are_silent_where_memory_is_off(shop, hom
     assert FAULT in printed("verifier")
     assert commands("code-reviewer") == commands("verifier")
     assert not list(shop.planning.rglob("MEMORY-RECALL.md"))
+    ledger_file().write_bytes(b"no database " * 1000)
+    assert printed("verifier").startswith("phasemem: memory is unavailable")

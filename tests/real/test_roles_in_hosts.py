@@ -24,7 +24,8 @@ def shop(tmp_path, monkeypatch):
     made = troubled(Checkout(tmp_path / "shop"))
     made.phase("02-queue", "Tax jobs move to a Postgres table. Supersedes phase 1 D-01.")
     made.phase("03-refunds", "Refunds undo the tax.")
-    made.plan("03-refunds", "Run refunds on the Redis queue, per phase 1 D-01.", files=["src/tax.py"])
+    objective = "Run refunds on the Redis queue, per phase 1 D-01. Round each line and the total to a cent in tax.py."
+    made.plan("03-refunds", objective, files=["src/tax.py"])
     made.commit()
     return made
 

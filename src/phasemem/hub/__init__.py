@@ -1,1 +1,1 @@
-"""The long-lived process of one palace. It only makes things faster: the same code runs without it."""
+"""The long-lived process of one palace. But for the tool hooks, the same code runs without it, only more slowly."""
