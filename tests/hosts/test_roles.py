@@ -131,7 +131,9 @@ def test_without_phasemem_every_command_is_silent_and_with_a_broken_one_it_says_
 def test_each_roles_commands_answer_and_are_silent_where_memory_is_off(shop, home):
     install_script(home, bundles.PROGRAM)
     troubled(shop).phase("02-refunds", "Refunds undo the tax.")
-    plan = shop.plan("02-refunds", "Round each line and the total of a refund to a cent in tax.py.", files=["src/tax.py"])
+    plan = shop.plan(
+        "02-refunds", "Round each line and the total of a refund to a cent in tax.py.", files=["src/tax.py"]
+    )
     shop.commit()
     (shop.root / "src" / "tax.py").write_text("RATE = 21\n")
     shop.commit()

@@ -93,7 +93,8 @@ def test_the_callers_settings_turn_each_off(service, shop, tmp_path):
     assert FAULT in told(service, shop, file_path="src/tax.py")
 
 
-def test_what_could_not_be_said_in_time_is_said_the_next_time(service, shop):
+def test_what_could_not_be_said_in_time_is_said_the_next_time(service, shop, monkeypatch):
+    monkeypatch.setattr("phasemem.hub.service._TOOL_SEAT_S", 0)
     with service._desks.of(find_project(str(shop.root))).seat(Deadline()):
         assert "busy" in ask(service, shop, file_path="src/tax.py")["reason"]
     assert "too late" in ask(service, shop, left_s=0, file_path="src/tax.py")["reason"]

@@ -33,8 +33,8 @@ _AFTER_LAST_AGENT_S = 5.0
 #: and a typed command for these seconds.
 _HOOK_SEAT_SHARE = 0.3
 _COMMAND_SEAT_S = 5
-#: A tool hook waits this long, and then says nothing.
-_TOOL_SEAT_S = 0.25
+#: A tool hook waits this long, which covers a batch of reads in a new worktree, and then says nothing.
+_TOOL_SEAT_S = 0.5
 #: What a hub that is leaving gives to requests in flight, and then to Chroma.
 _LAST_REQUESTS_S = 2
 _CLOSE_INDEX_S = 1.5

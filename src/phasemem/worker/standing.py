@@ -43,5 +43,6 @@ def renewed(opening: Opening) -> Standing | None:
         return None
     fresh = freshness.caught_up(space)
     standing = Standing(space, fresh.view)
-    space.ledger.cache[_KEPT] = None if fresh.is_cut_short else standing
+    is_hurried = fresh.is_cut_short or space.deadline.passed
+    space.ledger.cache[_KEPT] = None if is_hurried else standing
     return standing
