@@ -44,7 +44,7 @@ def main(point: str, arguments: list[str]) -> int:
         if answers:
             sys.stdout.write(answers[0])
         elif "--json" in arguments:
-            print(quick_json.dumps({"point": point, "status": "skipped", "reason": "no hub answered"}))
+            print(quick_json.dumps({"point": point, "status": "skipped", "reason": "no hub answered in time"}))
         sys.stdout.flush()
     finally:
         os._exit(0)
