@@ -57,6 +57,11 @@ def test_a_plan_gets_its_files_faults_its_tools_traps_and_what_binds_it(shop):
     assert "the plan runs pytest" in "".join(found.reasons.values())
 
 
+def test_a_plan_is_told_of_its_files_bug_though_it_shares_no_word_with_it(shop):
+    source = shop.plan("02-invoices", "Tidy the layout", files=[TOTALS])
+    assert "off by a cent" in recall(shop, plan=source).text
+
+
 def test_a_plan_is_not_told_of_its_own_summary_or_of_later_phases(shop):
     source = invoice_plan(shop)
     shop.finish("02-invoices", problems=[("Total overflowed", "The tax total was too wide", "Widen", TOTALS)])

@@ -41,6 +41,8 @@ _BUG_RULE = "1"
 _LACK_RULE = "2"
 #: A text that names a file later than this only mentions it in passing.
 _OPENING_CHARS = 200
+#: The worth of a bug whose fix changed just this file.
+A_REAL_BUG = 1.8
 
 
 def of_fault(fault: Item, path: str, names: Collection[str]) -> float:

@@ -16,7 +16,7 @@ from phasemem.memory.history.recurrence import what_went_wrong
 from phasemem.memory.history.view import NO_PHASE
 from phasemem.memory.ranking import weights, worth
 from phasemem.memory.ranking.packing import Entry
-from phasemem.memory.recall.action import work
+from phasemem.memory.recall.action import file_worth, work
 from phasemem.memory.recall.action.page import BINDING, TROUBLE
 from phasemem.memory.recall.action.record import FOUND_AFTERWARDS, Record, is_a_trap, is_of_surroundings
 from phasemem.model import Item, Phase
@@ -123,8 +123,13 @@ class _Plan:
         for item in best:
             times = [each for each in record.recurrence.times(item) if self._is_known(each)]
             signals[item.id]["times"] = math.log(len(times) or 1)
-        likely = [item for item in sorted(best, key=lateness) if _may_come_back(signals[item.id])]
+        likely = [item for item in sorted(best, key=lateness) if _may_come_back(signals[item.id]) or self._broke(item)]
         return record.folded(((item, self._reason(item, tools[item.id])) for item in likely), self._before)
+
+    def _broke(self, trouble: Item) -> bool:
+        """Whether it is an important fault of one of the plan's files, whatever the plan means to do there."""
+        path = self._on_files.get(trouble.id)
+        return bool(path and file_worth.of_fault(trouble, path, self._file_names) >= file_worth.A_REAL_BUG)
 
     def _tools_in(self, trouble: Item) -> list[str]:
         told = f"{what_went_wrong(trouble)} {trouble.detail.get('fix', '')[:_FIX_CHARS]}"
