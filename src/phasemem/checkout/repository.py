@@ -16,6 +16,7 @@ _LONGEST_S = 60
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 _NAME_CHARS = 100
 _LINE_BYTES = 4096
+_COMMIT_ID = r"[0-9a-f]{40}|[0-9a-f]{64}"
 #: The two ways to write a remote: `scheme://user@host:port/path` and `user@host:path`. A host has at least two
 #: letters in the second, since `C:` starts a path on Windows.
 _URL = r"(?i)(?!file:)[a-z+]+://(?:.*@)?(?P<host>[^/:]+)(?::\d*)?/(?P<path>.*)"
@@ -102,6 +103,14 @@ class Repository:
         return self._common is not None and os.path.exists(os.path.join(self._common, "shallow"))
 
     @property
+    def shallow_edge(self) -> str:
+        """Changes when a shallow clone is deepened. Empty for a whole one."""
+        try:
+            return str(os.stat(os.path.join(self._common, "shallow")).st_mtime_ns) if self._common else ""
+        except OSError:
+            return ""
+
+    @property
     def is_linked_worktree(self) -> bool:
         # A submodule's `.git` is a file too, but its folder there shares nothing.
         return os.path.exists(os.path.join(_own_folder(self._top), "commondir"))
@@ -109,7 +118,16 @@ class Repository:
     @property
     def head(self) -> str:
         """The commit that is checked out; empty when there is none."""
-        return (self._git("rev-parse", "--quiet", "--verify", "HEAD") or "").strip()
+        return self._head_on_disk() or (self._git("rev-parse", "--quiet", "--verify", "HEAD") or "").strip()
+
+    def _head_on_disk(self) -> str:
+        """Starting git would be a large part of a warm recall. Empty where the branch has no file of its own."""
+        if not self._common:
+            return ""
+        line = _first_line(os.path.join(_own_folder(self._top), "HEAD"))
+        if line.startswith("ref: refs/heads/"):
+            line = _first_line(os.path.join(self._common, line.removeprefix("ref: ")))
+        return line if re.fullmatch(_COMMIT_ID, line) else ""
 
     @property
     def branch(self) -> str:
@@ -128,8 +146,8 @@ class Repository:
         """A path from the project's root, as one from the repository's."""
         return posixpath.join(self._inside, source)
 
-    def git(self, arguments: Sequence[str], deadline: Deadline, given: bytes = b"") -> bytes:
-        """What git prints, with `given` on its standard input."""
+    def git(self, arguments: Sequence[str], deadline: Deadline, given: bytes = b"", also_fine: int = 0) -> bytes:
+        """What git prints, with `given` on its standard input. `also_fine` is an exit code that means no failure."""
         # A git hook exports these for its own repository, which may not be this one.
         variables = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
         try:
@@ -145,7 +163,7 @@ class Repository:
             raise GitTooSlow("git did not answer in time") from None
         except OSError as error:
             raise GitFailed(f"git cannot be run: {error.strerror}") from None
-        if done.returncode:
+        if done.returncode not in (0, also_fine):
             raise GitFailed(f"git failed with exit code {done.returncode}")
         return done.stdout
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from phasemem.model import OUTCOMES, Capture, Item, Replacement, Synced
-from phasemem.text import quoting
+from phasemem.text import code_marks, quoting
 
 _BRIEF_LINE_CHARS = 200
 
@@ -33,6 +33,12 @@ def cited_with_place(item: Item) -> str:
 
 def brief_line(item: Item) -> str:
     return f"{shortened(item.text, _BRIEF_LINE_CHARS)} {cited(item)}"
+
+
+def code_lines(item: Item) -> list[str]:
+    """A line on the code that it names, if any of that has moved or gone."""
+    marks = code_marks.marks([item])
+    return [f"Code: {quoting.one_line(marks)}"] if marks else []
 
 
 def possible_reversal(pair: Replacement) -> str:

@@ -11,7 +11,7 @@ COMMANDS = {
     "sync": "file and embed everything",
     "forget": "erase a drawer or an item from the palace",
     "facts": "list the facts that hold, now or at an earlier time",
-    "why": "tell a decision's story",
+    "why": "tell a decision's story, or a file's",
     "review": "list the earlier decisions that a phase may have changed",
     "supersede": "rule that one decision replaces another, or does not",
     "check": "check a phase's plans against memory",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from phasemem.ledger.cache import Cache
 from phasemem.ledger.store import Store
 from phasemem.ledger.tables.agents import Agents
+from phasemem.ledger.tables.code_answers import CodeAnswers
 from phasemem.ledger.tables.curation import Curation
 from phasemem.ledger.tables.drawers import Drawers
 from phasemem.ledger.tables.provenance import Provenance
@@ -42,6 +43,7 @@ class Ledger(WingTable):
         self.curation = Curation(database, wing.id)
         self.screenings = Screenings(database, wing.id)
         self.sent = Sent(database, wing.id)
+        self.code_answers = CodeAnswers(database, wing.id)
         self.runs = Runs(database, wing.id)
 
     def transaction(self) -> AbstractContextManager[None]:
@@ -61,4 +63,5 @@ class Ledger(WingTable):
         """Clear the indexes of what has been erased, here and in every cache."""
         self.vectors.drop_unused()
         self.keywords.purge()
+        self.code_answers.clear()
         self._rewritten()

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from mcp.types import CallToolResult, TextContent
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, ConfigDict, create_model
 
 from phasemem.model import as_json, public_fields
 
@@ -25,8 +25,21 @@ def result(value: object) -> CallToolResult:
     return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=data)
 
 
-def model_of(kind: type) -> type[BaseModel]:
+def model_of(kind: Any) -> type[BaseModel]:
+    """`kind` is a dataclass, or a union of them."""
+    if kinds := get_args(kind):
+        return _one_of(kinds)
     return create_model(f"{kind.__name__}Result", __base__=_public(kind), trust=(str, ...), notice=(str, ...))
+
+
+def _one_of(kinds: tuple[type, ...]) -> type[BaseModel]:
+    """A result's schema must be one object. It has the fields of each kind, and requires those of one."""
+    fields: dict[str, Any] = {}
+    for kind in kinds:
+        for name, field in _public(kind).model_fields.items():
+            fields.setdefault(name, (field.annotation, None))
+    config = ConfigDict(json_schema_extra={"anyOf": [{"required": [*public_fields(kind)]} for kind in kinds]})
+    return create_model(f"{kinds[0].__name__}Result", __config__=config, trust=(str, ...), notice=(str, ...), **fields)
 
 
 @cache

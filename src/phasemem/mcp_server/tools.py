@@ -13,13 +13,14 @@ from phasemem.errors import Refused, UsageError
 from phasemem.memory.agents.handoffs import Handoff
 from phasemem.memory.agents.registry import CLAIM_S, Claimed, Working
 from phasemem.memory.upkeep.status import Status
-from phasemem.model import Applied, Backlog, Capture, DiaryEntry, Fact, Hits, Item, Recall, Shown, Why
+from phasemem.model import Applied, Backlog, Capture, DiaryEntry, Fact, FileStory, Hits, Item, Recall, Shown, Why
 from phasemem.palace import Palace
 
 Phase = Annotated[str | int | None, Field(description="A phase's number, folder name or path.")]
 Workstream = Annotated[str | None, Field(description="The GSD workstream that you are working in, if any.")]
 AsOf = Annotated[str | int | None, Field(description="A phase, or a date such as 2026-03-01.")]
 Id = Annotated[str, Field(description="An id from a brief or a search, or a phase and a label such as '3 D-02'.")]
+IdOrPath = Annotated[str, Field(description="An id, a phase and a label such as '3 D-02', or a file's path.")]
 Agent = Annotated[str, Field(description="Your name; the wake-up gives it.")]
 Kind = Annotated[str | None, Field(description="Such as decision, problem, pitfall, rejected or deferred.")]
 Limit = Annotated[int, Field(ge=1, le=200)]
@@ -139,8 +140,11 @@ def facts(
 
 
 @tool(is_read_only=True)
-def why(palace: Palace, id: Id) -> Why:
-    """A decision's source, whether it still stands, what it replaced, what replaced it, and who cited it."""
+def why(palace: Palace, id: IdOrPath) -> Why | FileStory:
+    """A decision's source, whether it still stands, what it replaced, what replaced it, and who cited it.
+
+    For a file's path: its phases, decisions, problems and commits in order, across renames.
+    """
     return palace.why(id)
 
 

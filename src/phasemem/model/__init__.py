@@ -15,12 +15,14 @@ from phasemem.model.answers import (
     WakeUp,
     Why,
 )
+from phasemem.model.code import CodeCommit, FileEvent, FileStory
 from phasemem.model.ids import digest, make_id
 from phasemem.model.public import as_json, public_fields
 from phasemem.model.reading import Change, Excerpt, Extent, Outline, Quoted, Reading, Reference, RulingLine
 from phasemem.model.remembered import (
     Amendment,
     Citation,
+    CodeName,
     DiaryEntry,
     Fact,
     Item,
@@ -58,11 +60,15 @@ __all__ = [
     "Capture",
     "Change",
     "Citation",
+    "CodeCommit",
+    "CodeName",
     "Curated",
     "DiaryEntry",
     "Excerpt",
     "Extent",
     "Fact",
+    "FileEvent",
+    "FileStory",
     "Finding",
     "Forgotten",
     "Hits",

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from phasemem.model.code import CodeCommit
 from phasemem.model.public import INNER
 from phasemem.model.remembered import Citation, Item, Replacement, Version
 
@@ -95,6 +96,8 @@ class Recall:
     reasons: Mapping[str, str] = field(default_factory=dict)
     #: What `text` was rendered from.
     sections: tuple[BriefSection, ...] = field(default=(), metadata=INNER)
+    #: Those outside any phase or quick task that changed the files which the phase builds on.
+    outside_commits: tuple[CodeCommit, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,6 +47,18 @@ class Amendment:
 
 
 @dataclass(frozen=True, slots=True)
+class CodeName:
+    """A path or an identifier that an item names, and that the repository had when the item's phase ended."""
+
+    name: str
+    state: Literal["present", "moved", "gone"]
+    #: Where a moved path is now, from the project's root.
+    now: str | None = None
+    #: The commit that moved or removed it.
+    commit: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Item:
     id: str
     kind: str
@@ -77,6 +89,8 @@ class Item:
     amendments: tuple[Amendment, ...] = ()
     #: In a search: the ended item that matched, and in whose place this one is given.
     instead_of: str | None = None
+    #: What has become of the code that it names. Filled by recall, search, `show` and `why`.
+    code: tuple[CodeName, ...] = ()
     end_line: int = field(default=0, metadata=INNER)
     phase_key: str = field(default="", metadata=INNER)
     artifact: str = field(default="", metadata=INNER)

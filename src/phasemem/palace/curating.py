@@ -1,11 +1,14 @@
 """What still stands: the temporal graph, the plan check and the curator."""
 
+import os
 from dataclasses import replace
+from typing import Any, overload
 
-from phasemem.errors import UsageError
+from phasemem.errors import NotFound, UsageError
 from phasemem.kinds import Verdict
 from phasemem.memory.capture import written_briefs
 from phasemem.memory.checks import plan_check
+from phasemem.memory.code.marking import Marker
 from phasemem.memory.curator import prune, shipping, tunnels
 from phasemem.memory.exchange import followers
 from phasemem.memory.history import facts, graph, lookup, ruling, why
@@ -13,7 +16,7 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import instant, moment
 from phasemem.memory.history.ruling import Ruling
 from phasemem.memory.upkeep import freshness
-from phasemem.model import Curated, Fact, Finding, Pruned, Replacement, Tunnel, Why
+from phasemem.model import Curated, Fact, FileStory, Finding, Pruned, Replacement, Tunnel, Why
 from phasemem.palace.core import Core, typed_phase
 
 
@@ -43,10 +46,26 @@ class Curating(Core):
         to_other_wings = tunnels.listed(space, view) if space.reads_other_wings and not topic else []
         return graph.export(graph.temporal_graph(facts.with_wings(view, found, to_other_wings)), format)
 
-    def why(self, name: str) -> Why:
-        """A decision's source, what it replaced, what replaced it, and who cited it."""
-        view = self._view()
-        return why.why(view, lookup.find_item(self.project, view, name))
+    # `Any` stands for `FileStory`, so that a caller who passes an id need not narrow the result.
+    @overload
+    def why(self, name: str) -> Why | Any: ...
+
+    @overload
+    def why(self, name: os.PathLike[str]) -> FileStory: ...
+
+    def why(self, name: str | os.PathLike[str]) -> Why | FileStory:
+        """A decision's source, what it replaced, what replaced it, and who cited it; or the story of a file."""
+        space, view = self._fresh()
+        marker = Marker(space, view)
+        unknown: Exception = NotFound("no commit, phase or item knows a file of that path; check the path")
+        if isinstance(name, str):
+            try:
+                return marker.why(why.why(view, lookup.find_item(self.project, view, name)))
+            except (NotFound, UsageError) as error:
+                unknown = error
+        if story := marker.story(os.fspath(name)):
+            return story
+        raise unknown
 
     def supersede(
         self,

@@ -10,6 +10,7 @@ from phasemem.ledger import Ledger
 from phasemem.ledger.tables.wings import Wings
 from phasemem.memory.capture import admission, filing
 from phasemem.memory.capture.survey import survey
+from phasemem.memory.code.marking import Marker
 from phasemem.memory.curator import tunnels
 from phasemem.memory.exchange import external
 from phasemem.memory.history import lookup
@@ -96,7 +97,9 @@ class Recalling(Core):
         theirs = mempalace()
         if theirs.fault:
             notes.append(theirs.fault)
-        items = tuple(_with_mempalace(fresh.view, ours, theirs, room, item_kind)[:limit])
+        marker = Marker(space, fresh.view)
+        items = tuple(marker.items(_with_mempalace(fresh.view, ours, theirs, room, item_kind)[:limit]))
+        notes += marker.notes
         notes += [_instead(item) for item in items if item.instead_of]
         return Hits(items, tuple(dict.fromkeys(notes)), hidden)
 
@@ -124,7 +127,12 @@ class Recalling(Core):
         space = self._opening.to_read()
         found = survey(space).with_withheld(space)
         admission.hide_outdated(space, found, only_opted_out=True)
-        return lookup.show(self.project, Knowledge(space.ledger, found), os.fspath(name), version)
+        view = Knowledge(space.ledger, found)
+        shown = lookup.show(self.project, view, os.fspath(name), version)
+        marker = Marker(space, view, may_write=False)
+        if shown.item:
+            return replace(shown, item=marker.items([shown.item])[0])
+        return replace(shown, items=tuple(marker.items(shown.items)))
 
     def wake_up(self, *, agent: str | None = None) -> WakeUp:
         """What a new conversation should know: notes, the latest decisions and surprises, the diary, others' work."""

@@ -4,7 +4,7 @@ import argparse
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
-from phasemem.cli.lines import cited_with_place, shortened
+from phasemem.cli.lines import cited_with_place, code_lines, shortened
 from phasemem.cli.options import add_time_options, words_argument
 from phasemem.model import Item
 
@@ -43,7 +43,7 @@ def _shown(item: Item, with_wing: bool) -> str:
     heading = f"{item.kind} {cited_with_place(item)}"
     if with_wing:
         heading = f"{item.wing}: {heading}"
-    lines = [shortened(item.text, _HIT_CHARS)]
+    lines = [shortened(item.text, _HIT_CHARS), *code_lines(item)]
     if item.instead_of:
         lines.append(f"In place of {item.instead_of}, which matches but no longer stands.")
     for amendment in item.amendments:

@@ -5,7 +5,7 @@ import sys
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
-from phasemem.cli.lines import cited
+from phasemem.cli.lines import cited, code_lines
 from phasemem.cli.options import words_argument
 from phasemem.model import as_json
 
@@ -23,7 +23,7 @@ def run(call: Call, options: argparse.Namespace) -> None:
     if options.json:
         call.answer({**as_json(item or {}), **as_json(shown)}, [])
     elif item and item.id != shown.drawer and not options.version:
-        call.answer(shown, [item.text, f"\n{cited(item)} {item.source}:{item.line}"])
+        call.answer(shown, [item.text, f"\n{cited(item)} {item.source}:{item.line}", *code_lines(item)])
     elif sys.stdout.isatty():
         # The exact bytes are for a file or a pipe. A terminal would obey the control sequences among them.
         call.answer(shown, [shown.text.removesuffix("\n")])

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
-from phasemem.cli.lines import brief_line, cited_with_place
+from phasemem.cli.file_story import story_lines
+from phasemem.cli.lines import brief_line, cited_with_place, code_lines
 from phasemem.cli.options import words_argument
 from phasemem.kinds import DrawerKind
-from phasemem.model import Item, Replacement, Why
+from phasemem.model import FileStory, Item, Replacement, Why
 
-LISTING = Listing("tell a decision's story", place=90, is_forwarded=True)
+LISTING = Listing("tell a decision's story, or a file's", place=90, is_forwarded=True)
 
 #: What each relation is called, seen from the newer decision and from the older one.
 _FROM_NEWER = {"supersedes": "Replaced", "amends": "Amends", "candidate": "Possibly replaced"}
@@ -18,17 +19,21 @@ _FROM_OLDER = {"supersedes": "Replaced by", "amends": "Amended by", "candidate":
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", nargs="+", metavar="ID", help="an id, a citation, or `3 D-02`")
+    parser.add_argument("name", nargs="+", metavar="ID|PATH", help="an id, a citation, `3 D-02`, or a file of the code")
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
     story = call.palace.why(words_argument(options.name))
-    call.answer(story, report(story))
+    if isinstance(story, FileStory):
+        call.answer(story, story_lines(story), story.notes)
+    else:
+        call.answer(story, report(story))
 
 
 def report(story: Why) -> Iterator[str]:
     yield story.item.text
     yield f"\n{story.status} {cited_with_place(story.item)}"
+    yield from code_lines(story.item)
     for link in story.replaces:
         yield from _step(_FROM_NEWER[link.relation], link.old, link)
     for link in story.replaced_by:

@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 from phasemem.checkout.project import Project
 from phasemem.config.settings import Settings
 from phasemem.kinds import DrawerKind
+from phasemem.memory.code.marking import Marker
 from phasemem.memory.exchange import external
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import relevance
@@ -44,6 +45,8 @@ def recall(space: Workspace, view: Knowledge, question: Question, beyond: Beyond
     candidates[Section.ELSEWHERE] = map(_from_another_project, beyond.through_tunnels)
     theirs = beyond.mempalace()
     candidates[Section.MEMPALACE] = _from_mempalace(view, theirs)
+    marker = Marker(space, view)
+    outside_commits = marker.commits_outside(question.phase, question.text, offer.built_on) if question.phase else []
 
     faults = [*beyond.faults, *offer.ranking.notes, *filter(None, [theirs.fault])]
     draft = Draft(
@@ -56,6 +59,8 @@ def recall(space: Workspace, view: Knowledge, question: Question, beyond: Beyond
         transport=theirs.transport,
         reason=offer.reason,
         unreviewed=offer.unreviewed() if space.settings.review_in_loop else lambda items: "",
+        marker=marker,
+        outside_commits=outside_commits,
     )
     phases = tuple(RelatedPhase(phase.dir, phase.title) for phase in offer.ranking.phases[: relevance.MOST_PHASES])
     return replace(compose(space.project, space.settings, draft), phases=phases)

@@ -1,6 +1,6 @@
 """Turn each section's candidates into the text of a brief."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
@@ -8,17 +8,24 @@ from typing import Literal
 from phasemem import guard
 from phasemem.checkout.project import Project
 from phasemem.config.settings import Settings
+from phasemem.memory.code.marking import Marker
 from phasemem.memory.ranking.packing import Entry, Sections
 from phasemem.memory.ranking.question import Question
 from phasemem.memory.recall.allotting import allot
-from phasemem.model import BriefEntry, BriefSection, Item, Recall
+from phasemem.model import BriefEntry, BriefSection, CodeCommit, Item, Recall
 from phasemem.text import quoting
+from phasemem.text.code_marks import short_commit
 from phasemem.text.render import Renderer
 from phasemem.text.sections import RANKED, SECTIONS, Section
 
 #: About what a brief's title, headings and last line take.
 _FRAME_CHARS = 400
 _TITLE_CHARS = 80
+#: The most of the budget that goes to commits outside any phase.
+_COMMITS_SHARE = 0.12
+_MOST_COMMITS = 5
+_SUBJECT_CHARS = 90
+_FILES_OF_A_COMMIT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +43,14 @@ class Draft:
     reason: Callable[[Item], str] = lambda item: ""
     #: Names the phases since those of some items that nobody has reviewed.
     unreviewed: Callable[[Iterable[Item]], str] = lambda items: ""
+    marker: Marker | None = None
+    outside_commits: Sequence[CodeCommit] = ()
 
 
 def compose(project: Project, settings: Settings, draft: Draft) -> Recall:
     page = _Page(project, settings, draft)
     budget = settings.recall_budget
-    chosen, text = allot(draft.candidates, budget, page.render)
+    chosen, text = allot(draft.candidates, budget, page.render, page.mark)
     items: dict[tuple[str, str], Item] = {}
     reasons: dict[str, str] = {}
     for entry in chain.from_iterable(chosen.values()):
@@ -62,6 +71,7 @@ def compose(project: Project, settings: Settings, draft: Draft) -> Recall:
         phase=phase.name if phase else None,
         reasons={item_id: reason for item_id, reason in reasons.items() if reason},
         sections=tuple(_as_values(chosen, reasons)),
+        outside_commits=tuple(draft.outside_commits),
     )
 
 
@@ -75,16 +85,51 @@ def _as_values(chosen: Sections, reasons: Mapping[str, str]) -> Iterable[BriefSe
             yield BriefSection(section.name, section.title, tuple(entries))
 
 
+def _commit_lines(commits: Sequence[CodeCommit], budget: int) -> list[str]:
+    """As many as fit their share. The first may exceed it, unless the whole brief is tiny."""
+    if budget < 2 * _FRAME_CHARS:
+        return []
+    room = budget * _COMMITS_SHARE
+    lines: list[str] = []
+    for commit in commits[:_MOST_COMMITS]:
+        line = _commit_line(commit)
+        room -= len(line)
+        if lines and room < 0:
+            break
+        lines.append(line)
+    if len(lines) < len(commits):
+        lines.append("And more; `phasemem why PATH` lists a file's commits.")
+    return lines
+
+
+def _commit_line(commit: CodeCommit) -> str:
+    files = ", ".join(f"`{path}`" for path in commit.paths[:_FILES_OF_A_COMMIT])
+    if len(commit.paths) > _FILES_OF_A_COMMIT:
+        files += f" and {len(commit.paths) - _FILES_OF_A_COMMIT} more"
+    # As one text, so that nothing in the subject can pair with a mark in a path.
+    line = quoting.inert(quoting.one_line(f"{quoting.cut(commit.subject, _SUBJECT_CHARS)} ({files})"))
+    return f"{line} [{short_commit(commit.commit)}]"
+
+
 class _Page:
     def __init__(self, project: Project, settings: Settings, draft: Draft) -> None:
         self._renderer = Renderer(project, "recall.md.j2")
         self._settings = settings
         self._draft = draft
         self.notes = list(draft.notes)
+        self._commits = _commit_lines(draft.outside_commits, settings.recall_budget)
         # A project's broken template shows only when it is used, and its note then needs room too.
         self.render({})
         if self._renderer.fault:
             self.notes.append(self._renderer.fault)
+
+    def mark(self, entries: list[Entry]) -> list[Entry]:
+        marker = self._draft.marker
+        if marker is None:
+            return entries
+        marked = marker.entries(entries)
+        self.notes += marker.notes
+        return marked
 
     def left_out(self, chosen: Sections) -> int:
         shown = sum(len(chosen.get(name, ())) for name in (*(section.name for section in RANKED), Section.DEFERRED))
@@ -108,6 +153,7 @@ class _Page:
             left_out=self.left_out(chosen),
             unreviewed=draft.unreviewed(entry.item for entry in chosen.get(Section.DECISIONS, ())),
             sections=shown,
+            outside_commits=self._commits,
             **by_name,
         )
 

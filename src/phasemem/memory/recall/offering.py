@@ -92,6 +92,10 @@ class Offer:
             Section.BUILDS_ON: self._built_on(),
         }
 
+    @property
+    def built_on(self) -> list[Phase]:
+        return list(self.ranking.phases[:_MOST_BUILT_ON])
+
     def reason(self, item: Item) -> str:
         return reasons.reason(self.ranking, self._question, self._subject, item)
 
@@ -196,7 +200,7 @@ class Offer:
         """Each related phase with the most relevant thing that it delivered, or else with its goal."""
         deliveries = [item for item in self._others if item.kind == ItemKind.DELIVERY]
         goals = [item for item in self._others if item.kind == ItemKind.GOAL and item.artifact == DrawerKind.CONTEXT]
-        for phase in self.ranking.phases[:_MOST_BUILT_ON]:
+        for phase in self.built_on:
             outcomes = _of_phase(deliveries, phase) or _of_phase(goals, phase)
             for worth, item in self._sieve.kept(outcomes[:4])[:1] if self._sieve else ():
                 entry = cited_briefly(item, length=90)

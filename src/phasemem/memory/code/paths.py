@@ -1,0 +1,61 @@
+"""What has become of the paths that a commit had."""
+
+from collections.abc import Collection
+
+from phasemem import guard
+from phasemem.memory.code.answers import question
+from phasemem.memory.code.codebase import Codebase
+from phasemem.memory.code.log import Step
+from phasemem.memory.code.tree import Tree, is_planning
+from phasemem.model import CodeName
+
+
+def meant_at(code: Codebase, commit: str, names: Collection[str]) -> dict[str, list[str]]:
+    """For each name, the commit's files that it may mean."""
+    questions = {name: question("path", commit, code.inside, name) for name in names}
+    meant = {name: code.answers.get(asked) for name, asked in questions.items()}
+    if unknown := [name for name, paths in meant.items() if paths is None]:
+        tree = Tree(code.git.files(commit))
+        for name in unknown:
+            meant[name] = tree.meant(name, code.inside)
+            code.answers.put(questions[name], meant[name])
+    return meant
+
+
+def fate(code: Codebase, name: str, paths: list[str]) -> CodeName | None:
+    """`paths` are what `name` may have meant. None when there is nothing sure to say."""
+    if not paths:
+        return None
+    present = code.tree.paths
+    is_folder = name.endswith("/")
+    if not present.isdisjoint(paths) or (is_folder and code.tree.meant(name, code.inside)):
+        return CodeName(name, "present")
+    steps = [step for path in paths if (step := code.log.departure(path, present))]
+    if len(steps) < len(paths):
+        return None
+    last = max(steps, key=lambda step: step.commit.index).commit.id
+    if not any(map(_is_move, steps)):
+        # A file of that name in another folder may be this one, rewritten beyond git's knowing it.
+        has_namesake = not is_folder and code.tree.ending_in(name)
+        return None if has_namesake else CodeName(name, "gone", commit=last)
+    if is_folder:
+        now = _new_folder(code.inside + name, paths, steps)
+    else:
+        now = steps[0].touch.path if len(steps) == 1 else ""
+    if not now or guard.credential(now):
+        return None
+    return CodeName(name, "moved", code.from_root(now), last)
+
+
+def _is_move(step: Step) -> bool:
+    return step.touch.status == "R" and not is_planning(step.touch.path)
+
+
+def _new_folder(folder: str, paths: list[str], steps: list[Step]) -> str:
+    """Where most of a folder's files are now, under their own names. Empty if they were scattered."""
+    folders = []
+    for path, step in zip(paths, steps, strict=True):
+        below = path.removeprefix(folder)
+        if _is_move(step) and step.touch.path.endswith(f"/{below}"):
+            folders.append(step.touch.path.removesuffix(below))
+    return next((each for each in set(folders) if folders.count(each) * 2 > len(paths)), "")
