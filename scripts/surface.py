@@ -30,7 +30,7 @@ _CALLS = (
     *("save Fridays", "diary write Shipped --phase 3", "diary", "wake-up", "check", "curate --phase 3", "supersede"),
     *("supersede 3/D-01 4/D-01", "prune --dry-run", "tunnels", "import --apply", "mine AGENTS.md", "hub status"),
     *("sessions register --agent a", "claim src --agent a", "release --agent a", "handoff push Work --agent a"),
-    *("handoff", "install pi", "uninstall pi", "status", "doctor", "repair", "forget 4/D-02"),
+    *("handoff", "install pi", "uninstall pi", "status", "doctor", "repair", "why billing.py", "forget 4/D-02"),
 )
 #: Objects whose keys are data.
 _OPEN = ("reasons", "rooms", "settings", "failed")

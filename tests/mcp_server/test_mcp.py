@@ -93,6 +93,7 @@ async def use_memory(call, project):
     assert (note["outcome"], note["room"]) == ("filed", "decisions")
     assert (await call("supersede", old="3 D-01", new="4 D-01"))["status"] == "superseded"
     assert (await call("why", id=cents["id"]))["status"] == "superseded"
+    assert (await call("why", id="billing.py"))["events"][0]["kind"] == "phase"
     assert (await call("supersede", old="3 D-01", new="4 D-01", undo=True))["status"] == "standing"
     assert ".planning/phases/04-monthly-invoices" in json.dumps(await call("review", pending=True))
     assert "A charge is never edited" in (await call("review", phase=4))["sheet"]

@@ -57,8 +57,10 @@ class CodeHistory:
         lines = self._ask(["rev-list", "--parents", "--date-order", "--reverse", head, "--"]).splitlines()
         return {commit: parents for commit, _, parents in (line.partition(" ") for line in lines)}
 
-    def logged(self, commits: Sequence[str]) -> list[Logged]:
-        options = ["--raw", "--no-abbrev", "-z", "-M", f"-l{_RENAME_LIMIT}", "--format=%H%x00%as%x00%B"]
+    def logged(self, commits: Sequence[str], reads_files: bool = True) -> list[Logged]:
+        """Without `reads_files`, a file that was edited as it was renamed seems deleted and added."""
+        renames = "-M" if reads_files else "-M100%"
+        options = ["--raw", "--no-abbrev", "-z", renames, f"-l{_RENAME_LIMIT}", "--format=%H%x00%as%x00%B"]
         fields = iter(self._ask([*_LOG, *_DIFF, *options, "--"], commits).split("\0"))
         found: list[Logged] = []
         for field in fields:

@@ -118,16 +118,17 @@ class Repository:
     @property
     def head(self) -> str:
         """The commit that is checked out; empty when there is none."""
-        return self._head_on_disk() or (self._git("rev-parse", "--quiet", "--verify", "HEAD") or "").strip()
+        return (self._git("rev-parse", "--quiet", "--verify", "HEAD") or "").strip()
 
-    def _head_on_disk(self) -> str:
-        """Starting git would be a large part of a warm recall. Empty where the branch has no file of its own."""
+    @property
+    def quick_head(self) -> str:
+        """As `head`, without starting git where the branch has a file of its own."""
         if not self._common:
             return ""
         line = _first_line(os.path.join(_own_folder(self._top), "HEAD"))
         if line.startswith("ref: refs/heads/"):
             line = _first_line(os.path.join(self._common, line.removeprefix("ref: ")))
-        return line if re.fullmatch(_COMMIT_ID, line) else ""
+        return line if re.fullmatch(_COMMIT_ID, line) else self.head
 
     @property
     def branch(self) -> str:

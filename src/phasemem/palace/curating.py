@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any, overload
 
+from phasemem import guard
 from phasemem.errors import NotFound, UsageError
 from phasemem.kinds import Verdict
 from phasemem.memory.capture import written_briefs
@@ -18,6 +19,7 @@ from phasemem.memory.history.ruling import Ruling
 from phasemem.memory.upkeep import freshness
 from phasemem.model import Curated, Fact, FileStory, Finding, Pruned, Replacement, Tunnel, Why
 from phasemem.palace.core import Core, typed_phase
+from phasemem.planning.syntax import prose
 
 
 class Curating(Core):
@@ -57,13 +59,15 @@ class Curating(Core):
         """A decision's source, what it replaced, what replaced it, and who cited it; or the story of a file."""
         space, view = self._fresh()
         marker = Marker(space, view)
-        unknown: Exception = NotFound("no commit, phase or item knows a file of that path; check the path")
+        typed = os.fspath(name)
+        unknown: Exception = _unknown_file(typed)
         if isinstance(name, str):
             try:
                 return marker.why(why.why(view, lookup.find_item(self.project, view, name)))
             except (NotFound, UsageError) as error:
-                unknown = error
-        if story := marker.story(os.fspath(name)):
+                if isinstance(error, UsageError) or not _may_be_code(typed):
+                    unknown = error
+        if story := marker.story(typed):
             return story
         raise unknown
 
@@ -140,6 +144,15 @@ class Curating(Core):
         """This project's tunnels. None while `cross_project_tunnels` is off, since their evidence is others' text."""
         space, view = self._fresh()
         return tunnels.listed(space, view) if space.reads_other_wings else []
+
+
+def _may_be_code(typed: str) -> bool:
+    return any(not path.lower().endswith(".md") for path in prose.file_paths(typed))
+
+
+def _unknown_file(typed: str) -> NotFound:
+    name = guard.printable(typed)[:80]
+    return NotFound(f"nothing in this wing is called {name}, and git knows no such file; check the path")
 
 
 def _verdict(partial: bool, dismiss: bool, withdraw: bool) -> Verdict:

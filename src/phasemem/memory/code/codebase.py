@@ -46,7 +46,7 @@ class Codebase:
         #: The project's folder from the repository's top: empty, or with a slash at its end.
         self.inside = self._repository.from_top("")
         #: Empty with no git, or before the first commit.
-        self.head = self._repository.head if uses_git else ""
+        self.head = self._repository.quick_head if uses_git else ""
         self.answers = Answers(space.ledger)
         self._space = space
         key = (space.project.root, self.head, self._repository.shallow_edge)
@@ -93,6 +93,9 @@ class Codebase:
 
     def is_on_disk(self, source: str) -> bool:
         return os.path.lexists(self.project.absolute(source))
+
+    def is_ignored(self, path: str) -> bool:
+        return self._repository.ignores(self.from_root(path))
 
     def latest_path(self, path: str) -> str:
         """Where the file that was at `path` is now, or was when it was deleted."""

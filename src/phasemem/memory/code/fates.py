@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from phasemem.checkout.repository import GitFailed
+from phasemem.checkout.repository import GitFailed, GitTooSlow
 from phasemem.memory.code import identifiers, paths
 from phasemem.memory.code.codebase import Codebase
 from phasemem.memory.code.ends import ends_of
@@ -22,8 +22,8 @@ class Fates:
         self._code = code
         self._view = view
         self._known = code.kept.fates
-        #: Why some names were left out, if git failed.
-        self.fault: GitFailed | None = None
+        #: Time ran out before every name was settled.
+        self.is_cut_short = False
 
     def fill(self, items: Sequence[Item]) -> list[Item]:
         """The same items in the same order. A name that git does not settle in time is left out."""
@@ -42,7 +42,7 @@ class Fates:
         try:
             yield
         except GitFailed as error:
-            self.fault = error
+            self.is_cut_short |= isinstance(error, GitTooSlow)
 
     def _is_ours(self, item: Item) -> bool:
         """Whether it speaks of this checkout's code."""
@@ -75,13 +75,21 @@ class Fates:
         in_use = identifiers.in_use(code, set().union(*words.values()))
         # Names that may be gone make the marks, so they are settled before those that can only be present.
         for end in sorted(words, key=lambda end: words[end] <= in_use):
-            for name, holders in identifiers.holders_at(code, end, words[end]).items():
-                fate = None
-                if holders and name in in_use:
-                    fate = CodeName(name, "present")
-                elif holders and (commit := identifiers.remover(code, name, code.log.by_id[end], holders)):
-                    fate = CodeName(name, "gone", commit=commit)
-                self._known[end, name] = fate
+            holders: dict[str, list[str]] = {}
+            with _unless_unreadable():
+                holders = identifiers.holders_at(code, end, words[end])
+            for name in sorted(words[end]):
+                self._known[end, name] = self._fate(name, end, holders.get(name, []), name in in_use)
+
+    def _fate(self, name: str, end: str, holders: list[str], is_in_use: bool) -> CodeName | None:
+        if not holders:
+            return None
+        if is_in_use:
+            return CodeName(name, "present")
+        with _unless_unreadable():
+            if commit := identifiers.remover(self._code, name, self._code.log.by_id[end], holders):
+                return CodeName(name, "gone", commit=commit)
+        return None
 
     def _code_of(self, item: Item, end: str) -> tuple[CodeName, ...]:
         names = names_of(item.text)
@@ -106,6 +114,17 @@ class Fates:
             return self._code.is_on_disk(name)
         meant = paths.meant_at(self._code, end, [name])[name]
         return any(map(self._code.is_on_disk, self._code.all_from_root(meant)))
+
+
+@contextlib.contextmanager
+def _unless_unreadable() -> Iterator[None]:
+    """A partial clone lacks some old files. That leaves one question open, and the others can go on."""
+    try:
+        yield
+    except GitTooSlow:
+        raise
+    except GitFailed:
+        pass
 
 
 def _corrected(fates: tuple[CodeName, ...], back: Collection[str], unsure: Collection[str]) -> tuple[CodeName, ...]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from phasemem.checkout.code_history import CodeHistory, Touch
+from phasemem.checkout.code_history import CodeHistory, Logged, Touch
+from phasemem.checkout.repository import GitFailed, GitTooSlow
 from phasemem.memory.code.answers import Answers
 from phasemem.memory.code.scopes import scopes_of
 
@@ -103,11 +104,27 @@ def read_log(git: CodeHistory, answers: Answers, head: str) -> Log:
     records = {commit: answers.get(commit, parents) for commit, parents in ancestry.items()}
     unread = [commit for commit, record in records.items() if record is None]
     for start in range(0, len(unread), _BATCH):
-        for logged in git.logged(unread[start : start + _BATCH]):
+        batch, is_whole = _read(git, unread[start : start + _BATCH])
+        for logged in batch:
             records[logged.id] = [logged.day, scopes_of(logged.message), logged.touches]
-            answers.put(logged.id, records[logged.id], ancestry[logged.id])
+            if is_whole:
+                answers.put(logged.id, records[logged.id], ancestry[logged.id])
     commits = []
     for index, (commit, (day, scopes, touches)) in enumerate(records.items()):
         is_root = not ancestry[commit]
         commits.append(Commit(commit, index, day, tuple(scopes), tuple(map(Touch._make, touches)), is_root))
     return Log(commits)
+
+
+def _read(git: CodeHistory, commits: list[str]) -> tuple[list[Logged], bool]:
+    """A partial clone lacks the old files that show a rename. Its deletions that may be renames are left out."""
+    try:
+        return git.logged(commits), True
+    except GitTooSlow:
+        raise
+    except GitFailed:
+        batch = git.logged(commits, reads_files=False)
+    for logged in batch:
+        if any(touch.status == "A" for touch in logged.touches):
+            logged.touches[:] = [touch for touch in logged.touches if touch.status != "D"]
+    return batch, False

@@ -14,6 +14,7 @@ from phasemem.model import CodeCommit, FileStory, Item, Phase, Replacement, Why
 from phasemem.text import code_marks, quoting
 
 _MOST_MARKS_ON_AN_ENTRY = 3
+_OUT_OF_TIME = "time ran out, so changes to the code may be unmarked; the next run goes on"
 
 
 def former_paths(space: Workspace, source: str) -> list[str]:
@@ -35,20 +36,18 @@ class Marker:
         self._code = Codebase(space)
         self._view = view
         self._may_write = may_write
-        self._fault: GitFailed | None = None
+        self._is_cut_short = False
 
     @property
     def notes(self) -> list[str]:
         """Why some marks may be missing, once they have been asked for."""
-        if isinstance(self._fault, GitTooSlow):
-            return ["some moved or removed code may be unmarked: time ran out, and the next run goes on"]
-        return [f"some moved or removed code may be unmarked: {self._fault}"] if self._fault else []
+        return [_OUT_OF_TIME] if self._is_cut_short else []
 
     def items(self, items: Sequence[Item]) -> list[Item]:
         """The same, with their `code`."""
         fates = Fates(self._code, self._view)
         filled = fates.fill(items)
-        self._fault = fates.fault or self._fault
+        self._is_cut_short |= fates.is_cut_short
         self._save()
         return filled
 
@@ -80,7 +79,7 @@ class Marker:
         try:
             return outside.commits_outside(self._code, self._view, phase, text, built_on)
         except GitFailed as error:
-            self._fault = error
+            self._is_cut_short |= isinstance(error, GitTooSlow)
             return []
         finally:
             self._save()

@@ -35,9 +35,10 @@ def fate(code: Codebase, name: str, paths: list[str]) -> CodeName | None:
         return None
     last = max(steps, key=lambda step: step.commit.index).commit.id
     if not any(map(_is_move, steps)):
-        # A file of that name in another folder may be this one, rewritten beyond git's knowing it.
-        has_namesake = not is_folder and code.tree.ending_in(name)
-        return None if has_namesake else CodeName(name, "gone", commit=last)
+        # One of that name in another folder may be what was meant, or be this one rewritten beyond git's knowing it.
+        has_namesake = code.tree.has_folder(name) if is_folder else code.tree.ending_in(name)
+        # What git has been told to ignore, such as a build's output, has left the repository and not the project.
+        return None if has_namesake or code.is_ignored(paths[0]) else CodeName(name, "gone", commit=last)
     if is_folder:
         now = _new_folder(code.inside + name, paths, steps)
     else:

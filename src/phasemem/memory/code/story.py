@@ -17,6 +17,7 @@ from phasemem.memory.code.tree import Tree, is_planning
 from phasemem.memory.history.files import Files
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import CodeCommit, FileEvent, FileStory, Item, Phase
+from phasemem.planning.syntax import prose
 from phasemem.text.code_marks import short_commit
 
 _KINDS = (ItemKind.DECISION, ItemKind.PROBLEM, ItemKind.SURPRISE, ItemKind.NOTE)
@@ -33,8 +34,7 @@ _MOST_CHOICES = 8
 class _Chapter(NamedTuple):
     """Events that stay together: a phase with its items, or one commit or item that has no phase."""
 
-    #: The index of the commit at which it comes.
-    index: int
+    commit_index: int
     #: Its place among the phases, which alone orders a story with no git.
     place: int
     events: list[FileEvent]
@@ -49,7 +49,7 @@ def story_of(code: Codebase, view: Knowledge, typed: str) -> FileStory | None:
     former = code.former_paths(path)
     names = list(dict.fromkeys([code.from_root(path), *former, source]))
     chapters = _Teller(code, view, names).chapters(code.log.life(path))
-    chapters.sort(key=lambda chapter: (chapter.index, chapter.place))
+    chapters.sort(key=lambda chapter: (chapter.commit_index, chapter.place))
     return FileStory(names[0], tuple(event for chapter in chapters for event in chapter.events), tuple(former))
 
 
@@ -70,12 +70,15 @@ def _source(code: Codebase, view: Knowledge, typed: str) -> str | None:
         if os.path.isdir(project.absolute(source)):
             raise UsageError(f"{guard.printable(source)} is a folder; give one of its files")
     in_git = Tree(code.log.steps).meant(typed, code.inside)
-    meant = code.all_from_root(map(code.latest_path, in_git)) or Tree(listed).meant(typed, "")
+    meant = code.all_from_root(map(code.latest_path, in_git)) or [source for source in sources[:1] if source in listed]
+    meant = meant or Tree(listed).meant(typed, "")
     if len(meant) > 1:
         choices = guard.printable(", ".join(meant[:_MOST_CHOICES]))
         raise UsageError(f"{len(meant)} files have that name; give one's path: {choices}")
     files = view.derived(Files)
-    spoken_of = (source for source in sources if source in listed or files.items_naming([source]))
+    # Without an extension, a word that is set as code may be anything, such as a decision's label.
+    with_extension = filter(prose.file_paths, sources)
+    spoken_of = (source for source in with_extension if files.items_naming([source]))
     return meant[0] if meant else next(spoken_of, None)
 
 

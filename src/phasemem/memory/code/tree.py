@@ -38,6 +38,10 @@ class Tree:
         namesakes = self._by_name.get(posixpath.basename(written), ())
         return [path for path in namesakes if f"/{path}".endswith(f"/{written}")]
 
+    def has_folder(self, written: str) -> bool:
+        """At any depth, since a text may leave out the folders above it."""
+        return any(f"/{written}" in f"/{path}" for path in self.paths)
+
     def places(self, inside: str) -> set[str]:
         """The files and folders just below `inside` that hold source."""
         below = (path.removeprefix(inside) for path in self.paths if path.startswith(inside) and is_source(path))
