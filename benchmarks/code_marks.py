@@ -70,13 +70,13 @@ class Repository:
             self.commit(subject, {path: self._source(path)})
 
     def with_code(self, text: str) -> str:
-        """Each decision names a function and its file, as they now are."""
+        """Each decision, pattern and problem names a function and its file, as they now are."""
 
         def named(label: re.Match[str]) -> str:
             path = self._chance.choice(list(self._files))
-            return f"{label[0]} `{self._chance.choice(self._files[path])}` in `{path}`:"
+            return f"{label[0]} With `{self._chance.choice(self._files[path])}` in `{path}`,"
 
-        return re.sub(r"\*\*D-\d\d:\*\*", named, text)
+        return re.sub(r"(?m)\*\*(?:D-\d\d|Issue):\*\*|^  -(?= [A-Z])", named, text)
 
     def _functions(self, count: int) -> list[str]:
         self._serial += count
@@ -93,6 +93,10 @@ def _data(text: str) -> bytes:
 
 def _planning_files(drafts: Path, phase: int) -> Iterator[tuple[str, str]]:
     context = invented.write_phase(drafts, phase, finished=phase < _PHASES)
+    if phase == _PHASES:
+        # These fill the brief with old decisions, whose code has had the longest to change.
+        cited = " ".join(f"As in Phase {number} D-01." for number in range(1, _PHASES // 2))
+        context.write_text(context.read_text().replace("</domain>", f"{cited}\n</domain>"))
     for path in sorted(context.parent.iterdir()):
         yield path.relative_to(drafts).as_posix(), path.read_text()
 

@@ -3,6 +3,7 @@
 import shutil
 
 import code_kit
+import postgres_kit
 import pytest
 from code_kit import TAX, commit, fates, first_phase, move, write_code
 from kit import Checkout
@@ -13,7 +14,7 @@ from phasemem.checkout.repository import GitTooSlow
 from phasemem.memory.code import log
 from phasemem.memory.code.marking import former_paths
 
-globals().update(code_kit.FIXTURES)
+globals().update(code_kit.FIXTURES | postgres_kit.FIXTURES)
 
 PRESENT = ("present", None, None)
 WITHOUT_LEGACY = TAX.replace("legacy_rate", "legacy_rate_v2")
@@ -128,6 +129,15 @@ def test_a_run_that_is_out_of_time_leaves_marks_out_and_the_next_goes_on(taxed, 
     assert "time ran out" in late.text
     read.clear()
     assert "`src/old.py` gone in" in call(taxed, "recall", 2).text
+
+
+def test_either_database_spares_a_later_process_the_search(either, taxed, monkeypatch):
+    gone = commit(taxed, "Drop", tax=WITHOUT_LEGACY)
+    first = fates(taxed)
+    monkeypatch.delattr(CodeHistory, "logged")
+    monkeypatch.delattr(CodeHistory, "holders")
+    assert fates(taxed, read_only=True) == first
+    assert first["legacy_rate"] == ("gone", None, gone)
 
 
 def test_the_ledger_keeps_no_word_of_an_item_or_a_subject(taxed):
