@@ -163,7 +163,7 @@ def measure(scratch: Path, commits: int, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--commits", type=int, default=5000)
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
     compileall.compile_dir(Path(phasemem.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:

@@ -57,10 +57,11 @@ def test_what_came_back_or_went_to_another_file_is_present(taxed):
 
 def test_uncommitted_and_ignored_code_is_not_gone(taxed):
     commit(taxed, "Drop", old=None, tax=WITHOUT_LEGACY)
+    taxed.phase("02-refunds", "Refunds follow Phase 1 D-01.")
     with taxed.palace() as palace:
         assert [name.state for name in palace.why("1 D-01").item.code] == ["present", "gone", "present", "gone"]
         write_code(taxed, "src/old.py", "legacy_rate = 1\n")
-        assert {name.state for name in palace.why("1 D-01").item.code} == {"present"}
+        assert {name.state for name in palace.recall(2).items[0].code} == {"present"}
     (taxed.root / "src/old.py").unlink()
     write_code(taxed, ".gitignore", "old.py\n")
     assert "src/old.py" not in fates(taxed)

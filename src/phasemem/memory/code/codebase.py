@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Collection, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -29,6 +30,8 @@ class AtHead:
     key: tuple[str, ...] = ()
     log: Log | None = None
     tree: Tree | None = None
+    #: Some answer has had to look at the uncommitted files.
+    needs_uncommitted: bool = False
     subjects: dict[str, str] = field(default_factory=dict)
     #: By the commit at which a phase ended and a name. None for a name that is no code, or whose fate is unclear.
     fates: dict[tuple[str, str], CodeName | None] = field(default_factory=dict)
@@ -49,6 +52,7 @@ class Codebase:
         self.head = self._repository.quick_head if uses_git else ""
         self.answers = Answers(space.ledger)
         self._space = space
+        self._uncommitted: Future[list[str]] | None = None
         key = (space.project.root, self.head, self._repository.shallow_edge)
         self.kept = space.ledger.cache[_AT_HEAD]
         if self.kept.key != key:
@@ -71,6 +75,18 @@ class Codebase:
         if self.kept.tree is None:
             self.kept.tree = Tree(self.git.files(self.head) if self.head else ())
         return self.kept.tree
+
+    def look_ahead(self) -> None:
+        """Start the one question that a warm answer still has for git, so that it runs beside other work."""
+        if self.kept.needs_uncommitted:
+            git = CodeHistory(self._repository, self._space.deadline.share(_TIME_SHARE))
+            pool = ThreadPoolExecutor(max_workers=1)
+            self._uncommitted = pool.submit(git.uncommitted)
+            pool.shutdown(wait=False)
+
+    def uncommitted(self) -> list[str]:
+        self.kept.needs_uncommitted = True
+        return self._uncommitted.result() if self._uncommitted else self.git.uncommitted()
 
     def subjects(self, commits: Collection[str]) -> dict[str, str]:
         """Each has passed the guard, and is on one line."""

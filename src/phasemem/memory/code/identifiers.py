@@ -74,7 +74,7 @@ def _last_to_change(code: Codebase, name: str, since: Commit, paths: list[str]) 
 def in_uncommitted_code(code: Codebase, names: Collection[str]) -> set[str]:
     """Those that a new or edited source file has."""
     found = set()
-    for path in filter(is_source, code.git.uncommitted()):
+    for path in filter(is_source, code.uncommitted()):
         if code.git.is_late:
             raise GitTooSlow("the uncommitted files were not read in time")
         try:

@@ -43,6 +43,10 @@ class Marker:
         """Why some marks may be missing, once they have been asked for."""
         return [_OUT_OF_TIME] if self._is_cut_short else []
 
+    def look_ahead(self) -> None:
+        """Worth calling before other slow work."""
+        self._code.look_ahead()
+
     def items(self, items: Sequence[Item]) -> list[Item]:
         """The same, with their `code`."""
         fates = Fates(self._code, self._view)

@@ -39,13 +39,14 @@ class Beyond:
 
 
 def recall(space: Workspace, view: Knowledge, question: Question, beyond: Beyond) -> Recall:
+    marker = Marker(space, view)
+    marker.look_ahead()
     question = _as_filed(view, question)
     offer = Offer(space, view, question)
     candidates: dict[str, Iterable[Entry]] = offer.by_section()
     candidates[Section.ELSEWHERE] = map(_from_another_project, beyond.through_tunnels)
     theirs = beyond.mempalace()
     candidates[Section.MEMPALACE] = _from_mempalace(view, theirs)
-    marker = Marker(space, view)
     outside_commits = marker.commits_outside(question.phase, question.text, offer.built_on) if question.phase else []
 
     faults = [*beyond.faults, *offer.ranking.notes, *filter(None, [theirs.fault])]
