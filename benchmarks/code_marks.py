@@ -2,7 +2,8 @@
 
     python benchmarks/code_marks.py [--commits N] [--rounds N]
 
-It is compared with a copy of the same files that has no git, and so no marks. Both are served by one hub.
+It is compared with the same planning files in a repository of one empty commit, where there is nothing to mark;
+and with no git at all, which also spares the calls that tell which project this is. One hub serves all three.
 There is no model, which makes a brief faster and the share of the marks larger.
 """
 
@@ -133,12 +134,20 @@ def until_marked(side: Side) -> str:
     raise SystemExit("the brief got no marks")
 
 
+def commit_nothing(side: Side, subject: str) -> None:
+    side.run("git", "-c", "user.name=A", "-c", "user.email=a@example.invalid", "commit", "--allow-empty", "-m", subject)
+
+
 def measure(scratch: Path, commits: int, rounds: int) -> None:
     marked = Side(scratch / "marked", scratch / "home", PHASEMEM_MODEL="none")
     plain = Side(scratch / "plain", scratch / "home", PHASEMEM_MODEL="none")
+    without_git = Side(scratch / "without-git", scratch / "home", PHASEMEM_MODEL="none")
     invent(marked.project, scratch / "drafts", commits)
-    shutil.copytree(marked.project / ".planning", plain.project / ".planning")
-    for side in (marked, plain):
+    for side in (plain, without_git):
+        shutil.copytree(marked.project / ".planning", side.project / ".planning")
+    plain.run("git", "init", "--quiet")
+    commit_nothing(plain, "Nothing")
+    for side in (marked, plain, without_git):
         side.phasemem("sync", PHASEMEM_HUB="false")
     # A checkout that someone works in has an index which is newer than its files.
     marked.run("git", "status")
@@ -147,17 +156,18 @@ def measure(scratch: Path, commits: int, rounds: int) -> None:
         first_plain = seconds(plain.brief)
         runs: list[str] = []
         first = seconds(lambda: runs.append(until_marked(marked)))
+        without_git.brief()
         plain.settle()
-        times = race(rounds, {"marked": marked.brief, "plain": plain.brief})
-        print(f"{commits:,} commits, {_PHASES} phases. The brief has {marks_in(marked)}.\n", HEAD, sep="\n")
-        row("`hook plan:pre` with code marks, hub warm", times["marked"], "the same with no git", times["plain"])
-        row(f"the first, which reads the history, in {runs[0]}", first, "the first with no git", first_plain)
-        marked.run(
-            "git", "-c", "user.name=A", "-c", "user.email=a@example.invalid", "commit", "--allow-empty", "-mMore"
-        )
-        row("the first after a new commit", seconds(lambda: until_marked(marked)), "warm, no git", times["plain"])
+        times = race(rounds, {"marked": marked.brief, "plain": plain.brief, "without git": without_git.brief})
+        commit_nothing(marked, "More")
+        after_commit = seconds(lambda: until_marked(marked))
     finally:
         plain.phasemem("hub", "stop")
+    print(f"{commits:,} commits, {_PHASES} phases. The brief has {marks_in(marked)}.\n", HEAD, sep="\n")
+    row("`hook plan:pre` with code marks, hub warm", times["marked"], "with nothing to mark", times["plain"])
+    row("the same", times["marked"], "with no git at all", times["without git"])
+    row(f"the first, which reads the history, in {runs[0]}", first, "the first with nothing to mark", first_plain)
+    row("the first after a new commit", after_commit, "warm, with nothing to mark", times["plain"])
 
 
 def main() -> None:
