@@ -1,11 +1,15 @@
 """What still stands: the temporal graph, the plan check and the curator."""
 
+import os
 from dataclasses import replace
+from typing import Any, overload
 
-from phasemem.errors import UsageError
+from phasemem import guard
+from phasemem.errors import NotFound, UsageError
 from phasemem.kinds import Verdict
 from phasemem.memory.capture import written_briefs
 from phasemem.memory.checks import plan_check
+from phasemem.memory.code.marking import Marker
 from phasemem.memory.curator import prune, shipping, tunnels
 from phasemem.memory.exchange import followers
 from phasemem.memory.history import facts, graph, lookup, ruling, why
@@ -13,8 +17,9 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.moments import instant, moment
 from phasemem.memory.history.ruling import Ruling
 from phasemem.memory.upkeep import freshness
-from phasemem.model import Curated, Fact, Finding, Pruned, Replacement, Tunnel, Why
+from phasemem.model import Curated, Fact, FileStory, Finding, Pruned, Replacement, Tunnel, Why
 from phasemem.palace.core import Core, typed_phase
+from phasemem.planning.syntax import prose
 
 
 class Curating(Core):
@@ -43,10 +48,28 @@ class Curating(Core):
         to_other_wings = tunnels.listed(space, view) if space.reads_other_wings and not topic else []
         return graph.export(graph.temporal_graph(facts.with_wings(view, found, to_other_wings)), format)
 
-    def why(self, name: str) -> Why:
-        """A decision's source, what it replaced, what replaced it, and who cited it."""
-        view = self._view()
-        return why.why(view, lookup.find_item(self.project, view, name))
+    # `Any` stands for `FileStory`, so that a caller who passes an id need not narrow the result.
+    @overload
+    def why(self, name: str) -> Why | Any: ...
+
+    @overload
+    def why(self, name: os.PathLike[str]) -> FileStory: ...
+
+    def why(self, name: str | os.PathLike[str]) -> Why | FileStory:
+        """A decision's source, what it replaced, what replaced it, and who cited it; or the story of a file."""
+        space, view = self._fresh()
+        marker = Marker(space, view)
+        typed = os.fspath(name)
+        unknown: Exception = _unknown_file(typed)
+        if isinstance(name, str):
+            try:
+                return marker.why(why.why(view, lookup.find_item(self.project, view, name)))
+            except (NotFound, UsageError) as error:
+                if isinstance(error, UsageError) or not _may_be_code(typed):
+                    unknown = error
+        if story := marker.story(typed):
+            return story
+        raise unknown
 
     def supersede(
         self,
@@ -121,6 +144,15 @@ class Curating(Core):
         """This project's tunnels. None while `cross_project_tunnels` is off, since their evidence is others' text."""
         space, view = self._fresh()
         return tunnels.listed(space, view) if space.reads_other_wings else []
+
+
+def _may_be_code(typed: str) -> bool:
+    return any(not path.lower().endswith(".md") for path in prose.file_paths(typed))
+
+
+def _unknown_file(typed: str) -> NotFound:
+    name = guard.printable(typed)[:80]
+    return NotFound(f"nothing in this wing is called {name}, and git knows no such file; check the path")
 
 
 def _verdict(partial: bool, dismiss: bool, withdraw: bool) -> Verdict:
