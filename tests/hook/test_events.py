@@ -92,7 +92,9 @@ def test_claude_codes_commands_need_no_shell_and_exit_0_with_broken_settings(sho
     for (group,) in json.loads(claude.plugin_files()["integrations/claude/hooks.json"])["hooks"].values():
         (hook,) = group["hooks"]
         done = subprocess.run([hook["command"], *hook["args"]], cwd=shop.root, env=env, input=b"", capture_output=True)
-        assert (done.returncode, done.stdout) == (0, b"") and b"not valid JSON" in done.stderr
+        assert (done.returncode, done.stdout) == (0, b"")
+        # A tool hook reads no settings.
+        assert (b"not valid JSON" in done.stderr) != hook["args"][-1].startswith("tool:")
 
 
 def test_a_conversation_through_the_hub(shop):

@@ -103,7 +103,8 @@ def test_only_its_owner_can_reach_it(shop, hub):
 
 
 def test_twenty_hooks_at_once_make_one_hub(shop, hub):
-    with ThreadPoolExecutor(20) as pool:
+    # At a low priority, or the crowd makes the hooks of a test that runs beside this one miss their deadlines.
+    with ThreadPoolExecutor(20, initializer=os.nice, initargs=(19,)) as pool:
         list(pool.map(lambda _: assert_briefed(shop), range(20)))
     pid = hub.running().pid
     until(lambda: hub.processes() in ([pid], []))

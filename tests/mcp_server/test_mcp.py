@@ -86,6 +86,8 @@ async def use_memory(call, project):
     assert "whole cents" in brief["text"]
     assert (project.root / brief["path"]).read_text() == brief["text"]
     assert (await call("recall", topic="rounding tax"))["path"] is None
+    assert "Round once" in (await call("recall", error="Totals are off by a cent once the tax is rounded"))["text"]
+    assert "Single sign-on" in str((await call("promises"))["items"])
     cents = (await call("search", query="whole cents", limit=1))["items"][0]
     assert "whole cents" in (await call("show", id=cents["id"]))["text"]
     assert "<decisions>" in (await call("show", id=cents["source"]))["text"]

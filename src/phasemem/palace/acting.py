@@ -45,13 +45,13 @@ class Acting(Core):
         source = self._source(_given(os.fspath(plan), "a PLAN's path"))
         text = self._plan_text(source)
         return self._at_work(
-            Occasion.PLAN, os.path.basename(source), lambda _, view: action.on_plan(view, source, text)
+            Occasion.PLAN, os.path.basename(source), lambda space, view: action.on_plan(space, view, source, text)
         )
 
     def _recall_file(self, path: str | os.PathLike[str]) -> Recall:
         """What broke in a file, and what binds it. The file need not exist."""
         source = self._code_path(_given(os.fspath(path), "a file's path"))
-        return self._at_work(Occasion.FILE, source, lambda _, view: action.on_file(view, [source]))
+        return self._at_work(Occasion.FILE, source, lambda space, view: action.on_file(space, view, source))
 
     def _recall_error(self, output: str) -> Recall:
         """The same trouble before, with its cause and fix. `output` is a command's own, or a description."""
@@ -69,7 +69,9 @@ class Acting(Core):
             faults.append(f"only the first {_MOST_CHANGED_FILES} of {len(code)} changed files were looked up")
         looked_up = code[:_MOST_CHANGED_FILES]
         title = f"the files changed since {ref}"
-        return self._at_work(Occasion.CHANGE, title, lambda _, view: action.on_change(view, looked_up), faults)
+        return self._at_work(
+            Occasion.CHANGE, title, lambda space, view: action.on_change(space, view, looked_up), faults
+        )
 
     def _at_work(
         self,
@@ -82,7 +84,7 @@ class Acting(Core):
             space = self._opening.to_write()
             fresh = freshness.caught_up(space)
             every_fault = [*faults, *self._opening.notes, *fresh.faults]
-            return action.as_recall(space, occasion, title, find(space, fresh.view), every_fault)
+            return action.as_recall(space, fresh.view, occasion, title, find(space, fresh.view), every_fault)
         except PalaceUnavailable as error:
             wing = self._opening.blank().ledger.wing.name
             return Recall("unavailable", None, "", (), (), wing, notes=(f"memory is unavailable: {error}",))

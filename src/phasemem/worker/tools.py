@@ -11,6 +11,7 @@ from phasemem.deadline import Deadline
 from phasemem.files import is_inside
 from phasemem.ipc import tool_link
 from phasemem.ipc.wire import Reply, Request, skipped
+from phasemem.memory.code.marking import Marker
 from phasemem.memory.ranking import packing
 from phasemem.memory.ranking.packing import Entry
 from phasemem.memory.recall import action
@@ -77,8 +78,10 @@ def answer(
             return silence
         find = action.important_on_file if is_read else action.on_error
         best = find(now.space, now.view, subject)[:_MOST_ENTRIES]
+        new = [entry for entry in best if entry.item.id not in told.items]
+        if new:
+            new = Marker(now.space, now.view).entries(new)
 
-    new = [entry for entry in best if entry.item.id not in told.items]
     chosen, text = _fitting(request.project, source, new, budget)
     if not chosen:
         return silence

@@ -12,7 +12,7 @@ from palace_kit import call, sql
 from phasemem.checkout.code_history import CodeHistory
 from phasemem.checkout.repository import GitTooSlow
 from phasemem.memory.code import log
-from phasemem.memory.code.marking import former_paths
+from phasemem.memory.code.marking import with_former_paths
 
 globals().update(code_kit.FIXTURES | postgres_kit.FIXTURES)
 
@@ -42,7 +42,8 @@ def test_moved_and_gone_code_is_marked_wherever_its_item_is_given(taxed):
         assert f"(Code: {mark}" in brief.text
     assert mark in taxed.run("search", "legacy_rate").stdout.decode()
     with taxed.served() as palace:
-        assert former_paths(palace.opening.to_write(), "billing/levy.py") == ["src/levy.py", "src/tax.py"]
+        paths = with_former_paths(palace.opening.to_write(), ["billing/levy.py"])
+        assert paths == {"billing/levy.py": ["billing/levy.py", "src/levy.py", "src/tax.py"]}
     assert call(taxed, "recall", 2, settings={"read_only": True}, write=False).text == brief.text
 
 

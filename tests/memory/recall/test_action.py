@@ -162,6 +162,20 @@ def test_a_change_gets_the_record_of_committed_uncommitted_and_renamed_files(sho
     assert "whole cents" in section(text, "Still stands")
 
 
+def test_a_renamed_file_keeps_its_record_and_is_marked_as_moved(shop):
+    (shop.root / TOTALS).parent.mkdir(parents=True)
+    (shop.root / TOTALS).write_text("CENTS = 1\n")
+    shop.commit()
+    shop.git("mv", TOTALS, "src/sums.py")
+    shop.commit()
+    source = shop.plan("02-invoices", "Tidy the layout", files=["src/sums.py"])
+    assert "off by a cent" in recall(shop, plan=source).text
+    found = recall(shop, file=shop.root / "src/sums.py")
+    assert "off by a cent" in found.text
+    assert "src/sums.py" in section(found.text, "Still stands")
+    assert [(name.state, name.now) for name in found.items[-1].code] == [("moved", "src/sums.py")]
+
+
 def test_an_ended_decision_is_never_offered(shop):
     source = invoice_plan(shop)
     [old] = [item for item in recall(shop, file=shop.root / TOTALS).items if item.kind == "decision"]

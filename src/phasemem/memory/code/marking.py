@@ -1,6 +1,6 @@
 """What the rest of memory asks of the code. With no git, or too little time, there is less to tell and no error."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from phasemem.checkout.repository import GitFailed, GitTooSlow
@@ -17,13 +17,13 @@ _MOST_MARKS_ON_AN_ENTRY = 3
 _OUT_OF_TIME = "time ran out, so changes to the code may be unmarked; the next run goes on"
 
 
-def former_paths(space: Workspace, source: str) -> list[str]:
-    """What a file was called before, the latest first. All paths are from the project's root."""
+def with_former_paths(space: Workspace, sources: Collection[str]) -> dict[str, list[str]]:
+    """Each file's path, and then what it was called before, the latest first. All are from the project's root."""
     code = Codebase(space)
     try:
-        return code.former_paths(code.from_top(source))
+        return {source: [source, *code.former_paths(code.from_top(source))] for source in sources}
     except GitFailed:
-        return []
+        return {source: [source] for source in sources}
     finally:
         code.answers.save()
 

@@ -19,7 +19,12 @@ _OMISSION = re.compile(
     re.I,
 )
 #: The plan was at fault, and not the file.
-_OF_THE_PLAN = re.compile(r"\bplan(?:'s)? (?:\S+ ){0,3}(?:said|listed|specified|directs|treated|assumed|asked)", re.I)
+_OF_THE_PLAN = re.compile(
+    r"\bplan(?:'s)? (?:\S+ ){0,3}(?:said|listed|specified|directs|treated|assumed|asked|references|grep)"
+    r"|\bacceptance (?:criteri|grep)",
+    re.I,
+)
+_CAUSE = re.compile(r"\bcause\b", re.I)
 _LINTER = re.compile(r"\b(?:\w*lint\w*|gosec|staticcheck|clippy|ruff|mypy|pyright|grep)\b", re.I)
 #: A decision that says what to keep to, as against one that is done with once it is carried out.
 _RULE = re.compile(
@@ -28,8 +33,9 @@ _RULE = re.compile(
     re.I,
 )
 _DONE_ONCE = re.compile(
-    r"^(?:\S*\d\S*: |\([^)]{1,60}\) )?\W*(?:add(?:ed)?|append|split|removed?|delete|run|ran|followed|used|built|moved?"
-    r"|renamed?|created?|extend|updated?|fix)\b|\b(?:unchanged|not modified|updated for)\b",
+    r"^(?:\S*\d\S*: |\([^)]{1,60}\) )?\W*(?:add(?:ed)?|append|split|removed?|delete|run|ran|followed|used|built"
+    r"|moved?|renamed?|created?|extend|updated?|fix)\b|`: (?:add|remove|update)\b"
+    r"|\b(?:unchanged|not modified|updated for|extended|overwritten|verified|was added|added to|deferred to)\b",
     re.I,
 )
 #: The file is named as a model for other code.
@@ -59,10 +65,12 @@ def of_fault(fault: Item, path: str, names: Collection[str]) -> float:
     # A fix of many files says little of each, and a test is seldom where a fault lay.
     value -= 0.5 * math.log(max(len(code_files), 1))
     value -= 1.0 * bool(code_files and _TEST_FILE.search(path))
-    value -= 0.5 * _is_not_the_product(path)
+    value -= 0.8 * _is_not_the_product(path)
+    # A symptom alone gives nothing to keep to.
+    value -= 0.8 * (fault.artifact == DrawerKind.UAT and not (detail.get("fix") or _CAUSE.search(fault.text)))
     value -= 1.2 * (worth.is_about_tooling(fault) or worth.ended_with_its_phase(fault) or bool(_LINTER.search(told)))
     value -= 0.3 * is_of_surroundings(fault)
-    is_past = detail.get("rule") == _LACK_RULE or _OMISSION.search(told) or _OF_THE_PLAN.search(told)
+    is_past = detail.get("rule") == _LACK_RULE or _OMISSION.search(told) or is_of_its_plan(fault)
     value -= 0.8 * bool(is_past and not is_reported)
     return value - 0.5 * (detail.get("severity") == "info")
 
@@ -75,7 +83,11 @@ def of_decision(decision: Item, path: str, names: Collection[str]) -> float:
 
     value = 1.0 * is_its_subject + 0.5 * is_deliberate + 0.6 * bool(_RULE.search(opening))
     value -= 0.6 * (bool(_DONE_ONCE.search(opening)) + worth.is_about_tooling(decision))
-    return value - 0.4 * _is_not_the_product(path) - 0.4 * math.log1p(max(others, 0))
+    return value - 0.6 * _is_not_the_product(path) - 0.4 * math.log1p(max(others, 0))
+
+
+def is_of_its_plan(fault: Item) -> bool:
+    return bool(_OF_THE_PLAN.search(what_went_wrong(fault)))
 
 
 def _is_not_the_product(path: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
+from phasemem.memory.code.marking import with_former_paths
 from phasemem.memory.history.files import Files
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking.packing import Entry
@@ -32,16 +33,18 @@ class _Found(NamedTuple):
     path: str
 
 
-def on_file(view: Knowledge, paths: Paths) -> dict[str, Iterable[Entry]]:
+def on_file(space: Workspace, view: Knowledge, source: str) -> dict[str, Iterable[Entry]]:
     record = view.derived(Record)
-    faults, decisions = _found(view, paths)
+    faults, decisions = _found(view, with_former_paths(space, [source])[source])
     return {TROUBLE: _of_faults(record, faults), BINDING: _of_decisions(record, decisions)}
 
 
-def on_change(view: Knowledge, changed: Sequence[Paths]) -> dict[str, Iterable[Entry]]:
+def on_change(space: Workspace, view: Knowledge, changed: Sequence[Paths]) -> dict[str, Iterable[Entry]]:
     """Each file's best comes before any file's second best."""
     record = view.derived(Record)
-    of_files = [_found(view, paths) for paths in changed]
+    # git's log does not have a rename that is not yet committed.
+    earlier = with_former_paths(space, [paths[-1] for paths in changed])
+    of_files = [_found(view, [*paths, *earlier[paths[-1]]]) for paths in changed]
     faults = _in_turn([faults for faults, _ in of_files])
     decisions = _in_turn([decisions for _, decisions in of_files])
     paths = {found.item.id: found.path for found in reversed([*faults, *decisions])}
@@ -59,7 +62,8 @@ def on_change(view: Knowledge, changed: Sequence[Paths]) -> dict[str, Iterable[E
 def important_on_file(space: Workspace, view: Knowledge, source: str) -> list[Entry]:
     """What is worth saying to someone who did not ask, best first."""
     record = view.derived(Record)
-    faults, decisions = ([each for each in found if each.worth >= _IMPORTANT] for found in _found(view, [source]))
+    paths = with_former_paths(space, [source])[source]
+    faults, decisions = ([each for each in found if each.worth >= _IMPORTANT] for found in _found(view, paths))
     entries = zip_longest(_of_faults(record, faults), _of_decisions(record, decisions))
     return list(filter(None, chain.from_iterable(entries)))[:_MOST_UNASKED]
 

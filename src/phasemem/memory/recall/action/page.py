@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from enum import Enum
+from itertools import islice
 from typing import NamedTuple
 
 from phasemem import guard
+from phasemem.memory.code.marking import Marker
+from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import packing
 from phasemem.memory.ranking.packing import Entry, Sections, Turn
 from phasemem.memory.recall.action.record import is_a_trap
@@ -16,6 +19,7 @@ from phasemem.text.render import Renderer
 TROUBLE = "trouble"
 BINDING = "binding"
 _TITLE_CHARS = 80
+_SHORT_ENTRY_CHARS = 120
 
 
 class _Room(NamedTuple):
@@ -32,7 +36,12 @@ class Occasion(Enum):
 
 
 def as_recall(
-    space: Workspace, occasion: Occasion, title: str, found: Mapping[str, Iterable[Entry]], faults: list[str]
+    space: Workspace,
+    view: Knowledge,
+    occasion: Occasion,
+    title: str,
+    found: Mapping[str, Iterable[Entry]],
+    faults: list[str],
 ) -> Recall:
     """`faults` are what kept the palace from catching up."""
     renderer = Renderer(space.project, "action.md.j2")
@@ -46,7 +55,10 @@ def as_recall(
 
     room = occasion.value
     turns = [Turn(TROUBLE, room.share_of_trouble), Turn(BINDING, 1), Turn(TROUBLE, 1)]
-    chosen, text = packing.fill(found, turns, room.chars, render)
+    marker = Marker(space, view)
+    most = room.chars // _SHORT_ENTRY_CHARS
+    marked = {name: marker.entries(list(islice(entries, most))) for name, entries in found.items()}
+    chosen, text = packing.fill(marked, turns, room.chars, render)
     entries = [*chosen.get(TROUBLE, ()), *chosen.get(BINDING, ())]
     items = {item.id: item for entry in entries for item in (entry.item, *entry.also)}
     return Recall(
@@ -56,6 +68,6 @@ def as_recall(
         items=tuple(items.values()),
         phases=(),
         wing=space.ledger.wing.name,
-        notes=(*faults, *filter(None, [renderer.fault])),
+        notes=(*faults, *marker.notes, *filter(None, [renderer.fault])),
         reasons={entry.item.id: entry.reason for entry in entries},
     )

@@ -6,8 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from phasemem.kinds import DrawerKind, ItemKind, PhaseKind
+from phasemem.memory.code.marking import with_former_paths
 from phasemem.memory.history.citations import LIKELY, Citations
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.files import Files
@@ -19,6 +21,7 @@ from phasemem.memory.ranking.packing import Entry
 from phasemem.memory.recall.action import file_worth, work
 from phasemem.memory.recall.action.page import BINDING, TROUBLE
 from phasemem.memory.recall.action.record import FOUND_AFTERWARDS, Record, is_a_trap, is_of_surroundings
+from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Item, Phase
 from phasemem.planning.syntax import references
 from phasemem.text.code_names import names_in
@@ -56,30 +59,31 @@ _COUNTED = 40
 _SAME_SUBJECT = 0.5
 _SAME_SUBJECT_AND_CODE = 0.25
 #: A decision on one of the plan's files needs this share of its words in the plan; one with a shared name, this.
-_DECISION_ON_FILE = 0.35
-_DECISION_BY_NAME = 0.55
+_DECISION_ON_FILE = 0.45
+_DECISION_BY_NAME = 0.7
 _WORD = re.compile(r"[a-z][a-z\d-]+")
 _FIX_CHARS = 200
 _NAMES_WITHIN_CHARS = 1500
 _MOST_NAMED = 3
 
 
-def on_plan(view: Knowledge, source: str, text: str) -> dict[str, Iterable[Entry]]:
+def on_plan(space: Workspace, view: Knowledge, source: str, text: str) -> dict[str, Iterable[Entry]]:
     """`source` need not be a file that is filed."""
     phase = next((entry.phase for entry in view.survey.entries if entry.artifact.source == source), None)
     phase = view.phase(phase.key) if phase and phase.kind != PhaseKind.FILE else None
-    plan = _Plan(view, phase, source, text)
+    plan = _Plan(space, view, phase, source, text)
     return {TROUBLE: plan.troubles(), BINDING: plan.decisions()}
 
 
 class _Plan:
-    def __init__(self, view: Knowledge, phase: Phase | None, source: str, text: str) -> None:
+    def __init__(self, space: Workspace, view: Knowledge, phase: Phase | None, source: str, text: str) -> None:
         self._view = view
         self._phase = phase
         self._text = text
         self._work = work.of_plan(text)
         self._words = frozenset(self._work.words)
-        self._file_names = {posixpath.basename(path) for path in self._work.files}
+        paths = with_former_paths(space, self._work.files)
+        self._file_names = {posixpath.basename(path) for path in chain.from_iterable(paths.values())}
         self._record = view.derived(Record)
         self._before = Before(view, phase)
         self._own_summary = re.sub(r"PLAN(?=[^/]*$)", "SUMMARY", source)
@@ -88,7 +92,7 @@ class _Plan:
         self._on_files = {
             item.id: path
             for path in reversed(self._work.files)
-            for item in (*files.items_naming([path]), *files.items_listing([path]))
+            for item in (*files.items_naming(paths[path]), *files.items_listing(paths[path]))
         }
         earlier = [each.key for each in view.phases if each.key in self._before.phase_keys]
         self._ages = self._phases_since(earlier)
@@ -123,7 +127,9 @@ class _Plan:
         for item in best:
             times = [each for each in record.recurrence.times(item) if self._is_known(each)]
             signals[item.id]["times"] = math.log(len(times) or 1)
-        likely = [item for item in sorted(best, key=lateness) if _may_come_back(signals[item.id]) or self._broke(item)]
+        likely = [
+            item for item in sorted(best, key=lateness) if _may_come_back(item, signals[item.id]) or self._broke(item)
+        ]
         return record.folded(((item, self._reason(item, tools[item.id])) for item in likely), self._before)
 
     def _broke(self, trouble: Item) -> bool:
@@ -200,10 +206,17 @@ class _Plan:
         return 2 * share + math.log1p(names + is_on_file) + worth.is_settled_by_a_person(item) + 1 / (1 + age)
 
 
-def _may_come_back(signals: dict[str, float]) -> bool:
+def _may_come_back(trouble: Item, signals: dict[str, float]) -> bool:
     """Being the likeliest is not enough: something must tie it to this plan."""
-    if signals["tooling"] or signals["surroundings"]:
-        return bool(signals["tool"] or signals["file"] or signals["file_type"] or signals["times"])
-    shares_code = signals["file"] or signals["names"] or signals["tool"]
-    is_a_habit = signals["times"] and signals["file_type"]
-    return bool(signals["words"] >= (_SAME_SUBJECT_AND_CODE if shares_code else _SAME_SUBJECT) or is_a_habit)
+    is_same_sort_of_work = signals["tool"] or signals["file"] or signals["file_type"]
+    is_near = signals["words"] >= _SAME_SUBJECT_AND_CODE
+    if signals["times"] and is_same_sort_of_work:
+        return True
+    if file_worth.is_of_its_plan(trouble):
+        return signals["words"] >= _SAME_SUBJECT
+    if signals["surroundings"]:
+        return bool(is_same_sort_of_work or signals["times"] or is_near)
+    if signals["tooling"]:
+        return bool(signals["tool"] and (signals["file"] or signals["neighbouring_files"] or is_near))
+    shares_code = signals["file"] or (signals["names"] and signals["neighbouring_files"])
+    return is_near if shares_code else signals["words"] >= _SAME_SUBJECT

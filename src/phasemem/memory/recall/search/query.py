@@ -38,6 +38,7 @@ _CODE_LIKE = re.compile(r"_|\w\w\.[a-z]|^[a-z]{2,}[A-Z]|(?:[A-Z][a-z]+){3}|[A-Z]
 _LEAST_PARTS = 3
 #: Only so much of a query is looked at word by word.
 _MOST_CHARS = 2000
+_LONGER_WORD = re.compile(r"\w{2,}")
 _MOST_WORDS = 100
 #: Most words of a script without spaces have two characters.
 _CHARACTER_WEIGHT = 0.5
@@ -109,7 +110,8 @@ def read(text: str) -> Query:
     spelled = normalised(text, compatible=True)
     without_later = _LATER.sub(" ", spelled)
     keywords = _without_asking(without_later, is_english)
-    is_sentence = keywords != spelled or text.rstrip().endswith(("?", "？"))
+    # A single letter, as in "user's cart", does not make one.
+    is_sentence = _LONGER_WORD.findall(keywords) != _LONGER_WORD.findall(spelled) or text.rstrip().endswith(("?", "？"))
     if without_later == spelled and not re.search(r"[^\W_]", keywords):
         # Then its function words are all that there is to look for.
         keywords = spelled
