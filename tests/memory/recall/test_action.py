@@ -96,6 +96,17 @@ def test_a_lint_chore_a_namesake_and_a_new_file_get_silence(shop, path):
     assert (found.status, found.text, found.items) == ("ok", "", ())
 
 
+def test_the_roots_makefile_is_not_that_of_another_folder(shop):
+    shop.finish("02-invoices", decisions=["`Makefile` must never deploy by default"], files=["Makefile"])
+    assert "never deploy" in recall(shop, file=shop.root / "Makefile").text
+    assert recall(shop, file=shop.root / "docs/Makefile").text == ""
+
+
+def test_a_plan_that_only_writes_a_report_is_spared_the_traps_of_the_code(shop):
+    source = shop.plan("02-invoices", f"Write up who owns {TOTALS}", files=[".planning/REPORT.md"])
+    assert recall(shop, plan=source).text == ""
+
+
 def test_a_decision_that_only_takes_a_file_as_its_model_is_left_out(shop):
     shop.phase("03-credits", f"Credits are parsed directly, consistent with `{TOTALS}`", date="2026-04-01")
     assert "Credits" not in recall(shop, file=shop.root / TOTALS).text

@@ -1,12 +1,16 @@
 """Which items and phases speak of a file of the project's code."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection
 
 from phasemem.memory.history.view import View
 from phasemem.model import Item, Phase
 from phasemem.planning.syntax import prose
+
+#: A file that a project has at its root and in other folders too, so that its bare name is the root's.
+_OF_ANY_FOLDER = re.compile(r"\w+file|README\.md|\.\w+|package\.json|tsconfig\.json|\w+\.toml|go\.mod")
 
 
 class Files:
@@ -62,6 +66,8 @@ class Files:
         if not path.endswith(f"/{named}"):
             return False
         listed = self._listed.get(posixpath.basename(path), {})
+        if named in listed and _OF_ANY_FOLDER.fullmatch(named):
+            return phase_key in listed.get(path, ()) and phase_key not in listed[named]
         rivals = [other for other in listed if other.endswith(f"/{named}") and not _is_one_file(other, path)]
         if not rivals:
             return True

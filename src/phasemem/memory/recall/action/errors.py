@@ -40,6 +40,7 @@ _ERROR_CODE = re.compile(r"\b(?:[A-Z]{1,4}\d{3,5}|E(?!RR)[A-Z]{5,14}|ERR_[A-Z_]{
 _PAIR = 0.3
 #: How many of the best matches by their words are compared by meaning too.
 _COMPARED = 40
+_BY_MEANING = 2
 _NEARLY_BEST = 0.55
 # What makes two errors the same trouble. Set on real outputs and real records; docs/benchmarks.md has the figures.
 _PARTS_OF_A_LONG_NAME = 4
@@ -106,7 +107,7 @@ class _Match:
 
     @property
     def score(self) -> float:
-        return self.by_words + (self.cosine or 0) - 0.1 * (self.trouble.artifact in FOUND_AFTERWARDS)
+        return self.by_words + _BY_MEANING * (self.cosine or 0) - 0.1 * (self.trouble.artifact in FOUND_AFTERWARDS)
 
     def is_the_same_trouble(self, is_described: bool) -> bool:
         """Any two errors share some words, so this takes a code, a long name, many words, or the model's agreement."""

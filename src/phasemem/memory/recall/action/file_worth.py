@@ -35,7 +35,8 @@ _RULE = re.compile(
 _DONE_ONCE = re.compile(
     r"^(?:\S*\d\S*: |\([^)]{1,60}\) )?\W*(?:add(?:ed)?|append|split|removed?|delete|run|ran|followed|used|built"
     r"|moved?|renamed?|created?|extend|updated?|fix)\b|`: (?:add|remove|update)\b"
-    r"|\b(?:unchanged|not modified|updated for|extended|overwritten|verified|was added|added to|deferred to)\b",
+    r"|\b(?:unchanged|not modified|updated for|extended|overwritten|verified|was added|added to|deferred to)\b"
+    r"|\b(?:this plan|plan \d+|declared in)\b",
     re.I,
 )
 #: The file is named as a model for other code.

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 from phasemem.kinds import DrawerKind, ItemKind, PhaseKind
 from phasemem.memory.code.marking import with_former_paths
@@ -55,6 +55,11 @@ class _TroubleWeights:
 _WEIGHTS = _TroubleWeights()
 #: So many of the best are counted for how often they came.
 _COUNTED = 40
+#: Trouble that ranks lower than this seldom comes back.
+_MOST_TROUBLES = 8
+#: Beside those that the plan cites.
+_MOST_UNCITED = 4
+_CITED = 10
 #: Trouble is on a plan's subject with this share of its words; or this, beside a file or a name.
 _SAME_SUBJECT = 0.5
 _SAME_SUBJECT_AND_CODE = 0.25
@@ -72,7 +77,7 @@ def on_plan(space: Workspace, view: Knowledge, source: str, text: str) -> dict[s
     phase = next((entry.phase for entry in view.survey.entries if entry.artifact.source == source), None)
     phase = view.phase(phase.key) if phase and phase.kind != PhaseKind.FILE else None
     plan = _Plan(space, view, phase, source, text)
-    return {TROUBLE: plan.troubles(), BINDING: plan.decisions()}
+    return {TROUBLE: islice(plan.troubles(), _MOST_TROUBLES), BINDING: plan.decisions()}
 
 
 class _Plan:
@@ -185,12 +190,13 @@ class _Plan:
         scores = {}
         for item in view.items.values():
             if item.kind in (ItemKind.DECISION, ItemKind.PATTERN, ItemKind.NOTE) and self._is_known(item):
-                scores[item.id] = 10 if sureness.get(item.id, 0) >= LIKELY else self._bearing(item)
-        for item_id in sorted(filter(scores.get, scores), key=lambda key: (-round(scores[key], 4), key)):
-            item = view.items[item_id]
-            if self._record.binds(item):
-                reason = f"the plan cites it as {item.label}" if item_id in sureness else self._reason(item, [])
-                yield self._record.entry(item, reason)
+                scores[item.id] = _CITED if sureness.get(item.id, 0) >= LIKELY else self._bearing(item)
+        best_first = sorted(filter(scores.get, scores), key=lambda key: (-round(scores[key], 4), key))
+        binding = [view.items[key] for key in best_first if self._record.binds(view.items[key])]
+        cited = sum(scores[item.id] == _CITED for item in binding)
+        for item in binding[: cited + _MOST_UNCITED]:
+            reason = f"the plan cites it as {item.label}" if item.id in sureness else self._reason(item, [])
+            yield self._record.entry(item, reason)
 
     def _bearing(self, item: Item) -> float:
         """0 for one that does not bear on the plan."""
@@ -215,7 +221,7 @@ def _may_come_back(trouble: Item, signals: dict[str, float]) -> bool:
     if file_worth.is_of_its_plan(trouble):
         return signals["words"] >= _SAME_SUBJECT
     if signals["surroundings"]:
-        return bool(is_same_sort_of_work or signals["times"] or is_near)
+        return bool(is_same_sort_of_work or is_near)
     if signals["tooling"]:
         return bool(signals["tool"] and (signals["file"] or signals["neighbouring_files"] or is_near))
     shares_code = signals["file"] or (signals["names"] and signals["neighbouring_files"])

@@ -42,15 +42,16 @@ class Work:
 
     @property
     def extensions(self) -> set[str]:
-        return {posixpath.splitext(path)[1] for path in self.files} - {""}
+        """Those of its code. Every kind of work writes Markdown."""
+        return {posixpath.splitext(path)[1] for path in self.files} - {"", ".md"}
 
 
 def of_plan(text: str) -> Work:
     told = _ASIDE.sub(" ", text)
     in_tasks = prose.file_paths(" ".join(_TASK_FILES.findall(told)))
-    files = [path for path in dict.fromkeys([*outlines.files_of(text), *in_tasks]) if not path.startswith(".planning/")]
+    listed = [*outlines.files_of(text), *in_tasks] or [path for path in prose.file_paths(told) if "/" in path]
+    files = [path for path in dict.fromkeys(listed) if not path.startswith(".planning/")]
     aims = [" ".join(aim.split()) for aim in _AIMS.findall(told)] or [" ".join(told[:2000].split())]
-    files = files or [path for path in prose.file_paths(told) if "/" in path and not path.startswith(".planning/")]
     return Work(tuple(files), likeness.spelled(told), names_in(told), _tools(told), tuple(aims[:_MOST_AIMS]))
 
 
