@@ -201,9 +201,12 @@ def test_each_keeps_to_its_limit_and_writes_no_file(shop):
         for name in subjects
     ]
     shop.finish("01-billing", problems=faults, date="2026-01-02")
-    source = shop.plan("02-invoices", " ".join(f"{name}_sum {name}_rate lost" for name in subjects), files=[TOTALS])
+    rules = [f"A {name} is {' '.join(f'{name}{n}' for n in range(30))}" for name in subjects]
+    shop.phase("01-billing", *rules, date="2026-01-01")
+    cited = " ".join(f"Phase 1 D-{n:02}." for n in range(1, 17))
+    source = shop.plan("02-invoices", " ".join(f"{name}_sum lost" for name in subjects), files=[TOTALS], body=cited)
     before = tree(shop.root)
-    assert 2500 < len(recall(shop, plan=source).text) <= 4000
+    assert 3500 < len(recall(shop, plan=source).text) <= 4000
     assert 1000 < len(recall(shop, file=shop.root / TOTALS).text) <= 1500
     assert len(recall(shop, error="a.py:1:1: F401 unused").items) == 3
     assert tree(shop.root) == before

@@ -66,8 +66,9 @@ class Files:
         if not path.endswith(f"/{named}"):
             return False
         listed = self._listed.get(posixpath.basename(path), {})
-        if named in listed and _OF_ANY_FOLDER.fullmatch(named):
-            return phase_key in listed.get(path, ()) and phase_key not in listed[named]
+        # A name with no extension is in no plan's list.
+        if _OF_ANY_FOLDER.fullmatch(named) and (named in listed or "." not in named):
+            return phase_key in listed.get(path, ()) and phase_key not in listed.get(named, ())
         rivals = [other for other in listed if other.endswith(f"/{named}") and not _is_one_file(other, path)]
         if not rivals:
             return True
