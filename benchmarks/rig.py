@@ -18,7 +18,7 @@ from typing import Any
 import invented
 
 from phasemem import Palace
-from phasemem.config.settings import DEFAULT_MODEL
+from phasemem.config.layers import DEFAULT_MODEL
 from phasemem.embedding import model_files
 
 Row = tuple[str, str, bool]

@@ -9,7 +9,8 @@ from pydantic.fields import FieldInfo
 
 from phasemem import __version__, config
 from phasemem.cli import commands
-from phasemem.config.settings import USER_ONLY, Settings
+from phasemem.config.layers import USER_ONLY
+from phasemem.config.settings import Settings
 from phasemem.ipc import tool_link
 from phasemem.ipc.wire import EVENTS, POINTS
 
@@ -82,6 +83,25 @@ def command_table() -> str:
         "FORWARDED = (",
         *forwarded,
         ")",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def values_class() -> str:
+    def kind(field: FieldInfo) -> str:
+        if choices(field):
+            return "str"
+        return field.annotation.__name__ if field.annotation in (bool, int, float, str) else str(field.annotation)
+
+    fields = [f"    {key}: {kind(field)} = {field.default!r}" for key, field in Settings.model_fields.items()]
+    lines = [
+        '"""Written by `make docs` from `settings.py`, to be had without loading pydantic. Edit that, not this."""',
+        "",
+        "from typing import NamedTuple",
+        "",
+        "",
+        "class Values(NamedTuple):",
+        *(line.replace("'", '"') for line in fields),
     ]
     return "\n".join(lines) + "\n"
 
@@ -204,6 +224,7 @@ def generated() -> dict[Path, str]:
     files = {
         "CONFIGURATION.md": configuration_page(),
         "src/phasemem/ipc/command_table.py": command_table(),
+        "src/phasemem/config/values.py": values_class(),
         "capability/capability.json": json_file(capability()),
         ".claude-plugin/plugin.json": json_file(claude_plugin()),
         "integrations/claude/hooks.json": json_file(claude_hooks()),

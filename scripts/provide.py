@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from phasemem.config.settings import DEFAULT_MODEL
+from phasemem.config.layers import DEFAULT_MODEL
 from phasemem.embedding import model_files
 
 CACHE = Path(os.environ.get("PHASEMEM_TOOLS") or Path.home() / ".cache" / "phasemem-tools")

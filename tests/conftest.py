@@ -8,7 +8,7 @@ from hub_kit import Hub
 from kit import Checkout
 
 from phasemem.checkout.pointers import SESSION_VARIABLES, TERMINAL_VARIABLES
-from phasemem.config.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from phasemem.config.layers import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from phasemem.embedding import model_files
 
 _OURS = (

@@ -56,7 +56,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         from importlib import import_module
 
-        for home in ("errors", "model", "palace"):
+        for home in ("errors", "model", "palace.whole"):
             if found := vars(import_module(f"phasemem.{home}")).get(name):
                 return found
     raise AttributeError(f"module 'phasemem' has no attribute {name!r}")

@@ -11,6 +11,7 @@ from typing import Literal
 
 from phasemem import config, log
 from phasemem.config import settings
+from phasemem.config.layers import DEFAULT_MODEL
 from phasemem.deadline import Deadline
 from phasemem.embedding import packages
 from phasemem.errors import MemPalaceUnavailable, ModelUnavailable, PhasememError
@@ -195,7 +196,7 @@ def _model(opening: Opening, status: Status) -> Iterator[Check]:
 
 
 def _language(opening: Opening, status: Status) -> Iterator[Check]:
-    if status.problem or opening.settings.model != settings.DEFAULT_MODEL:
+    if status.problem or opening.settings.model != DEFAULT_MODEL:
         return
     rows = freshness.as_it_is(opening.to_read()).rows
     step = len(rows) // _LANGUAGE_SAMPLE + 1

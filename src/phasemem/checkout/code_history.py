@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from phasemem.checkout.repository import GitTooSlow, Repository
 from phasemem.deadline import Deadline
+from phasemem.patterns import regex
 
 #: The user's own settings must not change an answer.
 _PLAIN = ("--literal-pathspecs", "--no-optional-locks", "-c", "log.follow=false", "-c", "submodule.recurse=false")
@@ -18,7 +19,7 @@ _NO_MATCH = 1
 _RENAME_LIMIT = 2000
 #: git pairs any two empty files as a rename.
 _EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dc")
-_WORD = re.compile(r"\w+", re.A)
+_WORD = regex(r"\w+", re.A)
 #: A command line holds only so much.
 _MOST_PATHSPECS = 200
 

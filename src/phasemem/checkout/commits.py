@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from phasemem.checkout.repository import Repository
 from phasemem.deadline import Deadline
+from phasemem.patterns import regex
 
 _LOG = ("log", "--root", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--full-history", "-z")
 #: Each commit starts with the byte 1 and its id.
 _FORMAT = "--format=%x01%H"
 #: One file in `--raw` output: after the two modes come the two blobs, the status and the path.
-_CHANGE = re.compile(r":\d+ \d+ (\w+) (\w+) (\w)\0([^\0]*)")
+_CHANGE = regex(r":\d+ \d+ (\w+) (\w+) (\w)\0([^\0]*)")
 #: A mode, a name, and an id as bytes, whose length depends on the repository's hash.
 _TREE_ENTRY = rb"(\d+) ([^\0]+)\0.{%d}"
 _FOLDER_MODE = b"40000"

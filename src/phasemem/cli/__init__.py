@@ -69,7 +69,7 @@ def _run(arguments: list[str], out: TextIO, err: TextIO, opener: Opener | None) 
         raise UsageError(f"there is no command {command}; see phasemem --help")
     options = _parse(command, arguments[1:])
     with contextlib.closing(Call(options, out, err, opener)) as call:
-        if options.if_enabled and not call.palace.is_on():
+        if options.if_enabled and not call.is_on():
             reason = "memory is off, so nothing was done"
             call.answer({"status": "disabled", "reason": reason}, [], [reason])
             return 0

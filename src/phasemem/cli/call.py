@@ -14,10 +14,15 @@ from phasemem.model import Capture, as_json
 from phasemem.text.terminal import for_terminal
 
 if TYPE_CHECKING:
+    from phasemem.memory.wing.opening import Opening
+    from phasemem.palace.curating import Curating
+    from phasemem.palace.filing import Filing
+    from phasemem.palace.recalling import Recalling
+    from phasemem.palace.reviewing import Reviewing
     from phasemem.palace.served import ServedPalace
 
-#: Gives the palace where it is not this process's own flags and folder that name it, as in the hub.
-Opener = Callable[[], "ServedPalace"]
+#: Opens the palace where it is not this process's own flags and folder that name it, as in the hub.
+Opener = Callable[[], "Opening"]
 #: A palace takes its settings as keywords, so `--set` must not reach the keywords that mean something else.
 _NOT_SETTINGS = {"project", "workstream", "progress", "self"}
 
@@ -42,8 +47,8 @@ class Call:
         self._bars = ProgressBars(err)
 
     @cached_property
-    def palace(self) -> "ServedPalace":
-        from phasemem.palace.served import ServedPalace
+    def opening(self) -> "Opening":
+        from phasemem.palace.core import open_project
 
         if self._opener:
             return self._opener()
@@ -52,13 +57,50 @@ class Call:
         settings.update(map(config.assignment, options.set))
         if taken := _NOT_SETTINGS & set(settings):
             raise UsageError(f"there is no setting {taken.pop()}; see CONFIGURATION.md")
-        return ServedPalace.at(options.project, workstream=options.ws, progress=self._bars.update, **settings)
+        return open_project(options.project, options.ws, self._bars.update, settings)
+
+    @cached_property
+    def palace(self) -> "ServedPalace":
+        from phasemem.palace.served import ServedPalace
+
+        return ServedPalace(self.opening, self._options.ws)
+
+    # The groups of its operations, for commands that would otherwise spend their time on loading the rest.
+
+    @property
+    def recalling(self) -> "Recalling":
+        from phasemem.palace.recalling import Recalling
+
+        return Recalling._on(self.opening)
+
+    @property
+    def filing(self) -> "Filing":
+        from phasemem.palace.filing import Filing
+
+        return Filing._on(self.opening)
+
+    @property
+    def curating(self) -> "Curating":
+        from phasemem.palace.curating import Curating
+
+        return Curating._on(self.opening)
+
+    @property
+    def reviewing(self) -> "Reviewing":
+        from phasemem.palace.reviewing import Reviewing
+
+        return Reviewing._on(self.opening)
+
+    def is_on(self) -> bool:
+        from phasemem.hosts.worktree import with_main_switch
+
+        return config.is_on(with_main_switch(self.opening.project, self.opening.layers))
 
     def close(self) -> None:
         self._bars.clear()
-        was_opened = "palace" in vars(self)
+        was_opened = "opening" in vars(self)
         if was_opened:
-            self.palace.close()
+            self.opening.close()
 
     def answer(self, value: object, lines: Iterable[str], notes: Iterable[str] = ()) -> None:
         """Print `value` for `--json`, else `lines` for a person. Notes go to standard error."""

@@ -4,6 +4,7 @@
 - `layers.py` says what a layer is, and reads from layers the few settings that a hook needs.
 - `places.py` knows the settings that name a folder or an address.
 - `settings.py` lists every setting, and validates layers into `Settings`.
+- `resolving.py` gives the same as `Values`, which is what the code goes by.
 
 The hook path decides from raw layers whether memory is on, so nothing that is imported here loads anything slow.
 """

@@ -13,6 +13,10 @@ LEAST_RECALL_BUDGET = 500
 #: The most that any setting in seconds may be: one day.
 MOST_SECONDS = 86400
 OFF = ("0", "false", "no", "off", "n", "f")
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+#: Settings that choose code to run or an address to reach, which no repository's file may do.
+USER_ONLY = frozenset({"model", "mcp_token", "log_file", "mempalace_python", "mempalace_venv"})
 #: The origin of the layer that the caller's own flags or keywords make.
 FLAGS = "flags"
 

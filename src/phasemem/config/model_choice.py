@@ -8,7 +8,7 @@ from phasemem.checkout.json_file import read_json
 from phasemem.checkout.project import Project
 from phasemem.config.layers import FLAGS, Layer
 from phasemem.config.places import anchored
-from phasemem.config.settings import load
+from phasemem.config.resolving import resolved
 from phasemem.errors import PhasememError, UsageError
 from phasemem.files import make_private_folder, write_atomically
 
@@ -20,7 +20,7 @@ def with_model(layers: list[Layer], name: str) -> list[Layer]:
     chosen = anchored(Layer(home.projects_file(), {"model": name}, trusted=True), None)
     for layer in layers:
         is_higher = layer.origin == FLAGS or layer.origin.startswith("the environment")
-        if is_higher and "model" in layer.values and load([layer]).model != load([chosen]).model:
+        if is_higher and "model" in layer.values and resolved([layer]).model != resolved([chosen]).model:
             raise UsageError(f"model is set in {layer.origin}, which would overrule this choice; unset it first")
     return [layers[0], chosen, *layers[1:]]
 

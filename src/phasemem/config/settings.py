@@ -7,13 +7,8 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from phasemem import config
-from phasemem.config.layers import FLAGS, MOST_SECONDS
+from phasemem.config.layers import DEFAULT_MODEL, FLAGS, MOST_SECONDS, MULTILINGUAL_MODEL, USER_ONLY
 from phasemem.errors import SettingsError, UsageError
-
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-#: Settings that choose code to run or an address to reach, which no repository's file may do.
-USER_ONLY = frozenset({"model", "mcp_token", "log_file", "mempalace_python", "mempalace_venv"})
 
 
 class Settings(BaseSettings):

@@ -10,15 +10,14 @@ from itertools import chain
 
 from phasemem.guard import places, vendors
 from phasemem.guard.lines import Lines
+from phasemem.patterns import regex
 from phasemem.text import front_matter, typography
 
 #: Raise this when the guard comes to refuse more. Each palace then has its stored texts judged again.
 VERSION = 2
 
-_NO_MEMORY = re.compile(r"\s*\[no-memory\]", re.I)
-_NOT_RETAINED = re.compile(
-    r"""^["']?retain["']?[ \t]*:[ \t]*["']?(?:false|no|off|0)["']?[ \t]*(?:#.*)?$""", re.I | re.M
-)
+_NO_MEMORY = regex(r"\s*\[no-memory\]", re.I)
+_NOT_RETAINED = regex(r"""^["']?retain["']?[ \t]*:[ \t]*["']?(?:false|no|off|0)["']?[ \t]*(?:#.*)?$""", re.I | re.M)
 
 
 @dataclass(frozen=True, slots=True)

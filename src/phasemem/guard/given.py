@@ -9,17 +9,18 @@ from phasemem.guard import surroundings, values
 from phasemem.guard.lines import Lines
 from phasemem.guard.names import Secrecy
 from phasemem.guard.randomness import is_random
+from phasemem.patterns import regex
 
 #: A quoted value, or else all up to the next space. Any symbol may be a part of either.
 VALUE = r"""(?P<value>"[^\s"]{1,512}"|'[^\s']{1,512}'|`[^\s`]{1,512}`|[^\s\u3000-\u9fff\uff00-\uffef]{1,512})"""
 #: Where an unquoted value may end short of the next space: `Pwd=…;Uid=…`, `<a>…</a>`, `f(…)`.
-_SEPARATOR = re.compile(r"""[;&,|](?=[\w ]{2,}[=:]|$)|</|["'`]|\\n""")
-_DEFAULT = re.compile(r"\$\{\w+:?[-=]?(?<=[-=:])(.+)\}")
+_SEPARATOR = regex(r"""[;&,|](?=[\w ]{2,}[=:]|$)|</|["'`]|\\n""")
+_DEFAULT = regex(r"\$\{\w+:?[-=]?(?<=[-=:])(.+)\}")
 _LEAST_PASSWORD_CHARS = 8
 _LEAST_SECRET_CHARS = 12
 #: Hex that is shorter may be a commit.
 _LEAST_HEX_CHARS = 20
-_HEX = re.compile(r"[\da-f-]+", re.I)
+_HEX = regex(r"[\da-f-]+", re.I)
 
 
 class Bond(Enum):

@@ -10,6 +10,7 @@ from phasemem.guard import names
 from phasemem.guard.given import VALUE, Bond, Given
 from phasemem.guard.lines import Lines
 from phasemem.guard.names import Secrecy
+from phasemem.patterns import regex
 
 #: How far from a name a value is looked for.
 _REACH_CHARS = 700
@@ -24,8 +25,8 @@ _SUSPECT = (
 )
 _NAME_CHARS = frozenset(string.ascii_letters + string.digits + "ñ_-.")
 _MOST_NAME_CHARS = 60
-_REST_OF_NAME = re.compile(r"(?:[A-Za-zñ\d_-]|\.(?=\w)){0,60}")
-_ANYTHING = re.compile(".*", re.S)
+_REST_OF_NAME = regex(r"(?:[A-Za-zñ\d_-]|\.(?=\w)){0,60}")
+_ANYTHING = regex(".*", re.S)
 _LEAST_VALUE_CHARS = 8
 _NAME_END = r"""["'`*\]]{0,3}"""
 _TYPE = r"(?: ?:? &?(?i:str|string|bytes|secretstr|text)\b|\[\])?"

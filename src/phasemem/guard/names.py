@@ -4,6 +4,8 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
+from phasemem.patterns import regex
+
 
 class Secrecy(StrEnum):
     """Each one's value is what a refusal calls it."""
@@ -30,8 +32,8 @@ HINTS = (
     *("log in", "logged in", "sign in"),
 )
 #: Written without a gap, as in `PGPASSWORD` and `apikey`.
-_JOINED_PASSWORD = re.compile(r"\w+(?:password|passwd|passwort)|(?:db|ssh|root|admin|user|smtp)(?:pass|pwd?)")
-_JOINED_SECRET = re.compile(r"\w+(?:secret|token)|(?:api|app|access|secret|private|master|auth|licen[cs]e)key")
+_JOINED_PASSWORD = regex(r"\w+(?:password|passwd|passwort)|(?:db|ssh|root|admin|user|smtp)(?:pass|pwd?)")
+_JOINED_SECRET = regex(r"\w+(?:secret|token)|(?:api|app|access|secret|private|master|auth|licen[cs]e)key")
 #: After a secret word, one of these says that the name is of something about the secret: `token_url`, `password_hash`.
 _ABOUT = frozenset(
     "hash hashed digest sha checksum fingerprint id ids uuid guid file path dir url uri name ref arn type kind "
@@ -44,7 +46,7 @@ _OPEN_KEYS = frozenset(
     "object storage s row routing dedupe dedup lock query lookup translation message event correlation".split()
 )
 _EVERYDAY = frozenset("pass passe key keys auth session login identified pat community".split())
-_WORD = re.compile(
+_WORD = regex(
     r"密码|口令|密钥|令牌|パスワード|トークン|キー|비밀번호|[A-Z]+(?![a-zß-ÿа-я])|[^\W\d_][^\W\dA-Z_密口令パトキ]*"
 )
 

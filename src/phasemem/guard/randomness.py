@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from phasemem.patterns import regex
+
 #: For each letter, those that commonly follow it in English and in code. Half of all random pairs are not among them.
 _FOLLOWERS = {
     "a": "bcdfgiklmnprstuvwxyz",
@@ -34,7 +36,7 @@ _FOLLOWERS = {
     "z": "aeio",
 }
 #: A word of a name or of a sentence: `user`, `Token`, `SECRET`.
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
+_WORD = regex(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
 #: These join the parts of names, paths and calls. Any other symbol between two letters or digits is a surprise.
 _JOINERS = frozenset("_-./:,;=()[]{}<>'\"`|\\ ")
 #: About seven in ten of a generated value's pairs surprise, and half where it has small letters alone.

@@ -3,14 +3,15 @@
 import re
 
 from phasemem.guard.lines import Lines
+from phasemem.patterns import regex
 
-_IN_USE = re.compile(r"(?<![a-z])(?:prod|production|staging|live)(?![a-z])", re.I)
-_WORD_OF_TRIAL = re.compile(
+_IN_USE = regex(r"(?<![a-z])(?:prod|production|staging|live)(?![a-z])", re.I)
+_WORD_OF_TRIAL = regex(
     r"(?<![a-z])(?:tests?|testing|spec|e2e|fixtures?|mock(?:ed|s)?|seed(?:ed|s)?|demo|dev|development|local(?:ly)?"
     r"|localhost|127\.0\.0\.1|example)(?![a-z])",
     re.I,
 )
-_CODE_OF_TRIAL = re.compile(
+_CODE_OF_TRIAL = regex(
     r"\b(?:it|test|describe|context|expect|before[A-Z]\w+|setUp|\w*[Ff]actory\w*)(?:\.\w+)?[( ]['\"(:]?\w*['\"`(]"
     r"|\bexpect\(|\bassert|\bdef test|\bfunc Test|@Test|pytest|\bcy\.|\bpage\.|\.(?:test|spec)\.\w|_(?:test|spec)\.\w"
     r"|@example\.|@test\.|\.test\b|\bcompose\b|^\s*(?:services|image):",

@@ -5,39 +5,40 @@ import re
 from itertools import pairwise
 
 from phasemem.guard.randomness import is_random
+from phasemem.patterns import regex
 
-_STAND_IN = re.compile(
+_STAND_IN = regex(
     r"…|\.\.\.|\*\*\*|x{4}|0{8}|example|placeholder|change.?me|redacted|dummy|deadbeef"
     r"|(?<![a-z])(?:fake|mock|sample|your|test|invalid|unknown|here)(?![a-z])",
     re.I,
 )
 #: Words of which throwaway passwords are made: `password123`, `wrongpass`, `my-secret`.
-_STOCK_WORDS = re.compile(
+_STOCK_WORDS = regex(
     r"pass(?:word|wort|wd|phrase)?|pwd?|secret|senha|tok(?:en)?|key|api|access|admin|user|root|guest|test(?:ing)?|demo"
     r"|wrong|correct|strong|valid|new|old|my|the|some|dev|local|default|hardcoded|postgres|mysql|redis|db|app"
     r"|foo|bar|baz|abc|xyz|[\d\W_]",
     re.I,
 )
 #: `$(command)`, `$.path`, `$1`, a price, a hash such as `$2b$12$`; `%NAME%`, `%(name)s`, `%s`.
-_SUBSTITUTION = re.compile(r"\$+(?:[({.]|\d+(?!\w)|[\w-]+\$)|%+(?:\w*\(|[\w.:-]+%|[\d.$+-]*[a-z]\b)")
+_SUBSTITUTION = regex(r"\$+(?:[({.]|\d+(?!\w)|[\w-]+\$)|%+(?:\w*\(|[\w.:-]+%|[\d.$+-]*[a-z]\b)")
 #: A path, a file's name or line, an address, a date, a requirement such as `AUTH-01`, or a digest with its algorithm.
-_PLACE_OR_NAME = re.compile(
+_PLACE_OR_NAME = regex(
     r"[~.]{1,2}/\S+|/[a-z.][a-z\d._-]*/\S*|[\w./@-]+\.[a-z]{1,4}(?::[\d,-]+)?|\w+://.*|\d{4}-\d\d-\d\d.*"
     r"|[A-Z]+(?:-[A-Z]?\d+(?:\.\d+)?[a-z]?)+|arn:.*|(?i:sha\d*|md5)[-:=].*|[A-Za-z]+:\d+"
 )
 #: Ids that their issuers mean to be published: Stripe's and GitHub's for clients.
-_PUBLIC_ID = re.compile(r"pk_(?:live|test)_|[OI]v23li|Iv1\.")
+_PUBLIC_ID = regex(r"pk_(?:live|test)_|[OI]v23li|Iv1\.")
 #: Terms with digits in them, which would make a name such as `verifyPbkdf2Sha256` look random.
-_TERM = re.compile(r"pbkdf2|argon2|sha-?\d{1,3}|base(?:32|64)|oauth2|ed25519|x509|aes-?\d{3}|utf-?8|i18n", re.I)
+_TERM = regex(r"pbkdf2|argon2|sha-?\d{1,3}|base(?:32|64)|oauth2|ed25519|x509|aes-?\d{3}|utf-?8|i18n", re.I)
 #: A regular expression, or a terminal's escape sequence.
-_PATTERN = re.compile(r"a-z|A-Z|0-9|\(\?[:=!<]|\\[dswb][+*{]|\\(?:x1b|033|u001b|e)\[")
+_PATTERN = regex(r"a-z|A-Z|0-9|\(\?[:=!<]|\\[dswb][+*{]|\\(?:x1b|033|u001b|e)\[")
 #: `settings.password`, `DB_PASSWORD`, `db_password`.
-_IDENTIFIER = re.compile(
+_IDENTIFIER = regex(
     r"[A-Za-z_]\w*(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+!?|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[a-z]+\d{0,3}(?:_[a-z]+\d{0,3})+"
 )
-_BRACKET = re.compile(r"[<>{}\[\]()]")
-_ALGORITHM_OR_AMOUNT = re.compile(r"(?:argon|bcrypt|pbkdf|sha|base|aes|utf|md)[\w-]*|\d+[\w-]*[a-z]{3}", re.I)
-_NAMES_ITSELF = re.compile(r"(?=.*(?:token|secret|pass))[a-z\d]+(?:[-_][a-z\d]+)+")
+_BRACKET = regex(r"[<>{}\[\]()]")
+_ALGORITHM_OR_AMOUNT = regex(r"(?:argon|bcrypt|pbkdf|sha|base|aes|utf|md)[\w-]*|\d+[\w-]*[a-z]{3}", re.I)
+_NAMES_ITSELF = regex(r"(?=.*(?:token|secret|pass))[a-z\d]+(?:[-_][a-z\d]+)+")
 _LEAST_PASSWORD_CHARS = 6
 #: A password without a digit is told from a word of prose only by being a literal, and this long.
 _LEAST_LETTERS_ONLY_CHARS = 12

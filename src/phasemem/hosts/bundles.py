@@ -1,7 +1,6 @@
 """The files that a host is given: the shipped assets, with their prompts rewritten to call this installation."""
 
 import os
-import re
 import shlex
 import shutil
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from phasemem import assets
 from phasemem.files import make_private_folder, write_atomically
+from phasemem.patterns import regex
 
 #: Each file's text, by its path within the bundle.
 Bundle = dict[str, str]
@@ -18,7 +18,7 @@ Bundle = dict[str, str]
 PROGRAM = [sys.executable, "-P", "-m", "phasemem"]
 #: A call in a prompt, at the start of a line or after a backtick: `PATH="$PATH:$HOME/.local/bin" phasemem recall`.
 #: As written it also looks where pipx and uv put programs, for a plugin that nobody rewrites.
-_CALL = re.compile(r'(?m)(?P<before>^ *|`)(?:PATH="\$PATH:\$HOME/\.local/bin" )?phasemem(?= [a-z"-])')
+_CALL = regex(r'(?m)(?P<before>^ *|`)(?:PATH="\$PATH:\$HOME/\.local/bin" )?phasemem(?= [a-z"-])')
 
 
 def asset_files(*folders: str) -> Bundle:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from phasemem.errors import PhasememError
 from phasemem.hosts.changes import Changes, ask
+from phasemem.patterns import regex
 
 _LAST_LINE = b"# end of phasemem's files\n"
 #: What a pattern of git's would take for a wildcard or an escape.
-_SPECIAL_CHARACTER = re.compile(r"([][*?\\])")
+_SPECIAL_CHARACTER = regex(r"([][*?\\])")
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 from phasemem import guard
 from phasemem.checkout.project import Project
 from phasemem.hosts import table
+from phasemem.patterns import regex
 
 LONGEST_LINE_BYTES = 8 * 2**20
 #: What a host or phasemem itself put into a message, such as `<system-reminder>...</system-reminder>`.
-_INJECTED = re.compile(
-    r"<(system-reminder|phasemem-[a-z]+|task-notification|(?:local-)?command-[a-z]+)\b.*?</\1>", re.S
-)
+_INJECTED = regex(r"<(system-reminder|phasemem-[a-z]+|task-notification|(?:local-)?command-[a-z]+)\b.*?</\1>", re.S)
 
 
 class Message(NamedTuple):

@@ -7,6 +7,7 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from phasemem import cli, config, guard, log
@@ -19,7 +20,8 @@ from phasemem.hub.desks import Desk, Desks
 from phasemem.hub.tool_call import ToolCall
 from phasemem.ipc import hub_control, hub_link
 from phasemem.ipc.wire import NEVER, Reply, Request, skipped
-from phasemem.palace.served import ServedPalace
+from phasemem.memory.wing.opening import Opening
+from phasemem.memory.wing.workspace import no_progress
 from phasemem.worker import points, tools
 from phasemem.worker.told import Listeners
 
@@ -135,9 +137,8 @@ class Service:
         out = io.StringIO()
         err = io.StringIO()
         with desk.seat(Deadline(_COMMAND_SEAT_S)) as warm:
-            code = cli.main(
-                request.arguments, out, err, lambda: ServedPalace.for_caller(request.project, request.layers, warm)
-            )
+            opener = partial(Opening, request.project, request.layers, Deadline(), no_progress, warm)
+            code = cli.main(request.arguments, out, err, opener)
         return {"code": code, "out": out.getvalue(), "err": err.getvalue()}
 
     def figures(self) -> dict[str, Any]:

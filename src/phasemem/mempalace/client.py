@@ -14,6 +14,7 @@ from phasemem.errors import MemPalaceUnavailable
 from phasemem.mempalace import program
 from phasemem.mempalace.transport import Hub, Message, Stdio
 from phasemem.model import make_id
+from phasemem.patterns import regex
 
 _PAGE = 100
 _MOST_NAME_CHARS = 128
@@ -21,7 +22,7 @@ _MOST_NAME_CHARS = 128
 _ANOTHER_WRITER = -32001
 _INVALID_PARAMS = -32602
 #: Words in a tool's error which show that MemPalace itself is at fault, and not the call.
-_BROKEN = re.compile(r"tokeniz|backend|onnx|connect|database|attribute", re.I)
+_BROKEN = regex(r"tokeniz|backend|onnx|connect|database|attribute", re.I)
 _LOCK_WAIT_S = 30
 #: Kept for the last try, which would otherwise be cut off as it writes, and hide that the lock was the cause.
 _LAST_TRY_S = 2

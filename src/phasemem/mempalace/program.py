@@ -10,9 +10,10 @@ from pathlib import Path
 from phasemem import guard
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable
+from phasemem.patterns import regex
 
-_TOKENIZERS = re.compile(r"tokenizer|enable_truncation|enable_padding", re.I)
-_EMPTY = re.compile(r"No palace found|Chroma database missing|has no chroma\.sqlite3|initialized but empty")
+_TOKENIZERS = regex(r"tokenizer|enable_truncation|enable_padding", re.I)
+_EMPTY = regex(r"No palace found|Chroma database missing|has no chroma\.sqlite3|initialized but empty")
 #: It says so at the start. Further on, such words could be part of a drawer.
 _EMPTY_WITHIN_CHARS = 400
 #: Of a long complaint the end is shown, which is where a traceback has its cause.

@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from types import TracebackType
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from phasemem import config
 from phasemem.checkout.project import Project, find_project
-from phasemem.config.settings import Settings
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
 from phasemem.ledger.store import READ_ONLY
@@ -22,6 +21,9 @@ from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import Progress, Workspace, no_progress
 from phasemem.model import Capture, Phase
 from phasemem.planning.choose import choose_phase
+
+if TYPE_CHECKING:
+    from phasemem.config.settings import Settings
 
 Name = TypeVar("Name", bound="str | os.PathLike[str]")
 
@@ -48,6 +50,13 @@ class Core:
     ) -> None:
         self._opening = open_project(project, workstream, progress, settings)
 
+    @classmethod
+    def _on(cls, opening: Opening) -> Self:
+        """For phasemem's own doors, which have found the project and its settings themselves."""
+        palace = cls.__new__(cls)
+        palace._opening = opening
+        return palace
+
     def __enter__(self) -> Self:
         return self
 
@@ -64,11 +73,13 @@ class Core:
         return self._opening.project
 
     @property
-    def settings(self) -> Settings:
-        return self._opening.settings
+    def settings(self) -> "Settings":
+        from phasemem.config import settings
+
+        return settings.load(self._opening.layers)
 
     def _writable(self) -> Workspace:
-        if self.settings.read_only:
+        if self._opening.settings.read_only:
             raise Refused(READ_ONLY)
         return self._opening.to_write()
 
@@ -90,8 +101,8 @@ class Core:
         """Stop the hub and remove its index. True when one was running."""
         from phasemem.ipc import hub_control
 
-        was_running = hub_control.status(self.settings.palace or "").running
-        hub_control.drop_index(self.settings.palace or "")
+        was_running = hub_control.status(self._opening.settings.palace or "").running
+        hub_control.drop_index(self._opening.settings.palace or "")
         return was_running
 
     def _written(self, space: Workspace, result: Capture, found: Survey | None = None) -> Capture:

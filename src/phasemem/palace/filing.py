@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 
 from phasemem.config import model_choice
-from phasemem.config.settings import load
+from phasemem.config.resolving import resolved
 from phasemem.errors import ModelUnavailable, NotFound, PhasememError, Refused, UsageError
 from phasemem.kinds import ItemKind, Room
 from phasemem.ledger.store import READ_ONLY
@@ -43,10 +43,10 @@ class Filing(Recalling):
             if refusal := filing.room_refusal(room):
                 return [refusal]
             room = filing.room_name(room)
-        space = self._opening.to_read() if self.settings.read_only else self._opening.to_write()
+        space = self._opening.to_read() if self._opening.settings.read_only else self._opening.to_write()
         found = survey(space, [source for source in sources if not os.path.isdir(self.project.absolute(source))])
         entries = self._to_capture(found, sources, phase, None if kinds is None else several(kinds))
-        if self.settings.read_only:
+        if self._opening.settings.read_only:
             return [admission.refused(READ_ONLY, entry.artifact.source, room or "") for entry in entries]
         results = filing.capture(space, found, entries, space.deadline, room)
         notes = followers.pass_on(space, found)
@@ -79,11 +79,11 @@ class Filing(Recalling):
 
     def _change_model(self, name: str) -> None:
         """Nothing is changed unless the model runs here."""
-        if self.settings.read_only:
+        if self._opening.settings.read_only:
             raise Refused(READ_ONLY)
         opening = self._opening
         layers = model_choice.with_model(opening.layers, name)
-        settings = load(layers)
+        settings = resolved(layers)
         if embedder := meaning.open_embedder(settings.model, _SYNC_DOWNLOAD_WAIT_S):
             embedder.embed(["a check"])
         model_choice.remember(self.project, settings.model)
@@ -99,11 +99,11 @@ class Filing(Recalling):
         notes = [*self._opening.notes, *fresh.faults]
         embedded = 0
         try:
-            if embedder := meaning.open_embedder(self.settings.model, _SYNC_DOWNLOAD_WAIT_S):
+            if embedder := meaning.open_embedder(self._opening.settings.model, _SYNC_DOWNLOAD_WAIT_S):
                 embedded = meaning.Meaning(space, embedder).embed(view.rows[::-1], space.deadline)
         except ModelUnavailable as error:
             notes.append(f"search and recall will use keywords alone: {error}")
-        if offer := language.offer(view, self.settings.model):
+        if offer := language.offer(view, self._opening.settings.model):
             notes.append(offer)
         mirrored = mirror.deliver(space, view, space.deadline)
         return Synced(
@@ -127,7 +127,7 @@ class Filing(Recalling):
         """File a note. With a rationale or alternatives it is a decision, and they join the graph."""
         if not retain:
             return admission.refused("it is marked retain: false")
-        if self.settings.read_only:
+        if self._opening.settings.read_only:
             return admission.refused(READ_ONLY)
         try:
             reasons = filing.reason_lines(rationale, several(alternatives))
@@ -168,7 +168,7 @@ class Filing(Recalling):
             # Where it cannot be written again, the notice in its place says how to.
             with contextlib.suppress(PhasememError):
                 self.recall(phase.dir)
-        for kept in salvage.kept_files(self.settings.palace or ""):
+        for kept in salvage.kept_files(self._opening.settings.palace or ""):
             notes.append(f"the damaged copy {kept} may still hold the text; delete it")
         return Forgotten(item.id if item else drawer.id, "forgotten", tuple(notes))
 
@@ -184,7 +184,7 @@ class Filing(Recalling):
         """Add an entry. With a phase, it is that agent's one entry for the phase, and replaces the last."""
         if not text.strip():
             raise UsageError("there is no text to write")
-        if self.settings.read_only:
+        if self._opening.settings.read_only:
             return admission.refused(READ_ONLY, room=Room.DIARY)
         space = self._opening.to_write()
         if phase is None:

@@ -91,7 +91,7 @@ class Importing(Core):
         self, palace: str | os.PathLike[str] | None = None, *, wing: str | None = None, apply: bool = False
     ) -> list[Capture]:
         """Copy a wing out of an official MemPalace, which is only read. Without `apply`, into a ledger in memory."""
-        named_folder = palace or self.settings.mempalace_palace
+        named_folder = palace or self._opening.settings.mempalace_palace
         if not named_folder:
             raise UsageError("give the MemPalace's folder, or set mempalace_palace")
         folder = os.path.abspath(os.path.expanduser(named_folder))

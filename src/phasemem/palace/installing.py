@@ -86,7 +86,7 @@ class Installing(Filing):
             changes.notes.append("in each other project, phasemem init switches memory on")
         synced = self._file_history(changes)
         phases = self._opening.warm.scans.scan(self.project).phases
-        unreviewed = backlog(self._view(), self.settings.review_budget) if synced else None
+        unreviewed = backlog(self._view(), self._opening.settings.review_budget) if synced else None
         installed = replace(_report(changes), phases=len(phases), synced=synced, unreviewed=unreviewed)
         return replace(installed, next_steps=_next_steps(changes))
 
@@ -109,7 +109,7 @@ class Installing(Filing):
             raise NotFound(
                 f"there is no {project.relative(project.planning)} or repository in {project.root}; give --project"
             )
-        if self.settings.read_only:
+        if self._opening.settings.read_only:
             raise Refused("init writes to the palace; turn read_only off first")
 
     def _join_named_wing(self) -> str:
@@ -117,7 +117,7 @@ class Installing(Filing):
         opening = self._opening
         opening.wish = replace(opening.wish, trusted=True)
         ledger = opening.to_write(join=True).ledger
-        if self.settings.cross_project_tunnels:
+        if self._opening.settings.cross_project_tunnels:
             with ledger.transaction():
                 ledger.curation.consent(TUNNELS)
             opening.to_write(join=True)

@@ -76,7 +76,7 @@ class Recalling(Acting):
             return brief.recall(space, fresh.view, asked, brief.Beyond(fresh.refused, faults, abroad, mempalace))
         except PalaceUnavailable as error:
             wing = self._opening.blank().ledger.wing.name
-            return brief.unavailable(self.project, self.settings, layout, wing, asked, str(error))
+            return brief.unavailable(self.project, self._opening.settings, layout, wing, asked, str(error))
 
     def search(
         self,

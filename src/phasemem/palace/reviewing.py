@@ -53,7 +53,7 @@ class Reviewing(Recalling):
 
     def pending_reviews(self) -> Backlog:
         """The phases, quick tasks and debug notes whose present text nobody has reviewed, newest first."""
-        return backlog.backlog(self._view(), self.settings.review_budget)
+        return backlog.backlog(self._view(), self._opening.settings.review_budget)
 
     def _reviewed(self, view: Knowledge, typed: str | int | None) -> Phase:
         note = view.at_folder(self.project.source_of(typed)) if isinstance(typed, str) and typed else None

@@ -10,8 +10,8 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import Progress, no_progress
-from phasemem.palace import Palace
 from phasemem.palace.core import open_project
+from phasemem.palace.whole import Palace
 
 
 class ServedPalace(Palace):

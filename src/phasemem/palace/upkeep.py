@@ -24,7 +24,7 @@ class Upkeep(Filing):
         """Start, stop or look at this palace's hub. Stopping succeeds when none runs."""
         from phasemem.ipc import hub_control
 
-        palace = self.settings.palace or ""
+        palace = self._opening.settings.palace or ""
         if action == "start":
             request = wire.Request("", None, self.project, self._opening.layers, wire.NEVER)
             return hub_control.start(palace, request.encode())
@@ -36,12 +36,12 @@ class Upkeep(Filing):
 
     def repair(self) -> Repaired:
         """Rebuild every index from the ledger. A damaged ledger is kept, salvaged, and refilled from the artifacts."""
-        if self.settings.read_only:
+        if self._opening.settings.read_only:
             raise Refused(READ_ONLY)
         # Chroma's files are removed unopened, and the next hub refills them.
         was_running = self._drop_index()
-        notes = meaning.discard_if_broken(self.settings.model)
-        salvage.sweep(self.settings.palace or "")
+        notes = meaning.discard_if_broken(self._opening.settings.model)
+        salvage.sweep(self._opening.settings.palace or "")
         # An open connection would answer from the pages that it has read before.
         self.close()
         try:
@@ -60,7 +60,7 @@ class Upkeep(Filing):
     def _salvage(self, notes: list[str]) -> Repaired:
         self.close()
         try:
-            saved = salvage.salvage(self._opening.blank(), self.settings.palace or "")
+            saved = salvage.salvage(self._opening.blank(), self._opening.settings.palace or "")
         except OSError as error:
             raise PhasememError(
                 f"the ledger is damaged, and could not be salvaged ({error.strerror}); check its disk and rights"

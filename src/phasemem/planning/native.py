@@ -13,6 +13,7 @@ from phasemem.errors import PhasememError
 from phasemem.files import child, decode, read_bytes
 from phasemem.kinds import ItemKind
 from phasemem.model import Item, Phase, make_id
+from phasemem.patterns import regex
 from phasemem.planning.directory import Directory
 from phasemem.planning.roadmap import roadmap_entry
 from phasemem.planning.state import current_phase, record
@@ -23,16 +24,16 @@ __all__ = ["current_phase", "graph_items", "graph_path", "roadmap_entry", "state
 
 MAX_GRAPH_BYTES = 64 * 2**20
 #: How an entry may open with its phase: `[Phase 3]`, `[CK.02] 01`, `[03-01]` or `03-01:`.
-_TAG = re.compile(
+_TAG = regex(
     rf"\W{{0,3}}(?:phase[ -]?({ID})|({BRACKETED}))|\[({DASHED})[-\]]|\W{{0,2}}({NUMBER}(?:-\d\d){{1,2}})\W", re.I
 )
 #: An entry that says there is nothing, or that is still the template's placeholder.
-_NOTHING = re.compile(
+_NOTHING = regex(
     r"\W*(?:none(?! of )|n/?a|no (?:known |open |active )?(?:blockers|concerns|decisions))\b|\[[^\]]*\]$", re.I
 )
-_HEADING = re.compile(r"(?P<hashes>#{1,6}) +(?P<title>.*)")
-_BULLET = re.compile(r"[-*+] +(?P<text>\S.*)")
-_CONCERNS = re.compile(r"blocker|concern", re.I)
+_HEADING = regex(r"(?P<hashes>#{1,6}) +(?P<title>.*)")
+_BULLET = regex(r"[-*+] +(?P<text>\S.*)")
+_CONCERNS = regex(r"blocker|concern", re.I)
 #: The confidences of an edge that are worth telling the reader of.
 _DOUBTFUL = ("inferred", "ambiguous")
 

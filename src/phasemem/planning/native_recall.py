@@ -1,6 +1,5 @@
 """Choose what GSD's own records have to say to a phase. Needs no palace, so it also serves when there is none."""
 
-import re
 from collections.abc import Sequence
 
 from phasemem import guard
@@ -8,6 +7,7 @@ from phasemem.checkout.project import Project
 from phasemem.errors import PhasememError
 from phasemem.kinds import DrawerKind, PhaseKind
 from phasemem.model import Item, Phase
+from phasemem.patterns import regex
 from phasemem.planning import native
 from phasemem.planning.directory import Directory
 from phasemem.planning.layout import Layout
@@ -23,10 +23,10 @@ _FEW_ENTRIES = 5
 _PICKY_SHARE = 0.6
 #: Added to a text's count of words, so that a very short text does not win on one shared word.
 _LENGTH_PADDING = 3
-_CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_WORD = re.compile(r"[^\W\d_]{3,}")
+_CAMEL_CASE_JOINT = regex(r"(?<=[a-z])(?=[A-Z])")
+_WORD = regex(r"[^\W\d_]{3,}")
 #: Chinese, Japanese and Korean are compared by overlapping pairs of characters.
-_CJK_PAIR = re.compile("(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))")
+_CJK_PAIR = regex("(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))")
 _COMMON = frozenset(
     "the and for with from that this not are phase phases use uses all when into only each per via new was has".split()
 )

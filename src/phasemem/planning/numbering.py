@@ -10,13 +10,14 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from phasemem.model import Numbering, make_id
+from phasemem.patterns import regex
 from phasemem.planning import roadmap
 from phasemem.planning.syntax.names import NUMBER, number_key, split_folder
 
 #: An old number's new one, or None for a phase that was removed. Numbers that still hold are left out.
 Moves = dict[str, str | None]
 
-_STATED = re.compile(rf"^(?:# +(?:phase|fase) |phase: *[\"']?)({NUMBER})(?![\w.]|-\d)", re.I | re.M)
+_STATED = regex(rf"^(?:# +(?:phase|fase) |phase: *[\"']?)({NUMBER})(?![\w.]|-\d)", re.I | re.M)
 _OPENING_CHARS = 4000
 #: A phase that moves further than this has left its neighbours behind, as one does that comes out of the backlog.
 _FURTHEST_SHIFT = 5

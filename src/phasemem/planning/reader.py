@@ -9,6 +9,7 @@ from phasemem import kinds
 from phasemem.errors import Refused
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt, Outline, Reading
+from phasemem.patterns import regex
 from phasemem.planning import rulings
 from phasemem.planning.extraction import outlines
 from phasemem.planning.extraction.changes import find_changes
@@ -20,7 +21,7 @@ from phasemem.text import typography
 #: text another result. Each palace then reads its drawers again at the next catch-up.
 READER_VERSION = 9
 
-_REASON = re.compile(r"^(Rationale|Alternative): (.+)", re.M)
+_REASON = regex(r"^(Rationale|Alternative): (.+)", re.M)
 
 
 def read(kind: str, text: str, quick_task: str = "") -> Reading:

@@ -6,25 +6,26 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from phasemem.checkout.project import Project
+from phasemem.patterns import regex
 from phasemem.planning import state
 from phasemem.planning.syntax import names
 
 _BEFORE_COLON = r"(?=(?: ?\([^)]{0,200}\))?\**:)"
 #: The heading or bullet that opens a phase's entry, as `### Phase 3: Tax` or `- [x] **Phase 3: Tax**`.
 #: With no colon after it, `Phase 3-5` is a range and `Phase one` is prose.
-_OPENING = re.compile(
+_OPENING = regex(
     rf"(?:(?P<hashes>#{{1,5}}) |\s*[-*] (?:\[(?P<tick>.)\] )?)\W{{0,4}}"
     rf"(?:(?P<bracketed>{names.BRACKETED})|(?:[^\[\]]{{1,40}}\] ?)?phase "
     rf"(?:(?P<whole>{names.ID}|[a-z][\w.-]{{0,80}}){_BEFORE_COLON}|(?:[A-Z][A-Z\d]*-)?(?P<number>{names.NUMBER})))"
     r"(?!\w|\.\d)(?: ?\([^)]{0,200}\)(?=:))?\W*(?P<rest>.*)",
     re.I,
 )
-_HEADING_OR_BOX = re.compile(r"^(?:#|[ \t]*[-*] \[).{0,200}", re.M)
+_HEADING_OR_BOX = regex(r"^(?:#|[ \t]*[-*] \[).{0,200}", re.M)
 #: An innermost `<details>` block, which is how a shipped milestone is folded away.
-_FOLDED = re.compile(r"<details>(?:[^<]++|<(?!/?details>))*+</details>")
-_MILESTONE_HEADING = re.compile(r"(#{1,3}) .*?\bv\d+(?:\.\d+)+")
+_FOLDED = regex(r"<details>(?:[^<]++|<(?!/?details>))*+</details>")
+_MILESTONE_HEADING = regex(r"(#{1,3}) .*?\bv\d+(?:\.\d+)+")
 #: An entry ends at the next heading, at its list of plans, or with its fold; and after this many lines at most.
-_ENTRY_END = re.compile(r"#{1,5} |\W*plans\W*:|</details>", re.I)
+_ENTRY_END = regex(r"#{1,5} |\W*plans\W*:|</details>", re.I)
 _MOST_ENTRY_LINES = 60
 
 

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from phasemem.kinds import Judge, Verdict
 from phasemem.model import Outline, Quoted, RulingLine
+from phasemem.patterns import regex
 from phasemem.text import quoting, typography
 
 _OPENING = """\
@@ -21,16 +22,16 @@ What this work changed of earlier decisions. phasemem reads this file, and you m
 _HEADER = ["| Verdict | Old | New | By | Reason |", "|---|---|---|---|---|"]
 _NO_SUCCESSOR = "nothing"
 
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
-_RULE = re.compile(r"[\s|:-]*")
+_CELL_EDGE = regex(r"(?<!\\)\|")
+_RULE = regex(r"[\s|:-]*")
 _ID = r"[a-z2-7]{10}"
-_QUOTED = re.compile(rf'(?P<phase>[^"“]*)["“](?P<words>.*)["”] *(?:\((?P<id>{_ID})\))?')
-_UNQUOTED = re.compile(rf"(?P<phase>.*?) *(?:\(?(?P<id>\b{_ID})\)?)?")
-_NOTHING = re.compile(rf"(?:{_NO_SUCCESSOR}|none|[-—–]*)(?:,? from (?P<day>\S+))?", re.I)
-_REVIEWED = re.compile(r"[-*+] Reviewed\b.*`(?P<marks>[\da-f ]+)`")
-_CONFLICT_MARKER = re.compile(r"<{7}(?: |$)")
-_OTHER_MARKER = re.compile(r"[=>|]{7}(?: |$)")
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_QUOTED = regex(rf'(?P<phase>[^"“]*)["“](?P<words>.*)["”] *(?:\((?P<id>{_ID})\))?')
+_UNQUOTED = regex(rf"(?P<phase>.*?) *(?:\(?(?P<id>\b{_ID})\)?)?")
+_NOTHING = regex(rf"(?:{_NO_SUCCESSOR}|none|[-—–]*)(?:,? from (?P<day>\S+))?", re.I)
+_REVIEWED = regex(r"[-*+] Reviewed\b.*`(?P<marks>[\da-f ]+)`")
+_CONFLICT_MARKER = regex(r"<{7}(?: |$)")
+_OTHER_MARKER = regex(r"[=>|]{7}(?: |$)")
+_ESCAPE = regex(r"\\([!-/:-@\[-`{-~])")
 #: A longer line is not read. The longest that phasemem writes is far shorter.
 _MOST_LINE_CHARS = 10_000
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from phasemem.checkout.project import Project
 from phasemem.files import child
+from phasemem.patterns import regex
 from phasemem.planning.syntax.names import ID, number_key, plain_id, readings_of, typed_number
 from phasemem.text import front_matter, typography
 
-_POSITION = re.compile(r"^(#{2,3}) +current position[ \t]*$", re.I | re.M)
+_POSITION = regex(r"^(#{2,3}) +current position[ \t]*$", re.I | re.M)
 #: The ways to write a field, in the order in which GSD tries them. The last is for files edited by hand.
 _FIELDS = (
     r"^[ \t]*\*\*{}:\*\*(.*)",
@@ -21,10 +22,10 @@ _FIELDS = (
 _MOST_VALUE_CHARS = 200
 #: What may stand in a field before its phase: markup, quotes and the word itself.
 _OPENING = r"[\s*`\"']*(?:phase +)?"
-_ID = re.compile(rf"{_OPENING}({ID})(?!\w|\.\d)", re.I)
-_ONE_WORD = re.compile(rf"{_OPENING}([a-z][\w.-]*)[*`\"']*(?:\s*$| \(| of | [—–-] )", re.I)
-_MILESTONE = re.compile(r"^[-* ]*(?:current )?milestone\**:\**[ \t]*[\"']?([\w.-]+)", re.I | re.M)
-_SHIPPED = re.compile(r"^\**status\**:.{0,40}(?:shipped|archived|milestone.complete)", re.I | re.M)
+_ID = regex(rf"{_OPENING}({ID})(?!\w|\.\d)", re.I)
+_ONE_WORD = regex(rf"{_OPENING}([a-z][\w.-]*)[*`\"']*(?:\s*$| \(| of | [—–-] )", re.I)
+_MILESTONE = regex(r"^[-* ]*(?:current )?milestone\**:\**[ \t]*[\"']?([\w.-]+)", re.I | re.M)
+_SHIPPED = regex(r"^\**status\**:.{0,40}(?:shipped|archived|milestone.complete)", re.I | re.M)
 
 
 class Record(NamedTuple):

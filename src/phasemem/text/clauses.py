@@ -2,14 +2,15 @@
 
 import re
 
+from phasemem.patterns import regex
 from phasemem.text.labels import LABEL
 from phasemem.text.likeness import spelled
 from phasemem.text.stems import stems_of
 from phasemem.text.words import FUNCTION_WORDS
 
-_CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])| (?:•|—|–|--) ")
-_PHRASE_END = re.compile(rf"{_CLAUSE_END.pattern}|[,:] |[()]| (?:and|with|but|while) ")
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7a3]|[^\W_]+")
+_CLAUSE_END = regex(r"(?<=[.!?;])\s+|(?<=[。！？；])| (?:•|—|–|--) ")
+_PHRASE_END = regex(rf"{_CLAUSE_END.pattern}|[,:] |[()]| (?:and|with|but|while) ")
+_WORD = regex(r"[\u3040-\u9fff\uac00-\ud7a3]|[^\W_]+")
 _NUMBERS = "zero one two three four five six seven eight nine ten".split()
 _AS_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS)} | {"single": "1"}
 

@@ -3,12 +3,14 @@
 import re
 from functools import lru_cache
 
+from phasemem.patterns import regex
+
 _DOTTED = r"[\w-]{2,80}+(?:\.[a-z]{1,6}+){1,3}"
 _SNAKE_CASE = r"_?[A-Za-z][A-Za-z\d]{0,40}+(?:_[A-Za-z\d]{1,40}+){1,8}"
 _CAMEL_CASE = r"_?[A-Za-z][a-z\d]{1,40}+(?:[A-Z][a-z\d]{1,40}+){1,8}"
-_NAME = re.compile(rf"(?<![\w-])(?:{_DOTTED}|{_SNAKE_CASE}|{_CAMEL_CASE})(?!\w)", re.A)
+_NAME = regex(rf"(?<![\w-])(?:{_DOTTED}|{_SNAKE_CASE}|{_CAMEL_CASE})(?!\w)", re.A)
 #: GSD's own files, which every phase names, and abbreviations.
-_NO_CODE = re.compile(r"[A-Z]{3}[^.]*\.md$|^(?:vs|etc|cf)\.")
+_NO_CODE = regex(r"[A-Z]{3}[^.]*\.md$|^(?:vs|etc|cf)\.")
 
 
 @lru_cache(maxsize=8192)

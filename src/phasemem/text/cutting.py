@@ -5,16 +5,15 @@ from bisect import bisect_left
 from functools import lru_cache
 from itertools import accumulate
 
+from phasemem.patterns import regex
 from phasemem.text import markup
 
 CUT_MARK = " …"
-_STOP = re.compile(r"""[.!?]["'”’)\]*_~]*(?= [^a-z]| [a-z]+[A-Z_.(/]|$)|[。！？]|(?= • )""")
-_CLAUSE = re.compile(r"[;；](?= )|(?= (?:—|–|--) )")
-_PAUSE = re.compile(r"[;；]|(?= (?:—|–|--) )|[,，:](?= )")
-_ASIDE_OR_PAUSE = re.compile(rf"{_PAUSE.pattern}|(?= \()")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|vs|etc|cf|approx|incl|resp|no|ca|z\.\s?b|ex|[A-Z])|(?:^|• )\d+)\.$", re.I
-)
+_STOP = regex(r"""[.!?]["'”’)\]*_~]*(?= [^a-z]| [a-z]+[A-Z_.(/]|$)|[。！？]|(?= • )""")
+_CLAUSE = regex(r"[;；](?= )|(?= (?:—|–|--) )")
+_PAUSE = regex(r"[;；]|(?= (?:—|–|--) )|[,，:](?= )")
+_ASIDE_OR_PAUSE = regex(rf"{_PAUSE.pattern}|(?= \()")
+_ABBREVIATION = regex(r"(?:\b(?:e\.g|i\.e|vs|etc|cf|approx|incl|resp|no|ca|z\.\s?b|ex|[A-Z])|(?:^|• )\d+)\.$", re.I)
 #: How much of its length a cut quotation must have in letters and digits.
 _SUBSTANCE = 0.8
 #: Where room is short, a cut comes within this share of the length after enough has been said.

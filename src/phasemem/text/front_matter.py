@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_RULE = re.compile(r"^---[ \t]*$", re.M)
-_FENCED = re.compile(
-    r"^---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*+[\"']?[\w-]+[\"']?[ \t]*:(?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.M
-)
-_KEY = re.compile(r"[\w-]+:")
-_KEY_LINE = re.compile(r"^[a-z][\w-]*:(?: |$)", re.M)
+from phasemem.patterns import regex
+
+_RULE = regex(r"^---[ \t]*$", re.M)
+_FENCED = regex(r"^---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*+[\"']?[\w-]+[\"']?[ \t]*:(?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.M)
+_KEY = regex(r"[\w-]+:")
+_KEY_LINE = regex(r"^[a-z][\w-]*:(?: |$)", re.M)
 #: Below a title or a note, only one of these tells front matter from the text between two rules.
-_ARTIFACT_KEY = re.compile(r"^(?:phase|plan|status):", re.M)
-_FIRST_HEADING = re.compile(r"\n\n(?=# .*\n\n(?![\w-]+:)|## .*\n\n?[^a-z])")
+_ARTIFACT_KEY = regex(r"^(?:phase|plan|status):", re.M)
+_FIRST_HEADING = regex(r"\n\n(?=# .*\n\n(?![\w-]+:)|## .*\n\n?[^a-z])")
 #: How far down an artifact's own front matter may open, and how far down something that only looks like it.
 _REACH_CHARS = 2000
 _FARTHEST_CHARS = 20_000

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
+from phasemem.patterns import regex
 from phasemem.text.labels import LABEL
 from phasemem.text.stems import stems_of
 from phasemem.text.words import FUNCTION_WORDS
 
-_POINTER = re.compile(rf"{LABEL}|(?:[Pp]hases?|[Pp]lan|[Tt]ask)[ -][\d.-]+")
-_WORD = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))|([^\W_\u3040-\u9fff\uac00-\ud7a3]{3,})")
+_POINTER = regex(rf"{LABEL}|(?:[Pp]hases?|[Pp]lan|[Tt]ask)[ -][\d.-]+")
+_WORD = regex(r"(?=([\u3040-\u9fff\uac00-\ud7a3]{2}))|([^\W_\u3040-\u9fff\uac00-\ud7a3]{3,})")
 _PLAIN = FUNCTION_WORDS | frozenset(
     "use uses used using via per each every now new old one two same phase plan decision decisions longer previous "
     "current existing earlier instead supersedes superseded reverses replaces replaced amends retired reverts".split()

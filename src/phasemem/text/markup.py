@@ -4,25 +4,25 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from phasemem.patterns import regex
+
 #: An escaped character, which opens nothing; a code span; or backticks that close nothing.
-_CODE = re.compile(
-    r"\\[!-/:-@\[-`{-~]|(?P<span>(?P<ticks>`++)(?:[^`]|(?!(?P=ticks)(?!`))`++){1,400}?(?P=ticks)(?!`))|`+"
-)
-_BOLD = re.compile(r"(?<![\w*/.])\*\*(?=[^\s*/.,)])|(?<=[^\s*/(])\*\*(?![*/])")
-_ITALIC = re.compile(r"(?<![\w*/.\\])\*(?=\w)([^*]{1,200}?)(?<=[\w.!?])\*(?![\w*/])")
+_CODE = regex(r"\\[!-/:-@\[-`{-~]|(?P<span>(?P<ticks>`++)(?:[^`]|(?!(?P=ticks)(?!`))`++){1,400}?(?P=ticks)(?!`))|`+")
+_BOLD = regex(r"(?<![\w*/.])\*\*(?=[^\s*/.,)])|(?<=[^\s*/(])\*\*(?![*/])")
+_ITALIC = regex(r"(?<![\w*/.\\])\*(?=\w)([^*]{1,200}?)(?<=[\w.!?])\*(?![\w*/])")
 #: What GitHub would link by itself, and names such as `__init__.py` or `src/**/*.ts`. These read best as code.
-_LITERAL = re.compile(
+_LITERAL = regex(
     r"((?:(?:https?|ftp)://|www\.|mailto:|xmpp:)[^\s<>`]*[^\s<>`.,;:!?)\]\"'\\]"
     r"|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+"
     r"|(?<![\w./*@-])(?=[\w./*@-]*(?:[^\W_]_+(?![^\W_]|_)|[/._-]\*|\*[/.]\w))[\w./*@-]*[\w*/])",
     re.I,
 )
 #: Emphasis needs a closing mark, and a link its `](`. Without those, all else may stay as it is.
-_CLOSER = re.compile(r"(?<=\S)(?:\*+|~+|_++(?![^\W_]))|(?<=\])(?:\(|:$)|(?<=!)\[|^(?:\*+|~+|_++(?![^\W_]))")
+_CLOSER = regex(r"(?<=\S)(?:\*+|~+|_++(?![^\W_]))|(?<=\])(?:\(|:$)|(?<=!)\[|^(?:\*+|~+|_++(?![^\W_]))")
 #: Marks the ends of each code span while a line is worked on. No line holds it.
 _SEAM = "\0"
-_TAG_OPENING = re.compile(r"<(?=\s*/|[A-Za-z!?|])")
-_BLOCK_OPENING = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+=]+(?: |$)|-(?: ?-){2}))")
+_TAG_OPENING = regex(r"<(?=\s*/|[A-Za-z!?|])")
+_BLOCK_OPENING = regex(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+=]+(?: |$)|-(?: ?-){2}))")
 
 
 def outside_code(line: str, change: Callable[[str], str], in_code: Callable[[str], str] = str) -> str:

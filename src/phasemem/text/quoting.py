@@ -8,6 +8,7 @@ from typing import Any
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Item
+from phasemem.patterns import regex
 from phasemem.text import markup
 from phasemem.text.clauses import clauses, nearest_clause
 from phasemem.text.cutting import CUT_MARK, cut
@@ -32,11 +33,11 @@ _LONGEST_CHARS = 6000
 _CLAUSE_CHARS = 240
 #: Of trouble that is told in running text, where the fix comes last.
 _MENDING_CHARS = 240
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_UNSEEN = regex("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
-_BOOKKEEPING_LINE = re.compile(r"\n[^\w\n]*+(?:Found during|Committed in|Commit|Files modified)\W*:.*")
-_NAMES_A_FIX = re.compile(r"resolv|fix|sol|work|mitigat", re.I)
-_GENERIC_HEADING = re.compile(r"decision|inherited|carr(?:ied|ying)", re.I)
+_BOOKKEEPING_LINE = regex(r"\n[^\w\n]*+(?:Found during|Committed in|Commit|Files modified)\W*:.*")
+_NAMES_A_FIX = regex(r"resolv|fix|sol|work|mitigat", re.I)
+_GENERIC_HEADING = regex(r"decision|inherited|carr(?:ied|ying)", re.I)
 #: A decision that is shorter means little without its heading.
 _SELF_EXPLAINING_CHARS = 45
 _HEADING_CHARS = 50

@@ -1,18 +1,18 @@
 """Notice when an item says again what another has said, so that a brief says each thing once."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 
 from phasemem.kinds import DrawerKind
 from phasemem.model import Item
+from phasemem.patterns import regex
 from phasemem.text.labels import LABEL
 from phasemem.text.stems import stems_of
 
 #: What only says where something is: `D-04`, `AUTH-2`, `Phase 3`, or the number of a list's item.
-_POINTER = re.compile(rf"{LABEL}|\b[A-Z]{{2,}}-\d+|(?:[Pp]hase|[Pp]lan|[Tt]ask|[Rr]ule) [\d.-]+|^\W*\d+\.")
+_POINTER = regex(rf"{LABEL}|\b[A-Z]{{2,}}-\d+|(?:[Pp]hase|[Pp]lan|[Tt]ask|[Rr]ule) [\d.-]+|^\W*\d+\.")
 #: Each Chinese, Japanese or Korean character counts as a word.
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7a3]|[^\W_]+")
+_WORD = regex(r"[\u3040-\u9fff\uac00-\ud7a3]|[^\W_]+")
 #: "t" is what is left of "n't".
 _NEGATIONS = frozenset({"no", "not", "never", "without", "t", "não", "nunca", "nicht", "不", "无"})
 _FILLER = frozenset("a an the of to in on for and or is are be with by as at it that this from via per".split())

@@ -1,14 +1,15 @@
 """The one stemmer: the keyword index's own, so that every comparison of words agrees with search."""
 
-import re
 import sqlite3
 import threading
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from phasemem.patterns import regex
+
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 #: Porter's rules are for Latin letters.
-_LATIN_WORD = re.compile(r"[a-z\d\xdf-\u024f]+")
+_LATIN_WORD = regex(r"[a-z\d\xdf-\u024f]+")
 _MOST_REMEMBERED = 200_000
 
 _remembered: dict[str, str] = {}

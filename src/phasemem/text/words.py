@@ -2,15 +2,16 @@
 
 import re
 
+from phasemem.patterns import regex
 from phasemem.text.typography import normalised
 
 #: Han, kana, hangul and Thai.
-_UNSPACED = re.compile("[\u0e01-\u0e5b\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+")
-_JOINED = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]{1,40}+(?:[-_.][A-Za-z\d]{1,40}+){1,6}")
-_HUMPED = re.compile(r"(?<![A-Za-z\d])[A-Za-z][a-z\d]{0,40}+[A-Z][A-Za-z\d]{0,60}")
-_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_UNSPACED = regex("[\u0e01-\u0e5b\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+")
+_JOINED = regex(r"(?<![A-Za-z\d])[A-Za-z\d]{1,40}+(?:[-_.][A-Za-z\d]{1,40}+){1,6}")
+_HUMPED = regex(r"(?<![A-Za-z\d])[A-Za-z][a-z\d]{0,40}+[A-Z][A-Za-z\d]{0,60}")
+_HUMP = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 #: The end of `C++` or `F#`.
-_LANGUAGE = re.compile(r"#(?<=\b[CcFf]#)|\+\+(?<=\b[CcFf]\+\+)")
+_LANGUAGE = regex(r"#(?<=\b[CcFf]#)|\+\+(?<=\b[CcFf]\+\+)")
 FUNCTION_WORDS = frozenset(
     "a about after all also an and any are as at be because been before being but by can could did do does for from "
     "had has have how i if in into is it its may more must no not of on only or our s shall should so such t than "

@@ -8,7 +8,7 @@ from typing import Any
 
 from phasemem import guard, log
 from phasemem.checkout.repository import Repository
-from phasemem.config.settings import Settings
+from phasemem.config.values import Values
 from phasemem.errors import PalaceUnwritable, Refused, UsageError, one_line
 from phasemem.hosts import table, transcripts
 from phasemem.ipc.wire import Reply, done, reason_from, skipped
@@ -75,7 +75,7 @@ def answer(opening: Opening, point: str, host: str, payload: dict[str, Any]) -> 
     return reply
 
 
-def _log(settings: Settings, level: str, point: str, reply: Reply) -> None:
+def _log(settings: Values, level: str, point: str, reply: Reply) -> None:
     """Add a line to the user's own `log_file`."""
     file = settings.log_file
     if not file or not log.is_wanted(level, settings.log_level):

@@ -1,4 +1,4 @@
-"""What each of the seven hook points does."""
+"""What each of the seven hook points does. Each loads only the group of operations that it uses."""
 
 import contextlib
 import json
@@ -22,10 +22,9 @@ from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import no_progress
 from phasemem.model import Capture, Recall, as_json
-from phasemem.palace.served import ServedPalace
+from phasemem.palace.recalling import Recalling
 from phasemem.planning.choose import choose_phase
 from phasemem.text.render import Renderer
-from phasemem.worker import events
 
 #: Far more than the hooks of one phase.
 _RECENT_RUNS = 500
@@ -58,6 +57,8 @@ def answer(request: Request, warm: Warm | None = None) -> Reply:
 
 
 def _event(opening: Opening, request: Request, deadline: Deadline) -> Reply:
+    from phasemem.worker import events
+
     host, payload = request.arguments
     if request.point == "session:compact":
         opening.deadline = Deadline(min(deadline.left_s, opening.settings.compaction_deadline_s))
@@ -107,9 +108,11 @@ def _sheet(opening: Opening, phase: str | None) -> str:
     deadline = opening.deadline
     if not opening.settings.review_in_loop or opening.settings.read_only or deadline.left_s < _SHEET_S:
         return ""
+    from phasemem.palace.reviewing import Reviewing
+
     opening.deadline = deadline.share(_SHEET_SHARE)
     try:
-        return ServedPalace(opening).review(phase).text
+        return Reviewing._on(opening).review(phase).text
     except PhasememError:
         return ""
     finally:
@@ -118,10 +121,10 @@ def _sheet(opening: Opening, phase: str | None) -> str:
 
 def _recall(opening: Opening, phase: str | None, writes: bool) -> Reply:
     early = opening.deadline.share(_BRIEF_SHARE)
-    result = ServedPalace(opening).recall(phase, write=writes)
+    result = Recalling._on(opening).recall(phase, write=writes)
     # The brief comes first. Catching up can wait for a later hook, and must while files are still being filed.
     if not early.passed and _ship_if_missed(opening):
-        result = ServedPalace(opening).recall(phase, write=writes)
+        result = Recalling._on(opening).recall(phase, write=writes)
     text = _wrote_line(result) if result.path else result.text
     reply = done(reason_from(result.notes), phase=result.phase, text=text, recall=result.status, path=result.path)
     if result.status == "unavailable":
@@ -170,9 +173,11 @@ def _filed(phase: str, results: list[Capture]) -> Reply:
 
 
 def _plan_post(opening: Opening, phase: str | None) -> Reply:
+    from phasemem.palace.curating import Curating
+
     reply = _capture("plan:post", opening, phase)
     try:
-        findings = ServedPalace(opening).check(phase)
+        findings = Curating._on(opening).check(phase)
     except PhasememError as error:
         return reply | {"reason": reply["reason"] or f"the plan was not checked: {error}"}
     advice = Renderer(opening.project, "check.md.j2")(findings=findings) if findings else ""
@@ -182,7 +187,9 @@ def _plan_post(opening: Opening, phase: str | None) -> Reply:
 def _ship(opening: Opening, phase: str | None) -> Reply:
     if opening.settings.read_only:
         return skipped("read_only is on")
-    curated = ServedPalace(opening).curate(phase)
+    from phasemem.palace.curating import Curating
+
+    curated = Curating._on(opening).curate(phase)
     failures = [f"{task} failed: {cause}" for task, cause in curated.failed.items()]
     reason = reason_from([*failures, *curated.notes])
     reply = done(reason, phase=curated.phase, text=f"phasemem: {curated.summary}\n")

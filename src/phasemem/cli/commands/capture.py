@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> int:
-    results = call.palace.capture(*options.files, phase=options.phase, room=options.room)
+    results = call.filing.capture(*options.files, phase=options.phase, room=options.room)
     stored = [each for each in results if each.id]
     lines = [f"{each.outcome:<10}{each.id}  {each.room:<11} {each.source}" for each in stored]
     if not results:

@@ -15,6 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(call: Call, options: argparse.Namespace) -> None:
     from phasemem.text.render import Renderer
 
-    findings = call.palace.check(options.phase)
-    render = Renderer(call.palace.project, "check.md.j2")
+    findings = call.curating.check(options.phase)
+    render = Renderer(call.opening.project, "check.md.j2")
     call.answer({"findings": findings}, [render(findings=findings).rstrip("\n")])

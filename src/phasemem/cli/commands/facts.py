@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> None:
     topic = words_argument(options.topic)
-    found = call.palace.facts(topic, as_of=options.as_of, history=options.history, known_at=options.known_at)
+    found = call.curating.facts(topic, as_of=options.as_of, history=options.history, known_at=options.known_at)
     lines = map(_shown, found) if found else ["No facts."]
     call.answer({"facts": found}, lines)
 

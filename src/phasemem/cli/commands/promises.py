@@ -16,6 +16,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    found = call.palace.promises(words_argument(options.topic))
+    found = call.recalling.promises(words_argument(options.topic))
     lines = [f"- {brief_line(item)}" for item in found.items]
     call.answer(found, lines or ["No open promises."], found.notes)

@@ -29,9 +29,9 @@ def run(call: Call, options: argparse.Namespace) -> None:
     if any(given is not None for given in for_work.values()):
         if options.error is not None:
             for_work["error"] = text_argument([options.error])
-        result = call.palace.recall(**for_work)
+        result = call.recalling.recall(**for_work)
         call.answer(result, result.text.splitlines(), result.notes)
         return
-    result = call.palace.recall(options.phase, topic=optional_argument(options.topic), write=not options.no_write)
+    result = call.recalling.recall(options.phase, topic=optional_argument(options.topic), write=not options.no_write)
     notes = [f"wrote {result.path}"] if result.path else []
     call.answer(result, [result.text.rstrip("\n")], notes)

@@ -31,15 +31,15 @@ def run(call: Call, options: argparse.Namespace) -> None:
     if options.pending:
         if options.phase:
             raise UsageError("--pending lists every phase; leave out --phase")
-        backlog = call.palace.pending_reviews()
+        backlog = call.reviewing.pending_reviews()
         call.answer(backlog, _pending(backlog))
     elif options.apply is not None:
-        applied = call.palace.apply_review(_read(options.apply), options.phase, by=options.by)
+        applied = call.reviewing.apply_review(_read(options.apply), options.phase, by=options.by)
         call.answer(applied, _report(applied), applied.notes)
-    elif options.if_enabled and not call.palace.settings.review_in_loop:
+    elif options.if_enabled and not call.opening.settings.review_in_loop:
         call.answer({"phase": None, "text": "", "pairs": [], "left_out": 0}, ["Reviews are off."])
     else:
-        sheet = call.palace.review(options.phase)
+        sheet = call.reviewing.review(options.phase)
         call.answer(sheet, [sheet.text.rstrip("\n") or f"Nothing to review in {sheet.phase}."], sheet.notes)
 
 

@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> None:
     query = words_argument(options.query)
-    hits = call.palace.search(
+    hits = call.recalling.search(
         query,
         limit=options.limit,
         room=options.room,

@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    shown = call.palace.show(words_argument(options.name), version=options.version)
+    shown = call.recalling.show(words_argument(options.name), version=options.version)
     item = shown.item
     if options.json:
         call.answer({**as_json(item or {}), **as_json(shown)}, [])

@@ -13,5 +13,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    result = call.palace.wake_up(agent=options.agent)
+    result = call.recalling.wake_up(agent=options.agent)
     call.answer(result, [result.text.rstrip("\n")])

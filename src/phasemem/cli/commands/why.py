@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(call: Call, options: argparse.Namespace) -> None:
-    story = call.palace.why(words_argument(options.name))
+    story = call.curating.why(words_argument(options.name))
     if isinstance(story, FileStory):
         call.answer(story, story_lines(story), story.notes)
     else:

@@ -13,6 +13,7 @@ from phasemem.ledger.tables.drawers import Drawer
 from phasemem.ledger.tables.readings import Digest, DigestedItem, DigestedPassage, Passage, Triple
 from phasemem.memory.capture.former_ids import FORMERLY, former_excerpts, with_former_ids, with_id_of_earlier_reading
 from phasemem.model import Excerpt, Outline, Reading
+from phasemem.patterns import regex
 from phasemem.planning import reader
 from phasemem.planning.extraction.gathered import GATHERED_FROM, draws_on, is_borrowed
 from phasemem.planning.layout.walk import quick_task_name
@@ -27,7 +28,7 @@ _GIST_HEADING_CHARS = 80
 #: Of each of a problem's title, issue and fix.
 _GIST_TROUBLE_CHARS = 200
 _GIST_HASH_CHARS = 20
-_GIST_MARKUP = re.compile(r"[*`~#|]+")
+_GIST_MARKUP = regex(r"[*`~#|]+")
 
 #: A graph is all items, and a rulings file only quotes what other files say.
 _NEVER_SEARCHED = (DrawerKind.GRAPH, DrawerKind.RULINGS)
@@ -36,15 +37,15 @@ PASSAGE_CHARS = 800
 #: From this length on, a passage ends where the next block starts.
 _LONG_ENOUGH_CHARS = PASSAGE_CHARS * 0.7
 #: A blank line, a closing tag such as `</decisions>`, or a rule.
-_ONLY_MARKUP = re.compile(r"\s*+(?:</\w+>|-{3,})?\s*")
+_ONLY_MARKUP = regex(r"\s*+(?:</\w+>|-{3,})?\s*")
 #: A heading, a tag, a list's item, or a blank line.
-_BLOCK_START = re.compile(r"#|<\w|[-*] |\d+\. |$")
+_BLOCK_START = regex(r"#|<\w|[-*] |\d+\. |$")
 #: A line with a word in it, which is no heading, no lone tag such as `<tasks>`, and no bare key such as `key-files:`.
-_LINE_OF_PROSE = re.compile(r"(?m)^(?!#|</?\w+>$|[\w-]+:$)\W*+\w")
+_LINE_OF_PROSE = regex(r"(?m)^(?!#|</?\w+>$|[\w-]+:$)\W*+\w")
 
 #: An item that holds this share of its lines' letters quotes them all, but for those that have more words than it.
 _WHOLE_SHARE = 0.8
-_WORD = re.compile(r"[^\W_]{3,}")
+_WORD = regex(r"[^\W_]{3,}")
 #: Such as a field's name.
 _MOST_WORDS_LEFT_OUT = 3
 #: Any other quotes the lines whose endings are in its opening.

@@ -20,11 +20,12 @@ from phasemem.memory.capture.numbers import writing_time
 from phasemem.memory.capture.survey import Entry, Survey, survey
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, Outcome
+from phasemem.patterns import regex
 from phasemem.planning.layout import is_racy
 from phasemem.planning.reader import READER_VERSION
 from phasemem.planning.syntax.names import number_key
 
-_ROOM_NAME = re.compile(r"\w[\w .-]{0,63}")
+_ROOM_NAME = regex(r"\w[\w .-]{0,63}")
 #: A milestone's numbers are padded to this, so that v1.10 sorts after v1.9.
 _PADDED_DIGITS = 9
 

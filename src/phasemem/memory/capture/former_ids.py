@@ -10,13 +10,14 @@ from dataclasses import replace
 
 from phasemem.files import decode
 from phasemem.model import Excerpt, Reading
+from phasemem.patterns import regex
 from phasemem.planning import reader
 from phasemem.planning.extraction.gathered import READ_BEFORE_AS, is_borrowed
 
 #: In an item's `detail`: the ids that its words had.
 FORMERLY = "formerly"
 #: 0.1.0 took each byte that is no UTF-8 for Windows-1252.
-_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_STRAY_BYTES = regex("[\udc80-\udcff]+")
 
 
 def former_excerpts(kind: str, content: bytes, text: str, reading: Reading) -> tuple[Excerpt, ...]:

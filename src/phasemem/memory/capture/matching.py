@@ -5,7 +5,6 @@ decides first, then the place.
 """
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -17,11 +16,12 @@ from phasemem.kinds import PhaseKind
 from phasemem.ledger.tables.drawers import Drawer, Sighting, StoredVersion
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Phase, make_id
+from phasemem.patterns import regex
 from phasemem.planning.layout import Artifact, Folder
 
 #: As in `03-`, `3.1-` or `12a-`.
-_LEADING_NUMBER = re.compile(r"^[\d.]+[a-z]?-")
-_ANY_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_LEADING_NUMBER = regex(r"^[\d.]+[a-z]?-")
+_ANY_NUMBER = regex(r"\d+(?:\.\d+)*")
 
 
 class _Place(IntEnum):

@@ -9,14 +9,13 @@ from phasemem.memory.history import relations
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import Finding, Item, Phase
+from phasemem.patterns import regex
 from phasemem.planning.syntax import references
 from phasemem.text.likeness import spelled, terms
 
 #: An idea that a phase only might take up was not promised to it.
-_HEDGED = re.compile(
-    r"\b(?:may|might|could|possibly|perhaps|if|candidate|or later|or a? ?(?:future|backlog))\b|\d\+", re.I
-)
-_END_OF_NAME = re.compile(r"\*\*\W|[:(]| [—–→-]+ |\. ")
+_HEDGED = regex(r"\b(?:may|might|could|possibly|perhaps|if|candidate|or later|or a? ?(?:future|backlog))\b|\d\+", re.I)
+_END_OF_NAME = regex(r"\*\*\W|[:(]| [—–→-]+ |\. ")
 #: A plan takes an idea up when one passage has this share of its words, or this many; or all of it has this share.
 _SHARE_IN_ONE_PLACE = 0.5
 _ENOUGH_IN_ONE_PLACE = 3

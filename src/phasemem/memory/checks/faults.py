@@ -11,18 +11,19 @@ from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.checks.plans import CODE_NAME
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import Item
+from phasemem.patterns import regex
 from phasemem.text.likeness import spelled
 
 #: What a fix took away, which is the faulty code.
-_TAKEN_AWAY = re.compile(
+_TAKEN_AWAY = regex(
     r"\b(?:replac\w+|remov\w+|dropp\w+|delet\w+|instead of|rather than) (.{1,150}?)(?= with | by | so |[.;,] |$)"
     r"|\bfrom (.{1,80}?) to ",
     re.I,
 )
 #: A task that works off a list has no one fault for a plan to bring back.
-_BUNDLE = re.compile(r"review-(?:fix|comm|feed)|findings|-gaps\b", re.I)
+_BUNDLE = regex(r"review-(?:fix|comm|feed)|findings|-gaps\b", re.I)
 _MOST_FILES = 12
-_FILE_NAME = re.compile(
+_FILE_NAME = regex(
     r"(?<![\w./-])[\w./-]{1,200}\.(?:py|[cm]?[jt]sx?|rb|erb|go|rs|java|kt|cs|php|html|css|ya?ml|toml|json|md)\b"
 )
 _PART_CHARS = 600

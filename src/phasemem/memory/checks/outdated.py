@@ -1,6 +1,5 @@
 """Where a plan leans on a decision that no longer stands, or restates the part of one that was amended."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,13 +11,14 @@ from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.links import Link
 from phasemem.model import Finding, Item, Phase
+from phasemem.patterns import regex
 from phasemem.planning.syntax import references
 from phasemem.text import quoting
 from phasemem.text.clauses import content_words, phrases
 from phasemem.text.likeness import terms
 
 #: A plan that speaks of a dead decision in these words knows that it is dead, unless they are the decision's own.
-_KNOWS = re.compile(
+_KNOWS = regex(
     r"superse|revers|revert|replac|retir|remov|delet|\bdrop|obsole|no longer|instead of|migrat|\b(?:old|former|legacy"
     r"|not|never|was)\b|overrid|previous|amend"
 )

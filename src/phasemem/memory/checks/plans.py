@@ -9,16 +9,17 @@ from phasemem.kinds import DrawerKind
 from phasemem.memory.capture.numbers.renumbering import Renumbering
 from phasemem.memory.history.view import View
 from phasemem.model import Item, Phase
+from phasemem.patterns import regex
 from phasemem.planning.extraction import outlines
 from phasemem.text import quoting, typography
 
 #: Files whose troubles are about the tests or the build of the day.
-SIDE_FILE = re.compile(
+SIDE_FILE = regex(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|fixtures?|testdata|docs?|\.planning)/|(?:^|/)(?:con)?test_?[^/]*$"
     r"|[._-](?:test|spec)s?\.\w+$|\.(?:md|lock|sum|snap)$|-lock\.\w+$",
     re.I,
 )
-CODE_NAME = re.compile(r"\b(?:[a-z]+(?:_[a-z\d]+)+|[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+|[A-Z]+(?:_[A-Z\d]+)+)\b")
+CODE_NAME = regex(r"\b(?:[a-z]+(?:_[a-z\d]+)+|[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+|[A-Z]+(?:_[A-Z\d]+)+)\b")
 
 
 @dataclass(frozen=True, slots=True)

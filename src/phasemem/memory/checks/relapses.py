@@ -18,6 +18,7 @@ from phasemem.memory.checks.steps import Sentence, steps_of
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import Finding
+from phasemem.patterns import regex
 from phasemem.planning.extraction.fault_words import files_in
 from phasemem.text import quoting
 from phasemem.text.likeness import spelled
@@ -43,10 +44,10 @@ class Likeness:
 
 _LIKENESS = Likeness()
 _words_of_run = lru_cache(maxsize=65536)(words_of)
-_KEEPS = re.compile(
+_KEEPS = regex(
     r"\b(?:keep|preserv\w+|unchanged|intact|already|existing|mirror\w*|verbatim|untouched|as.is|same)\b", re.I
 )
-_TAKES_AWAY = re.compile(r"\b(?:remove|drop|delete|skip|omit|revert|stop|no longer|no need|not needed)\b", re.I)
+_TAKES_AWAY = regex(r"\b(?:remove|drop|delete|skip|omit|revert|stop|no longer|no need|not needed)\b", re.I)
 #: A match is about a fault of its own when this share of its words is in no better match of the same sentences.
 _OWN_SHARE = 0.5
 _STEP_QUOTE_CHARS = 90

@@ -1,9 +1,9 @@
 """A plan's instructions, in pieces that are each about one thing."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.text import front_matter
 
 #: What these hold is to be read or checked, and not to be done.
@@ -11,11 +11,11 @@ _ASIDES = (
     "context|execution_context|interfaces|read_first|files|verify|done|acceptance_criteria|verification"
     "|success_criteria|threat_model|output|how-to-verify|what-built|resume-signal"
 )
-_ASIDE_TAG = re.compile(rf"<(/?)(?:{_ASIDES})>|</?(?:tasks?|action|objective)\b[^<>\n]{{0,200}}>")
-_TAG = re.compile(r"</?[a-z_]+(?: [^<>\n]{0,200})?>")
-_BREAK = re.compile(r"\n[ \t]*+(?:\n|(?=[-*#] |\d+\. ))|(?<=[.!?])\s+(?=[A-Z`])")
+_ASIDE_TAG = regex(rf"<(/?)(?:{_ASIDES})>|</?(?:tasks?|action|objective)\b[^<>\n]{{0,200}}>")
+_TAG = regex(r"</?[a-z_]+(?: [^<>\n]{0,200})?>")
+_BREAK = regex(r"\n[ \t]*+(?:\n|(?=[-*#] |\d+\. ))|(?<=[.!?])\s+(?=[A-Z`])")
 #: A heading, a comment in a code example, or a sentence about a test.
-_NO_INSTRUCTION = re.compile(r"^(?:#|//)|\b(?:test_\w|tests?/|asserts?\b|assertion|regression test|Test \d|grep\b)")
+_NO_INSTRUCTION = regex(r"^(?:#|//)|\b(?:test_\w|tests?/|asserts?\b|assertion|regression test|Test \d|grep\b)")
 _STEP_CHARS = 450
 _STEP_SENTENCES = 3
 

@@ -10,15 +10,14 @@ from phasemem.memory.checks.plans import CODE_NAME, SIDE_FILE, Plan, cited
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.ranking.worth import is_chore
 from phasemem.model import Finding, Item
+from phasemem.patterns import regex
 from phasemem.text import quoting
 from phasemem.text.likeness import Kin, spelled, terms
 from phasemem.text.repeats import Said
 
 #: Something was left out and then added: once it is there, it cannot catch a later plan out.
-_OMISSION = re.compile(
-    r"\b(?:did(?: not|n't)|does(?: not|n't)|not yet) exist|\b(?:was|were) missing|^\W*missing\b", re.I
-)
-_MANIFEST = re.compile(r"\.(?:toml|gradle|kts|cfg|mod|xml)$|(?:^|/)(?:package|tsconfig)\.json$")
+_OMISSION = regex(r"\b(?:did(?: not|n't)|does(?: not|n't)|not yet) exist|\b(?:was|were) missing|^\W*missing\b", re.I)
+_MANIFEST = regex(r"\.(?:toml|gradle|kts|cfg|mod|xml)$|(?:^|/)(?:package|tsconfig)\.json$")
 #: In a project with no more problems than this, any past bug in a source file is news; or any problem at all.
 _FEW_BUGS = 15
 _FEW_PROBLEMS = 4

@@ -1,20 +1,20 @@
 """What in a text may be a path or an identifier. Only the repository can tell whether it is one."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 
 _MOST_NAMES = 40
 _WITHIN_CHARS = 6000
-_WORD = re.compile(r"(?<![\w-])[A-Za-z_][A-Za-z\d_]{2,78}[A-Za-z\d](?![\w*{])(?P<call>\(\))?")
+_WORD = regex(r"(?<![\w-])[A-Za-z_][A-Za-z\d_]{2,78}[A-Za-z\d](?![\w*{])(?P<call>\(\))?")
 #: What no plain word has: an underscore, or a capital that starts a second word.
-_COMPOUND = re.compile(r"_|[a-z\d][A-Z][a-z]|[A-Z]{2}[a-z]{2}|^[a-z]{2,}[A-Z]")
-_FOLDER = re.compile(r"(?<![\w./@-])(?:[\w.@-]{1,100}+/){1,12}(?![\w.@*{<\[$-])")
+_COMPOUND = regex(r"_|[a-z\d][A-Z][a-z]|[A-Z]{2}[a-z]{2}|^[a-z]{2,}[A-Z]")
+_FOLDER = regex(r"(?<![\w./@-])(?:[\w.@-]{1,100}+/){1,12}(?![\w.@*{<\[$-])")
 #: `tax_rates.py` is a file, where `order.tax_rate` is an attribute.
-_EXTENSION = re.compile(r"\.[a-z]{1,4}\Z")
-_WITHOUT_EXTENSION = re.compile(r"`((?:[\w.-]+/)+[\w.-]+|\.[a-z][\w-]+|[A-Z][a-z]+file)`")
+_EXTENSION = regex(r"\.[a-z]{1,4}\Z")
+_WITHOUT_EXTENSION = regex(r"`((?:[\w.-]+/)+[\w.-]+|\.[a-z][\w-]+|[A-Z][a-z]+file)`")
 
 
 class Names(NamedTuple):

@@ -1,7 +1,6 @@
 """A file's story: the phases, items and commits that it has known, across renames."""
 
 import os
-import re
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
@@ -17,6 +16,7 @@ from phasemem.memory.code.tree import Tree, is_planning
 from phasemem.memory.history.files import Files
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import CodeCommit, FileEvent, FileStory, Item, Phase
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 from phasemem.text.code_marks import short_commit
 
@@ -27,7 +27,7 @@ _CHANGES: dict[str, Literal["added", "changed", "moved", "deleted"]] = {
     "R": "moved",
     "D": "deleted",
 }
-_LINE = re.compile(r"(?::\d{1,9}){1,2}\Z")
+_LINE = regex(r"(?::\d{1,9}){1,2}\Z")
 _MOST_CHOICES = 8
 
 

@@ -20,6 +20,7 @@ from phasemem.memory.wing.workspace import Workspace
 from phasemem.mempalace import program
 from phasemem.mempalace.client import MemPalace, Rejected, name, understood
 from phasemem.model import Capture, Item, make_id
+from phasemem.patterns import regex
 from phasemem.text.likeness import terms
 
 #: How long MemPalace may take to answer.
@@ -33,14 +34,14 @@ _LEAST_SIMILARITY = 0.25
 #: How many hits are looked into, and how many of the drawers last filed.
 _MOST_HITS, _MOST_LATEST = 30, 300
 _SLICE_CHARS = 800
-_HIT = re.compile(
+_HIT = regex(
     r"^  \[\d+\] .+? / (.+)\n +Source: (.*)\n(?: +Also in: .*\n)?"
     r" +Match: +(?:\w*sim\w*=(-?[\d.]+))?.*\n\n((?:(?: {6}.*)?\n)*)",
     re.M,
 )
 #: A word that may be a piece of a credential, and a line that may be one of a private key.
-_OPAQUE = re.compile(r"(?=\S*(?:[A-Za-z]\d|\d[A-Za-z]|[@=]|://))[!-~]{8,}")
-_KEY_LINE = re.compile(r"(?=[A-Za-z+/]*\d)(?=[a-z\d+/]*[A-Z])[A-Za-z\d+/]{60}")
+_OPAQUE = regex(r"(?=\S*(?:[A-Za-z]\d|\d[A-Za-z]|[@=]|://))[!-~]{8,}")
+_KEY_LINE = regex(r"(?=[A-Za-z+/]*\d)(?=[a-z\d+/]*[A-Z])[A-Za-z\d+/]{60}")
 
 
 @dataclass(frozen=True, slots=True)

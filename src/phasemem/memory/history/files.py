@@ -1,16 +1,16 @@
 """Which items and phases speak of a file of the project's code."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Collection
 
 from phasemem.memory.history.view import View
 from phasemem.model import Item, Phase
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 
 #: A file that a project has at its root and in other folders too, so that its bare name is the root's.
-_OF_ANY_FOLDER = re.compile(r"\w+file|README\.md|\.\w+|package\.json|tsconfig\.json|\w+\.toml|go\.mod")
+_OF_ANY_FOLDER = regex(r"\w+file|README\.md|\.\w+|package\.json|tsconfig\.json|\w+\.toml|go\.mod")
 
 
 class Files:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from phasemem.model import Fact
+from phasemem.patterns import regex
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -19,7 +20,7 @@ FORMATS = ("json", "graphml", "mermaid")
 #: Their facts name an item without quoting it.
 _BY_NAME = ("cites", "supersedes", "amends")
 _EDGE_FIELDS = ("predicate", "valid_from", "valid_to", "learned_at", "source", "line", "item", "provenance")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MERMAID_LABEL_CHARS = 80
 
 

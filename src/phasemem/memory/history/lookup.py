@@ -1,7 +1,6 @@
 """Find the one thing that a person names: an id, a path, a citation, or a phase and a decision."""
 
 import contextlib
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,14 +14,15 @@ from phasemem.memory.history.citations import Citations
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.view import Shelved
 from phasemem.model import Item, Phase, Shown, Version
+from phasemem.patterns import regex
 from phasemem.planning import native
 from phasemem.planning.syntax import names
 from phasemem.text import typography
 from phasemem.text.labels import LABEL
 
-_ID = re.compile(r"(?<![\w./-])([a-z2-7]{10})(?::(\d+))?(?![\w./-])")
-_LINE = re.compile(r":(\d{1,9})\Z")
-_DECISION = re.compile(rf"\[?(?:(?P<phase>.+?)[ ,:/#]+)?(?P<label>(?i:{LABEL}))(?:, [\d-]{{10}})?\]?")
+_ID = regex(r"(?<![\w./-])([a-z2-7]{10})(?::(\d+))?(?![\w./-])")
+_LINE = regex(r":(\d{1,9})\Z")
+_DECISION = regex(rf"\[?(?:(?P<phase>.+?)[ ,:/#]+)?(?P<label>(?i:{LABEL}))(?:, [\d-]{{10}})?\]?")
 _MOST_CHOICES = 8
 
 

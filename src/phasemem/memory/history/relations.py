@@ -10,11 +10,12 @@ from phasemem.memory.capture.numbers.renumbering import REMOVED
 from phasemem.memory.history.citations import LIKELY, Citations
 from phasemem.memory.history.view import Shelved, View
 from phasemem.model import Item, Phase
+from phasemem.patterns import regex
 from phasemem.planning.syntax.names import BRACKETED, ID, ids_of, is_number, number_key, split_code, typed_number
 from phasemem.planning.syntax.references import mentioned_phases
 
 #: A phase named as the source of an idea, or as one that it will not be in, is not where it was put off to.
-_NOT_A_DESTINATION = re.compile(
+_NOT_A_DESTINATION = regex(
     rf"\b(?:from|per|since|after|beyond|post|not(?: in| for| part of)?|unlike|like|as in|see)[ -]+"
     rf"(?:phase[ -]?{ID}|\[?{BRACKETED})",
     re.I,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phasemem.config import is_model_folder
-from phasemem.config.settings import DEFAULT_MODEL
+from phasemem.config.layers import DEFAULT_MODEL
 from phasemem.deadline import Deadline
 from phasemem.embedding import model_files, packages
 from phasemem.embedding.embedder import Embedder, Matrix, pack, unpack

@@ -1,7 +1,6 @@
 """What a recall asks: a phase's CONTEXT, its line in the roadmap, or a topic."""
 
 import posixpath
-import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -10,6 +9,7 @@ from phasemem.errors import Refused
 from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.capture.digest import GIST_CHARS, gist
 from phasemem.model import Outline, Phase, Reading
+from phasemem.patterns import regex
 from phasemem.planning import native_recall, reader
 from phasemem.planning.extraction import outlines
 from phasemem.planning.layout import Layout
@@ -20,7 +20,7 @@ from phasemem.text.labels import LABEL
 
 _MOST_PARTS = 40
 #: Most phases have a D-01 and a date, so neither is a sign of a shared subject.
-_NO_SUBJECT = re.compile(rf"{LABEL}|\d{{4}}-\d\d-\d\d")
+_NO_SUBJECT = regex(rf"{LABEL}|\d{{4}}-\d\d-\d\d")
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,14 +41,12 @@ class Ties:
     """What joins a view's phases, whatever the question. Get it with `view.derived(Ties)`."""
 
     def __init__(self, view: View) -> None:
-        import networkx as nx
-
         #: The place of the first phase to touch each file, by the file's name.
         self.maker: dict[str, int] = {}
         #: For each phase number, the places of the phases that said they would affect it.
         self.affecting: dict[Key, set[int]] = defaultdict(set)
-        #: Phases, joined to the files and requirements that they touch and to the needs of other phases.
-        self._graph: nx.Graph[str] = nx.Graph()
+        #: For a file or a requirement, the keys of the phases that touch it; for a phase's needs, those it required.
+        self._joined: dict[str, set[str]] = defaultdict(set)
         #: For each place, the places of the phases that it required.
         self.required: dict[int, set[int]] = defaultdict(set)
         titles = [phase.title if phase.kind != PhaseKind.FILE else "" for phase in view.phases]
@@ -57,14 +55,14 @@ class Ties:
             for shelved in view.by_phase.get(phase.key, ()):
                 for name in map(posixpath.basename, shelved.outline.files):
                     self.maker.setdefault(name, place)
-                    self._graph.add_edge(phase.key, f"file:{name}")
+                    self._joined[f"file:{name}"].add(phase.key)
                 for number in shelved.outline.affects:
                     self.affecting[number_key(view.directory.settled(number))].add(place)
                 for other in relations.required(view, shelved):
-                    self._graph.add_edge(f"needs:{phase.key}", other.key)
+                    self._joined[f"needs:{phase.key}"].add(other.key)
                     self.required[place].add(view.position[other.key])
                 for name in shelved.outline.requirements:
-                    self._graph.add_edge(phase.key, f"requirement:{name}")
+                    self._joined[f"requirement:{name}"].add(phase.key)
         self.milestones = np.array([posixpath.dirname(phase.dir) for phase in view.phases], dtype=object)
         self.is_numbered = np.array([phase.kind == PhaseKind.PHASE for phase in view.phases], dtype=np.bool_)
         #: The places of the files that belong to no phase; and of those that GSD keeps up to date.
@@ -74,8 +72,8 @@ class Ties:
     def near(self, seeds: Mapping[str, float], among: Container[str]) -> dict[str, float]:
         """Each seed's weight, shared among its neighbours: a file that every phase touches leads nowhere special."""
         reached: dict[str, float] = defaultdict(float)
-        for seed in sorted(seed for seed in seeds if seed in self._graph):
-            neighbours = [node for node in self._graph.neighbors(seed) if node in among]
+        for seed in sorted(seed for seed in seeds if seed in self._joined):
+            neighbours = [node for node in self._joined[seed] if node in among]
             for node in neighbours:
                 reached[node] += seeds[seed] / len(neighbours)
         return reached

@@ -9,6 +9,7 @@ from phasemem.memory.ranking.relevance import Weighed
 from phasemem.memory.ranking.subject import Subject
 from phasemem.memory.ranking.worth import is_settled_by_a_person
 from phasemem.model import Item
+from phasemem.patterns import regex
 
 _USUAL_COSINE = 0.5
 _COSINE_STEP = 0.1
@@ -28,7 +29,7 @@ _SORTS: dict[str, str] = {
     ItemKind.GOAL: "delivery",
 }
 _FROM_RANKING = ("matches", "phase_is_related", "cited_by_related_phases", "named_in_context")
-_ITS_PHASE = re.compile(r"\bthis (?:phase|plan)\b|\b(?:phase|plan) 0*(\d[\d.]*\d|\d)", re.I)
+_ITS_PHASE = regex(r"\bthis (?:phase|plan)\b|\b(?:phase|plan) 0*(\d[\d.]*\d|\d)", re.I)
 _OPENING_CHARS = 300
 
 

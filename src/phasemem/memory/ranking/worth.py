@@ -4,15 +4,16 @@ import re
 
 from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.model import Item
+from phasemem.patterns import regex
 
 #: How the work was run, which ends with its phase.
-_PROCESS = re.compile(
+_PROCESS = regex(
     r"\b(?:this phase|this plan|the plan(?:'s)?\b|plan \d|task \d|wave \d|acceptance criteri|tdd\b"
     r"|red (?:state|phase|gate)|checkpoint|discretion)",
     re.I,
 )
 #: Tooling friction that says nothing about the product.
-_CHORE = re.compile(
+_CHORE = regex(
     r"\b(?:lint\w*|ruff|eslint|prettier|rubocop|mypy|noqa|formatt(?:er|ing)|unused (?:import|variable)|import order"
     r"|pre-commit|worktree|sandbox|grep|docstring|pre-?existing|typo|line.length|not installed)\b",
     re.I,
@@ -20,7 +21,7 @@ _CHORE = re.compile(
 _SETTLED_BY_A_PERSON = (DrawerKind.CONTEXT, DrawerKind.PROJECT, DrawerKind.DOCUMENT, DrawerKind.INSTRUCTIONS)
 _SHORT_CHARS = 40
 #: What an executor says of the run itself: its tasks, commits and gates.
-_HOW_IT_WAS_RUN = re.compile(
+_HOW_IT_WAS_RUN = regex(
     r"\b(?:tasks? \d|waves? \d|acceptance criteri|tdd\b|red (?:state|phase|gate|commit)|red/green|checkpoint:"
     r"|(?:single|one|same|separate|atomic) commits?\b|committed (?:together|separately)|auto-approved"
     r"|(?:executed|followed) (?:the plan )?(?:exactly )?as (?:written|planned|specified)|plan order)",
@@ -29,17 +30,17 @@ _HOW_IT_WAS_RUN = re.compile(
 _HOW_IT_WAS_RUN_CHARS = 120
 _THIS_PHASE = r"(?:this (?:phase|plan)|(?:nesta|desta) fase|本阶段)"
 #: A decision that limits itself to its own phase, as in "No schema changes in this phase".
-_FOR_ONE_PHASE = re.compile(
+_FOR_ONE_PHASE = regex(
     rf"\b(?:for|during|throughout|only in) {_THIS_PHASE}|{_THIS_PHASE} (?:only|is|does not|doesn't|will not|won't)\b"
     rf"|\b(?:no|not|nothing)\b[^.;:—]{{0,80}}\b{_THIS_PHASE}",
     re.I,
 )
-_ALREADY_DONE = re.compile(
+_ALREADY_DONE = regex(
     r"[—–:;(.-] ?(?:already (?:shipped|done|implemented|delivered|completed|resolved)|not deferred)\b", re.I
 )
 _ALREADY_DONE_CHARS = 200
-_SENTENCE_END = re.compile(r"(?<=[.;!?。；])\s")
-_ORDER_OF_WORK = re.compile(
+_SENTENCE_END = regex(r"(?<=[.;!?。；])\s")
+_ORDER_OF_WORK = regex(
     r"\b(?:plan|wave|commit|task)s? (?:structure|order\w*|sequenc\w+|split|granularity|breakdown|decomposition)", re.I
 )
 

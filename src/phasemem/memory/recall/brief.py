@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 from phasemem.checkout.project import Project
-from phasemem.config.settings import Settings
+from phasemem.config.values import Values
 from phasemem.kinds import DrawerKind
 from phasemem.memory.code.marking import Marker
 from phasemem.memory.exchange import external
@@ -68,7 +68,7 @@ def recall(space: Workspace, view: Knowledge, question: Question, beyond: Beyond
 
 
 def unavailable(
-    project: Project, settings: Settings, layout: Layout, wing: str, question: Question, cause: str
+    project: Project, settings: Values, layout: Layout, wing: str, question: Question, cause: str
 ) -> Recall:
     """The brief when there is no usable palace: the cause, and what GSD's own files have."""
     graph, unread = native_recall.from_graph(project, question.text)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from phasemem import guard
 from phasemem.checkout.project import Project
-from phasemem.config.settings import Settings
+from phasemem.config.values import Values
 from phasemem.memory.code.marking import Marker
 from phasemem.memory.ranking.packing import Entry, Sections
 from phasemem.memory.ranking.question import Question
@@ -47,7 +47,7 @@ class Draft:
     outside_commits: Sequence[CodeCommit] = ()
 
 
-def compose(project: Project, settings: Settings, draft: Draft) -> Recall:
+def compose(project: Project, settings: Values, draft: Draft) -> Recall:
     page = _Page(project, settings, draft)
     budget = settings.recall_budget
     chosen, text = allot(draft.candidates, budget, page.render, page.mark)
@@ -112,7 +112,7 @@ def _commit_line(commit: CodeCommit) -> str:
 
 
 class _Page:
-    def __init__(self, project: Project, settings: Settings, draft: Draft) -> None:
+    def __init__(self, project: Project, settings: Values, draft: Draft) -> None:
         self._renderer = Renderer(project, "recall.md.j2")
         self._settings = settings
         self._draft = draft

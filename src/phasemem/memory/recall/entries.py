@@ -1,16 +1,16 @@
 """An item as an entry of a brief: quoted for the matter in hand, with a citation that takes little room."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
 from phasemem.memory.ranking.packing import Entry
 from phasemem.model import Item
+from phasemem.patterns import regex
 from phasemem.text import quoting
 from phasemem.text.quoting import Angle
 
 #: The brief says once that a citation starts with its phase; and `show` gives the date.
-_SAID_ELSEWHERE = re.compile(r"^phase |, \d{4}-\d\d-\d\d(?=,|$)")
+_SAID_ELSEWHERE = regex(r"^phase |, \d{4}-\d\d-\d\d(?=,|$)")
 
 
 def short_citation(item: Item) -> str:

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from phasemem.config.settings import Settings
+from phasemem.config.values import Values
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnwritable
 from phasemem.ledger.cache import Slot
@@ -42,7 +42,7 @@ class Fresh:
 
 class _Last(NamedTuple):
     fresh: Fresh
-    settings: Settings
+    settings: Values
 
 
 _LAST = Slot[_Last | None](lambda: None)
@@ -77,7 +77,7 @@ def synced(space: Workspace) -> Fresh:
     return _CatchUp(space, survey(space), slice_s=None, must_write=True).run()
 
 
-def _why_not_to_file(settings: Settings) -> str:
+def _why_not_to_file(settings: Values) -> str:
     if settings.read_only:
         return "read_only is on"
     return "" if settings.capture_artifacts else "capture_artifacts is off"

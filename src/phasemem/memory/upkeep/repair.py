@@ -38,7 +38,7 @@ def _rebuild_wing(space: Workspace) -> int:
     ledger.keywords.recreate()
     for done, version in enumerate(by_reading.values(), 1):
         # Whether a wing keeps facts is its own project's setting, not this one's.
-        settings = space.settings.model_copy(update={"mirror_kg": outlines[version.reading].has_facts})
+        settings = space.settings._replace(mirror_kg=outlines[version.reading].has_facts)
         erase.read_again(replace(space, settings=settings), drawers[version.drawer], version)
         space.progress(f"Rebuilding {ledger.wing.name}", done, len(by_reading))
     return len(by_reading)

@@ -177,7 +177,7 @@ def _notes_among_items(wreck: Wreck, versions: Collection[_Row]) -> Iterator[tup
 def _refile(blank: Workspace, wreck: Wreck, sound: Database, result: Salvaged) -> None:
     """File each text that can be read into the sound ledger, and count them in `result`."""
     # Facts are kept for every wing, since which of them wanted none cannot be known.
-    settings = blank.settings.model_copy(update={"mirror_kg": True})
+    settings = blank.settings._replace(mirror_kg=True)
     spaces = {wing.id: replace(blank, settings=settings, ledger=Ledger(sound, wing)) for wing in Wings(sound).all()}
     for each in spaces.values():
         each.ledger.keywords.create()

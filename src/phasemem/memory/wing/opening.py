@@ -4,7 +4,8 @@ import os
 
 from phasemem import config, guard
 from phasemem.checkout.project import Project
-from phasemem.config import settings, yaml_config
+from phasemem.config import yaml_config
+from phasemem.config.resolving import resolved
 from phasemem.deadline import Deadline
 from phasemem.errors import PalaceUnavailable, PalaceUnwritable, SettingsError
 from phasemem.ledger import Ledger
@@ -35,7 +36,7 @@ class Opening:
         from_yaml, self.warnings = yaml_config.layer(project, layers)
         # Its values are vetted as it is read. It ranks just above the user's own file.
         self.layers = [*layers[:-1], from_yaml, layers[-1]]
-        self.settings = settings.load(self.layers)
+        self.settings = resolved(self.layers)
         self._check_settings()
         self.wish = self._wish()
         #: What the user should know about how the wing was chosen.
@@ -78,7 +79,7 @@ class Opening:
     @property
     def origins(self) -> dict[str, str]:
         """Where each setting that is not at its default comes from."""
-        winners = {key: config.winner(self.layers, key) for key in settings.Settings.model_fields}
+        winners = {key: config.winner(self.layers, key) for key in self.settings._fields}
         return {key: layer.origin for key, layer in winners.items() if layer}
 
     @property

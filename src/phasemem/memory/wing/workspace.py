@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from phasemem.checkout.project import Project
-from phasemem.config.settings import Settings
+from phasemem.config.values import Values
 from phasemem.deadline import Deadline
 from phasemem.ledger import Ledger
 from phasemem.memory.wing.warm import Warm
@@ -20,7 +20,7 @@ def no_progress(step: str, done: int, total: int) -> None:
 @dataclass(frozen=True, slots=True)
 class Workspace:
     project: Project
-    settings: Settings
+    settings: Values
     ledger: Ledger
     deadline: Deadline
     progress: Progress

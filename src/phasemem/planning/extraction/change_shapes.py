@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from phasemem.model import Extent
+from phasemem.patterns import regex
 from phasemem.planning.syntax import names
 
 ID = "§"
-VERB = re.compile(
+VERB = regex(
     r"(?<![\w/-])(?:(?P<ending>super[sc]ed(?:es?|ed|ing)|revers(?:es|ed|ing)|overturn(?:s|ed|ing)|rescind(?:s|ed)"
     r"|obsolete[sd]|retire[sd]|withdraw[sn]|revoga(?:d[ao]s?)?|no longer|deixa de)"
     r"|(?P<common>replac(?:es|ed|ing)|overrid(?:es|den|ing)|revert(?:s|ed|ing)|revoke[sd]|undoes|substitui"
@@ -16,12 +17,12 @@ VERB = re.compile(
     re.I,
 )
 #: In the clause before a verb, or right after its object: it did not happen, or has yet to.
-_DENIED = re.compile(
+_DENIED = regex(
     r"(?:\b(?:not|never|neither|nor|no way|without|nothing|none|cannot|would|could|might|may|should|will|than|if"
     r"|unless|whether|once|considered|probably|perhaps|não|nicht)\b|n['’]t|[不未没])[^;,:(—–]*$|\b(?:if|unless)\b[^;]*$",
     re.I,
 )
-_SUPPOSED = re.compile(rf"[^{ID};]*{ID}\W*(?:(?:only |but only )?if|unless|once|would|could|was rejected)\b", re.I)
+_SUPPOSED = regex(rf"[^{ID};]*{ID}\W*(?:(?:only |but only )?if|unless|once|would|could|was rejected)\b", re.I)
 
 _GAP = r"[\s*_`]*"
 _PHASE = rf"(?:(?:ph|f)ase[ -]?{names.ID}|阶段 ?{names.DASHED}|\[?{names.BRACKETED}\]?|P?{names.DASHED})"
@@ -46,26 +47,24 @@ _SCOPE = r"(?P<scope>['’]s\b|的|,? ?\(?(?:only|except|for|in part|when|where)
 _PORTION = r"(?P<portion>the [^.;,()§]{0,50}?\b(?:half|parts?|portion|clause|aspect|wording) of )?"
 
 #: What stands before the verb, and what after it, in "This supersedes D-01".
-_ACTOR = re.compile(
+_ACTOR = regex(
     rf"(?:{_START}|(?P<only>\bonly,) )(?:this(?: decision| phase)?|it|we|(?P<new>{_ONE})|{_PHASE})?"
     rf"{_GAP}(?:(?:also|hereby|explicitly|fully|partially|partly|temporarily) )?{_GAP}$",
     re.I,
 )
-_OBJECT = re.compile(rf"{_GAP}:?{_GAP}{_PORTION}(?P<old>{_LIST})(?:{_SCOPE}|{_END})", re.I)
+_OBJECT = regex(rf"{_GAP}:?{_GAP}{_PORTION}(?P<old>{_LIST})(?:{_SCOPE}|{_END})", re.I)
 #: The same in "D-01 is superseded by D-09", and in a decision's own mark, such as "[SUPERSEDED by D-09]".
-_SUBJECT = re.compile(rf"{_START}{_PORTION}(?P<old>{_ONE}){_GLOSS}{_IS}$", re.I)
-_MARK = re.compile(rf"{_START}(?:(?:update|updated|note|status|this decision|this)\b[\W\d]*)?{_IS}$", re.I)
-_BY = re.compile(rf"{_GAP}(?P<role>as \w+ )?(?P<agent>{_AGENT})?{_GLOSS}(?:{_SCOPE}|{_END})", re.I)
-_PARTICIPLE = re.compile(r"(?:ed|den|awn|d[ao]s?)$", re.I)
-_PARTLY = re.compile(
+_SUBJECT = regex(rf"{_START}{_PORTION}(?P<old>{_ONE}){_GLOSS}{_IS}$", re.I)
+_MARK = regex(rf"{_START}(?:(?:update|updated|note|status|this decision|this)\b[\W\d]*)?{_IS}$", re.I)
+_BY = regex(rf"{_GAP}(?P<role>as \w+ )?(?P<agent>{_AGENT})?{_GLOSS}(?:{_SCOPE}|{_END})", re.I)
+_PARTICIPLE = regex(r"(?:ed|den|awn|d[ao]s?)$", re.I)
+_PARTLY = regex(
     r"\b(?:partly|partially|temporarily|in part|for now|parcialmente|retained|kept as|the rest\b|otherwise\b)"
     rf"|(?<!{ID} )\bstill (?:stands|holds|applies|true|valid|binding)|部分",
     re.I,
 )
-_EARLIER = re.compile(
-    rf"\b(?:{_CALLED_OLD}|current|existing|legacy|deliberate|phase[ -]?\d|v\d|[A-Z]{{2,}}-\d)|{ID}", re.I
-)
-_HAS_BEEN = re.compile(r"\b(?:is|are|was|were|been|we|this|foi|é)(?: (?:now|hereby|\w+ly))*\W*$", re.I)
+_EARLIER = regex(rf"\b(?:{_CALLED_OLD}|current|existing|legacy|deliberate|phase[ -]?\d|v\d|[A-Z]{{2,}}-\d)|{ID}", re.I)
+_HAS_BEEN = regex(r"\b(?:is|are|was|were|been|we|this|foi|é)(?: (?:now|hereby|\w+ly))*\W*$", re.I)
 #: How far from its verb a vague statement's object is sought, and how much of a clause is looked at.
 _REACH_CHARS = 60
 _CLAUSE_CHARS = 240

@@ -11,18 +11,19 @@ from itertools import islice
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Change, Excerpt, Reference
+from phasemem.patterns import regex
 from phasemem.planning.extraction.change_shapes import ID, VERB, Shape, is_asserted, says_something_changed, shape_of
 from phasemem.planning.syntax import blanking, prose, references
 from phasemem.planning.syntax.names import DASHED
 from phasemem.text import front_matter
 from phasemem.text.labels import LABEL
 
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\besp)[.!?][*_)\]\"”]*(?= |$)|[。！？]")
+_SENTENCE_END = regex(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\besp)[.!?][*_)\]\"”]*(?= |$)|[。！？]")
 #: Quoted or struck words are not the text's own statement, and neither is code, unless it is just an id or a file.
-_NOT_SAID = re.compile(rf'`(?!{LABEL}`|[^` ]*CONTEXT[^` ]*`)[^`]*`|"[^"]*"|“[^“”]*”|~~.+?~~|<!--(?:(?!<!--).)*?-->')
-_STRUCK = re.compile(r"~~(?!~)(.+?)~~|<(?:del|s)>((?:(?!<(?:del|s)>).)+?)</(?:del|s)>", re.S)
-_REQUIREMENT = re.compile(r"\b(?!DEC-)[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
-_PLAN_OF_A_PHASE = re.compile(rf"\b({DASHED}) Plan \d")
+_NOT_SAID = regex(rf'`(?!{LABEL}`|[^` ]*CONTEXT[^` ]*`)[^`]*`|"[^"]*"|“[^“”]*”|~~.+?~~|<!--(?:(?!<!--).)*?-->')
+_STRUCK = regex(r"~~(?!~)(.+?)~~|<(?:del|s)>((?:(?!<(?:del|s)>).)+?)</(?:del|s)>", re.S)
+_REQUIREMENT = regex(r"\b(?!DEC-)[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
+_PLAN_OF_A_PHASE = regex(rf"\b({DASHED}) Plan \d")
 _PASSAGE_CHARS = 6000
 _QUOTE_CHARS = 400
 #: In one passage. A range makes forty ids of a few characters.

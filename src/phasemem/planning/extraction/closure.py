@@ -2,6 +2,7 @@
 
 import re
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import entries
 
 _CLOSED = (
@@ -10,20 +11,20 @@ _CLOSED = (
 )
 _WORD_END = r"(?![\w-])"
 #: What is set off in a heading or a name: "(resolved)", "- Fixed in 03-02", "Resolved questions".
-_SET_OFF = re.compile(
+_SET_OFF = regex(
     rf"(?:^|[(\[（—–→:]| --? )[\s*_✅✓✔]{{0,6}}(?:all (?:\w+ )?)?{_CLOSED}"
     rf"(?=[*_ ]{{0,4}}(?:$|[)\]）:.,—–→(\d]|- |(?:in|by|at|on|during|via|em|items|issues|questions)\b))",
     re.I,
 )
-_SHOUTED = re.compile(rf"(?<![\w`-])(?<!NOT )(?<!not )(?<!be )(?<!PARTIALLY ){_CLOSED.upper()}{_WORD_END}|[✅✓✔]")
+_SHOUTED = regex(rf"(?<![\w`-])(?<!NOT )(?<!not )(?<!be )(?<!PARTIALLY ){_CLOSED.upper()}{_WORD_END}|[✅✓✔]")
 #: A line or a bold run of the body that opens with the word, or gives it as the status.
-_STATED = re.compile(
+_STATED = regex(
     rf"(?:^|\*\*|(?<=[.?] )|(?<=- ))[(\[✅✓ ]{{0,3}}(?:(?=(?-i:[A-Z]{{4}})){_CLOSED}{_WORD_END}"
     rf"|{_CLOSED}[*)]{{0,3}}[:：])"
     rf"|\bstatus[*_]{{0,2}}[:：]\W{{0,8}}{_CLOSED}{_WORD_END}|(?:^|\*\*){_CLOSED} (?:in|by|on)\b",
     re.I | re.M,
 )
-_AS_STATUS = re.compile(rf"\W*{_CLOSED}{_WORD_END}|[✅✓✔]", re.I)
+_AS_STATUS = regex(rf"\W*{_CLOSED}{_WORD_END}|[✅✓✔]", re.I)
 
 
 def in_name(name: str) -> bool:

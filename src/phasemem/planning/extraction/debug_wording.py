@@ -5,17 +5,16 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import problems
 from phasemem.planning.extraction.source import Source
 from phasemem.planning.syntax import prose, raw_sections
 from phasemem.planning.syntax.markdown import Block
 
 #: At the start of a line; or in lower case after a space, where a formatter has run the lines together.
-_KEY = re.compile(
-    r"(?:^[-* ]*|(?-i:(?<= )(?=[a-z])))(root[_ ]cause|fix|verification|files[_ ]changed)\**:\**", re.I | re.M
-)
-_HEADING = re.compile(r"\W*(root cause|fix)\b", re.I)
-_PENDING = re.compile(r"\W*(?:pending|awaiting|not |empty)", re.I)
+_KEY = regex(r"(?:^[-* ]*|(?-i:(?<= )(?=[a-z])))(root[_ ]cause|fix|verification|files[_ ]changed)\**:\**", re.I | re.M)
+_HEADING = regex(r"\W*(root cause|fix)\b", re.I)
+_PENDING = regex(r"\W*(?:pending|awaiting|not |empty)", re.I)
 
 
 class _Field(NamedTuple):

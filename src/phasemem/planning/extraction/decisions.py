@@ -8,13 +8,14 @@ from itertools import takewhile
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Block, Section
 from phasemem.planning.syntax.references import label_key, mentioned_phases
 from phasemem.text.labels import LABEL
 
-HEADING = re.compile(r"decision|decided|decis[õoãa]|décision|entscheidung|решени|决策|决定|決定|결정|^\W*locked", re.I)
-DISCRETION = re.compile(
+HEADING = regex(r"decision|decided|decis[õoãa]|décision|entscheidung|решени|决策|决定|決定|결정|^\W*locked", re.I)
+DISCRETION = regex(
     # Only the discretion of whoever builds the phase: "at the manager's discretion" is a rule of the product.
     r"(?:^\W*(?:the )?\w+['’]s?|(?:^\W*|[(\[]|\bthe )agent(?:['’]s?)?"
     r"|\b(?:claude|codex|gemini|ai|planner|researcher|executor|implementer|implementation)(?:['’]s?)?) discretion\b"
@@ -22,25 +23,23 @@ DISCRETION = re.compile(
     r"|crit[ée]rio d[oa] (?:claude|agente)|自由裁量|自行决定|claude.{0,3}ermessen",
     re.I,
 )
-DEFERRED = re.compile(
+DEFERRED = regex(
     r"^\W*(?:deferred\W*(?:$|ideas?|items?|to\b|work)|(?:ideias )?adiad|延后|推迟)|\(deferred\)$|not folded",
     re.I,
 )
-_UNDECIDED = re.compile(r"^\W*(?:open questions?\W*$|questions for|folded todos|undecided)", re.I)
-_CARRIED = re.compile(
+_UNDECIDED = regex(r"^\W*(?:open questions?\W*$|questions for|folded todos|undecided)", re.I)
+_CARRIED = regex(
     r"carr(?:ied|y|ying)[ -](?:forward|over|from)|inherited|restated|(?:from )?(?:prior|earlier|previous) phases",
     re.I,
 )
-_FOOTER = re.compile(r"[*_]+(?:phase|context gathered|gathered|status)\b[^:]{0,20}:", re.I)
+_FOOTER = regex(r"[*_]+(?:phase|context gathered|gathered|status)\b[^:]{0,20}:", re.I)
 #: What follows an id that is being defined.
-_DEFINING = re.compile(r"(?: \([^)]*\))?(?::|\*\*:| [—–-] )")
-_EXPLAINS = re.compile(
-    r"\W*(?:rationale|why|reason|because|rejected|alternatives?|trade-?offs?|note)\b[^:.]{0,25}:", re.I
-)
+_DEFINING = regex(r"(?: \([^)]*\))?(?::|\*\*:| [—–-] )")
+_EXPLAINS = regex(r"\W*(?:rationale|why|reason|because|rejected|alternatives?|trade-?offs?|note)\b[^:.]{0,25}:", re.I)
 #: An id that closes a short title: `**Money (D-01):**`, `**Money** (D-01):`, `Money — D-01:`.
-_ID_AFTER_TITLE = re.compile(rf"[^.:;()]{{1,50}}(?:[(\[]({LABEL})[)\]]|[—–] ({LABEL}))(?:\*\*)?:")
+_ID_AFTER_TITLE = regex(rf"[^.:;()]{{1,50}}(?:[(\[]({LABEL})[)\]]|[—–] ({LABEL}))(?:\*\*)?:")
 #: An id in a table's cell, or at the end of a decision or of its heading.
-_LATE_ID = re.compile(rf"\| \**({LABEL})\**(?: \||$)|[(\[]\**({LABEL})\**[)\]]\.?$")
+_LATE_ID = regex(rf"\| \**({LABEL})\**(?: \||$)|[(\[]\**({LABEL})\**[)\]]\.?$")
 #: The tags under which an author may go on deciding. The others list what is already there.
 _NEIGHBOURING_TAGS = ("domain", "specifics")
 #: How much of a block's opening may say what sort of block it is.

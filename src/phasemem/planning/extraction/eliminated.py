@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.stretches import Labels, Lines, Part, Stretch
 
-_HEADING = re.compile(r"\W*(?:hypotheses\W+)?(?:eliminated|ruled.out|ausgeschlossen|descartad|已?排除)", re.I)
+_HEADING = regex(r"\W*(?:hypotheses\W+)?(?:eliminated|ruled.out|ausgeschlossen|descartad|已?排除)", re.I)
 _LABELS = Labels(
     {
         "hypothesis": r"hypothes[ie]s?|hipótese|theory",
@@ -18,13 +19,13 @@ _LABELS = Labels(
 )
 #: Where an entry without fields turns from the hypothesis to the evidence, the surest first.
 _TURNS = (
-    re.compile(r"[ :—–-]{1,5}\**(?:eliminated|ruled out|disproved|refuted)\**[ :.—–-]{1,5}", re.I),
-    re.compile(r" (?:—|–|--|→|\|) |:\** |(?<=\.)\** "),
+    regex(r"[ :—–-]{1,5}\**(?:eliminated|ruled out|disproved|refuted)\**[ :.—–-]{1,5}", re.I),
+    regex(r" (?:—|–|--|→|\|) |:\** |(?<=\.)\** "),
 )
-_CODE = re.compile(r"`[^`]*`|\([^()]*\)")
-_NUMBER = re.compile(r"^(?:H\d+|\(\w\)|\d+ \|)[ :.—–-]+")
+_CODE = regex(r"`[^`]*`|\([^()]*\)")
+_NUMBER = regex(r"^(?:H\d+|\(\w\)|\d+ \|)[ :.—–-]+")
 #: A table's head, or a field that was never filled.
-_NO_ENTRY = re.compile(r"\W*(?:hypothes[ie]s|theory|#)\s*[|:]", re.I)
+_NO_ENTRY = regex(r"\W*(?:hypothes[ie]s|theory|#)\s*[|:]", re.I)
 
 
 class Eliminated(NamedTuple):

@@ -5,24 +5,25 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.planning.extraction import rejections
 from phasemem.planning.extraction.rejections import Rejection
 from phasemem.planning.syntax import entries, prose
 from phasemem.planning.syntax.markdown import Block, Section
 
-HEADING = re.compile(
+HEADING = regex(
     r"^[\W\d]*(?:explicitly )?(?:out[ -]of[ -]scope|not in scope|non-?goals|fora d[eo] escopo|fuera de alcance"
     r"|范围之?外|超出范围|不在范围)",
     re.I,
 )
-_NOW_IN_SCOPE = re.compile(
+_NOW_IN_SCOPE = regex(
     r"\b(?:now|since) (?:shipped|in[ -]scope|implemented|supported|delivered|built|done)\b"
     r"|\bno longer (?:out of scope|excluded|deferred)|\b(?:moved|promoted|brought) (?:back )?(?:to|into) "
     r"(?:active|scope|validated)",
     re.I,
 )
 #: Only at the start of the reason: further on, it is said of something else.
-_SHIPPED = re.compile(
+_SHIPPED = regex(
     r"[^\w✓✔✅]*(?:[✓✔✅]|(?:shipped|delivered|implemented|done|entregue)(?: in| as| em|\W*$| v?\d))", re.I
 )
 

@@ -2,6 +2,7 @@
 
 import re
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 
 #: The names of fields and headings, by what they hold.
@@ -17,7 +18,7 @@ SYMPTOM = r"symptoms?|symptome|sintomas?|síntomas?|症状|现象"
 FILES = r"files?(?:[_ ](?:changed|modified|involved))?|arquivos?|dateien"
 
 #: In the name of a piece of work, one of these says that it mends something.
-MENDS = re.compile(
+MENDS = regex(
     r"\b(?:(?:hot|bug)?fix(?:es|ed|ing)?|bugs?|repair\w*|correct(?:s|ed)?(?= )|unbreak|defect|crash\w*|broken"
     r"|regression(?![ -](?:test|suite|guard|cover))|race|deadlock|leak(?:s|ing)?|hangs?|flak[ey]\w*|wrong|incorrect\w*"
     r"|fails|failing|missing|not (?:\w+ing|\w+ed|shown)|does ?n.?t|cannot|stuck"
@@ -25,7 +26,7 @@ MENDS = re.compile(
     re.I,
 )
 #: Only a text about a fault has one of these.
-FAULT = re.compile(
+FAULT = regex(
     r"\b(?:bugs?|buggy|defect|root[- ]cause[sd]?|crash(?:e[sd]|ing)?|broken?|incident|race|deadlock\w*|leak(?:ed|ing)"
     r"|regression(?! (?:test|suite|guard|cover))|caus(?:ed|ing)|incorrect(?:ly)?|wrong(?:ly)?|falsely|erroneous\w*"
     r"|(?:was|were) (?:\w+ly |being )?(?:not|never|missing|ignor|fail|los|dropp|swallow|silent|stuck|stale)\w*"
@@ -35,33 +36,33 @@ FAULT = re.compile(
     re.I,
 )
 #: A sentence with one of these probably tells how things were.
-FORMER_STATE = re.compile(
+FORMER_STATE = regex(
     r"\b(?:previous(?:ly)?|formerly|used to|the old|no longer|instead of|because|without (?:it|this)|was|were|had"
     r"|stale|missing|silently|never|prevent\w*|eliminat\w+|fail\w*|duplicate\w*|vorher|bisher|statt|antes)\b",
     re.I,
 )
-CODE = re.compile(r"`[^`]*`")
+CODE = regex(r"`[^`]*`")
 #: A sentence about how the work was checked or filed.
-ROUTINE = re.compile(
+ROUTINE = regex(
     r"\b(?:asserts?|asserting|(?-i:RED|GREEN)|tests? pass\w*|(?:un|not )(?:touched|changed)|exits 0|worktree"
     r"|atomic commits?|added (?:\S+ ){0,2}imports?"
     r"|(?:build|checks?) (?:succeeded|passe[sd]))\b|^\W*(?:\w+ ){0,4}\W*(?:tests?\b|test_|Test[A-Z])",
     re.I,
 )
 #: A sentence that tells what was done, and so not what was wrong.
-DEED = re.compile(
+DEED = regex(
     r"^\W*(?:(?:add|replac|remov|chang|switch|mov|updat|widen|wrapp|insert|extend|restor|introduc|rewir|wir|pass|made"
     r"|rewrote|tighten|guard|register|eliminat|dropp|delet|appli|implement|convert|exclud|creat|correct)(?:e|ed|es|s)?\b"
     r"|the fix\b|fix(?:e[sd])? (?!(?:an?|the) (?:\w+ )?(?:bug|issue|crash|race|regression)))|\b(?:now|jetzt|agora)\b",
     re.I,
 )
-_SOURCE_FILE = re.compile(
+_SOURCE_FILE = regex(
     r"/(?!.*\.md$)|\.(?:py|[cm]?[jt]sx?|rb|erb|go|rs|java|kt|swift|cs|c|cc|cpp|h|hpp|php|ex|exs|zig|dart|scala|lua|sh"
     r"|sql|vue|svelte|html|s?css|ya?ml|toml|json|xml|tf)$"
 )
 #: An absolute path up to its last three names. What comes before them differs from one machine to the next.
-_MACHINES_PART = re.compile(r"(?<![^\s`\"'\[])/(?:[\w.@-]{1,100}+/){1,20}(?=(?:[\w.@-]{1,100}+/){2})")
-_WITHOUT_EXTENSION = re.compile(r"\b(?:Docker|Make|Gem|Rake|Proc|Jenkins)file\b(?!\.\w)")
+_MACHINES_PART = regex(r"(?<![^\s`\"'\[])/(?:[\w.@-]{1,100}+/){1,20}(?=(?:[\w.@-]{1,100}+/){2})")
+_WITHOUT_EXTENSION = regex(r"\b(?:Docker|Make|Gem|Rake|Proc|Jenkins)file\b(?!\.\w)")
 
 
 def files_listed(text: str) -> list[str]:

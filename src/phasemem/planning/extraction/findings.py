@@ -8,6 +8,7 @@ from typing import Any
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import fault_words, gathered, problems
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Block
@@ -34,22 +35,22 @@ _LABELS = Labels(
 )
 _ID = r"(?:[A-Z]{1,8}-\d{1,3}[a-z]?|[A-Z]\d{1,2})\b"
 #: One id or several, and perhaps a remark in brackets.
-_OPENING = re.compile(rf"\W{{0,6}}(?P<id>{_ID})(?: ?[+/,&] ?{_ID}){{0,9}}\**(?: ?\((?P<remark>[^()]{{0,80}})\))?")
+_OPENING = regex(rf"\W{{0,6}}(?P<id>{_ID})(?: ?[+/,&] ?{_ID}){{0,9}}\**(?: ?\((?P<remark>[^()]{{0,80}})\))?")
 _SEPARATORS = " :.|—–-*"
 _FIXED = r"fixed|resolved|closed|addressed|applied|corrigido|behoben"
 _SKIPPED = r"deferred|skipped|postponed|not fixed|not addressed|won'?t.?fix|left as.is|out.of.scope"
-_VERDICT = re.compile(rf"\W{{0,8}}(?:(?P<fixed>{_FIXED})|{_SKIPPED})\b(?![-_]\w)", re.I)
+_VERDICT = regex(rf"\W{{0,8}}(?:(?P<fixed>{_FIXED})|{_SKIPPED})\b(?![-_]\w)", re.I)
 #: In a title, a verdict is set off from the rest, and is in capitals or ends it.
-_MARK = re.compile(
+_MARK = regex(
     rf"(?:^|[(\[✅]| (?:—|–|--?) )[* ]{{0,3}}(?P<verdict>(?-i:(?=[A-Z]{{3}}))(?:{_FIXED}|{_SKIPPED})\b"
     rf"|(?:{_FIXED}|{_SKIPPED})(?=\W{{0,4}}$| in | ?[,(:]))",
     re.I,
 )
-_FIXED_GROUP = re.compile(r"\W*(?:(?:fixed|resolved)\b|fixes applied|applied fixes)|.*\(all (?:fixed|resolved)", re.I)
-_SKIPPED_GROUP = re.compile(rf"\W*(?:\S+ )?(?:{_SKIPPED})\b|.*\((?:{_SKIPPED}|not attempted)", re.I)
-_NO_FAULT = re.compile(r"(?:—|–|--|\() ?(?:not reproducible|false.positive)\W*$", re.I)
+_FIXED_GROUP = regex(r"\W*(?:(?:fixed|resolved)\b|fixes applied|applied fixes)|.*\(all (?:fixed|resolved)", re.I)
+_SKIPPED_GROUP = regex(rf"\W*(?:\S+ )?(?:{_SKIPPED})\b|.*\((?:{_SKIPPED}|not attempted)", re.I)
+_NO_FAULT = regex(r"(?:—|–|--|\() ?(?:not reproducible|false.positive)\W*$", re.I)
 #: Nothing is left to do about such a finding.
-_NO_DEBT = re.compile(
+_NO_DEBT = regex(
     r"false.positive|already (?:been |was )?(?:fixed|resolved|addressed|applied|handled|closed|correct|covered)"
     r"|not an? (?:real |actual )?(?:bug|defect|issue|problem)|no (?:code )?(?:fix|change|action) (?:is |was )?"
     r"(?:needed|required|requested)(?! now)|no longer (?:applies|exists)|(?:not|cannot be) reproduc|duplicate of"
@@ -57,7 +58,7 @@ _NO_DEBT = re.compile(
     r"|finding is (?:wrong|invalid|incorrect)|incidentally",
     re.I,
 )
-_SEVERITY = re.compile(r"\b(?:critical|blocker|warning|info|high|medium|low)\b", re.I)
+_SEVERITY = regex(r"\b(?:critical|blocker|warning|info|high|medium|low)\b", re.I)
 _SEVERITY_OF_PREFIX = {
     "CR": "critical",
     "BL": "blocker",
@@ -69,7 +70,7 @@ _SEVERITY_OF_PREFIX = {
     "LO": "low",
 }
 #: A table's cell that holds a severity, a commit or a file, and no statement.
-_BOOKKEEPING_CELL = re.compile(r"\W*\S*\W*|(?:`[\da-f]{7,40}`\W*)+")
+_BOOKKEEPING_CELL = regex(r"\W*\S*\W*|(?:`[\da-f]{7,40}`\W*)+")
 _PART_CHARS = 700
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from phasemem.errors import Refused
 from phasemem.model import Outline
+from phasemem.patterns import regex
 from phasemem.planning.extraction.source import Source
 from phasemem.planning.syntax import lenient_yaml, prose, references
 from phasemem.planning.syntax.lenient_yaml import Value
@@ -13,12 +14,12 @@ from phasemem.text import typography
 
 #: The surest first.
 _DATE_KEYS = "gathered completed completed-date completed-at date verified generated resolved updated created".split()
-_DATE_LINE = re.compile(r"^[-*_> ]*(?:context )?(?:gathered|completed|researched|date|created)[*_ ]*:.*", re.I | re.M)
+_DATE_LINE = regex(r"^[-*_> ]*(?:context )?(?:gathered|completed|researched|date|created)[*_ ]*:.*", re.I | re.M)
 _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
-_REQUIREMENT = re.compile(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
+_REQUIREMENT = regex(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 #: The phase that opens an entry of `requires` or `affects`. `AUTH-01` alone is a requirement, and `API` a subject.
-_LEADING_NUMBER = re.compile(rf"\W*(?:[A-Z]+-(?=\d+(?:-\d\d)?-[a-z]))?({DASHED})(?:$|[-:,)]| [(—–-]| plan)", re.I)
-_LEADING_NAME = re.compile(rf"\W*({BRACKETED}|{CUSTOM}(?=-[a-z]))")
+_LEADING_NUMBER = regex(rf"\W*(?:[A-Z]+-(?=\d+(?:-\d\d)?-[a-z]))?({DASHED})(?:$|[-:,)]| [(—–-]| plan)", re.I)
+_LEADING_NAME = regex(rf"\W*({BRACKETED}|{CUSTOM}(?=-[a-z]))")
 
 
 def outline_of(source: Source, unread: list[str]) -> Outline:

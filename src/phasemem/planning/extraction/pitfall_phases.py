@@ -3,17 +3,18 @@
 import re
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import entries, prose, references
 from phasemem.planning.syntax.markdown import Section
 from phasemem.planning.syntax.names import NUMBER
 
-MAPPING = re.compile(r"pitfalls?.to.phase", re.I)
+MAPPING = regex(r"pitfalls?.to.phase", re.I)
 #: What follows these explains the choice, and may name other phases.
-_EXPLANATION = re.compile(r" (?:[—–]|--?) |\.(?: |$)")
-_BARE = re.compile(rf"(?:^|[,+/&→] ?|\band )P?({NUMBER})(?=$|[,+/:]| [(+/&→]| and )|\bP({NUMBER})\b")
-_ASIDE = re.compile(r"\((?!phases? \d)[^()]*\)", re.I)
-_ROW_NUMBER = re.compile(r"(?:^|\(|pitfall )#?([A-Z]{0,5}-?\d[\d.]{0,5})(?=[ ):]|$)", re.I)
-_WORD = re.compile(r"\w{3,}")
+_EXPLANATION = regex(r" (?:[—–]|--?) |\.(?: |$)")
+_BARE = regex(rf"(?:^|[,+/&→] ?|\band )P?({NUMBER})(?=$|[,+/:]| [(+/&→]| and )|\bP({NUMBER})\b")
+_ASIDE = regex(r"\((?!phases? \d)[^()]*\)", re.I)
+_ROW_NUMBER = regex(r"(?:^|\(|pitfall )#?([A-Z]{0,5}-?\d[\d.]{0,5})(?=[ ):]|$)", re.I)
+_WORD = regex(r"\w{3,}")
 #: Each pitfall is compared with each row.
 _MOST_ROWS = 100
 #: Of the words of a row, the share that a title must have to be the pitfall that is meant.

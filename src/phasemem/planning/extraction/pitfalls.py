@@ -6,26 +6,27 @@ from dataclasses import dataclass
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction.pitfall_phases import MAPPING, Mapping, addressed_to
 from phasemem.planning.syntax import entries, prose
 from phasemem.planning.syntax.markdown import Block, Section
 
 #: The heading of a group of them.
-HEADING = re.compile(
+HEADING = regex(
     r"^[\W\d]*(?:[\w/&-]{1,20} ){0,4}(?:pitfalls|anti-?patterns|gotchas|performance traps|security mistakes|armadilhas"
     r"|anti-?padrões)\b(?! [A-Z]?\d)|^.{0,8}(?:陷阱|反模式)(?! ?\d)",
     re.I,
 )
 #: The heading of one.
-NUMBERED = re.compile(
+NUMBERED = regex(
     r"^\W*(?:pitfall|anti-?pattern|armadilha|陷阱) ?#?(?P<number>[A-Z]{0,4}-?[\d.-]{0,8}[a-z]?)(?: \([^()]{0,40}\))?"
     r"(?: ?[:：—–]| --? |(?<=\d\.) ) ?",
     re.I,
 )
-_OTHER_NUMBER = re.compile(r"(?P<number>[A-Z]{1,5}-?\d[\d.]{0,5}|\d{1,2})(?:[:.)]| [—–-]+) ")
+_OTHER_NUMBER = regex(r"(?P<number>[A-Z]{1,5}-?\d[\d.]{0,5}|\d{1,2})(?:[:.)]| [—–-]+) ")
 #: Where a summary of the research repeats the worst of them.
-_REPEATED = re.compile(r"^\W*key findings", re.I)
-_SETTLED = re.compile(r"[—–(-] ?RESOLVED\b")
+_REPEATED = regex(r"^\W*key findings", re.I)
+_SETTLED = regex(r"[—–(-] ?RESOLVED\b")
 _FIELDS = entries.Labels(
     issue=r"what goes wrong|what happens|what people do|what|problem|risk|symptom|o que dá errado|问题|现象",
     harm=r"why it['’]s (?:wrong|bad)|why bad|consequences?",

@@ -7,38 +7,37 @@ from typing import Any, NamedTuple
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Block, Document, Section
 
-_TROUBLE_HEADING = re.compile(
+_TROUBLE_HEADING = regex(
     r"deviat|auto-?fix|issues? (?:encountered|found)|problems?\b|gotcha|surprise|pitfall|^\W*issues\W*$|desvio"
     r"|problemas|abweichung|probleme|偏差|偏离|问题",
     re.I,
 )
 #: A heading that names a group of troubles, and not one.
-_GROUP_HEADING = re.compile(
+_GROUP_HEADING = regex(
     r"^\W*(?:\w+[ -]){0,3}(?:issues|deviations?|desvios|problems|notes|fixes|adjustments|changes|items"
     r"|discoveries)\b.{0,40}$",
     re.I,
 )
-_TALLY = re.compile(
-    r"\W*(?:total(?: de)? (?:deviations|desvios)|impact(?: on plan)?|scope impact|no scope creep)\b", re.I
-)
-NO_TROUBLE = re.compile(r"\W*(?:no|none(?! of )|nothing|nenhum\w*|all)\b[^.;:—]{0,50}(?:\W*$|[—|])", re.I)
-_NUMBERED = re.compile(r"\W*(?:\d+[.)]|\[?(?:rule|regra) \d)", re.I)
+_TALLY = regex(r"\W*(?:total(?: de)? (?:deviations|desvios)|impact(?: on plan)?|scope impact|no scope creep)\b", re.I)
+NO_TROUBLE = regex(r"\W*(?:no|none(?! of )|nothing|nenhum\w*|all)\b[^.;:—]{0,50}(?:\W*$|[—|])", re.I)
+_NUMBERED = regex(r"\W*(?:\d+[.)]|\[?(?:rule|regra) \d)", re.I)
 #: As in `1. [Rule 1 - Bug] `.
-_TITLE_OPENING = re.compile(r"^\W*?(?:\d+[.)] *)?(?:\[[^\]]{0,80}\] *)?(?=[\w`\"'(])")
-_RULE = re.compile(r"(?:rule|regra) (\d)", re.I)
+_TITLE_OPENING = regex(r"^\W*?(?:\d+[.)] *)?(?:\[[^\]]{0,80}\] *)?(?=[\w`\"'(])")
+_RULE = regex(r"(?:rule|regra) (\d)", re.I)
 
 _ISSUE_FIELDS = ("issue", "problem", "root cause", "cause", "symptom", "problema", "causa", "问题")
 _FIX_FIELDS = tuple(
     "fix,resolution,solution,resolved,workaround,fix applied,adjustment,correção,conserto,修复".split(",")
 )
 _FILE_FIELDS = ("files modified", "files", "file")
-_BOOKKEEPING_FIELD = re.compile(r"found during|files?(?: \w+ed)?|verification|committed in|commits?")
-_UNMARKED_FIELD = re.compile(r"^[ -]*(\w[\w ]{1,20}): (.+)", re.M)
+_BOOKKEEPING_FIELD = regex(r"found during|files?(?: \w+ed)?|verification|committed in|commits?")
+_UNMARKED_FIELD = regex(r"^[ -]*(\w[\w ]{1,20}): (.+)", re.M)
 #: Where running text turns from the trouble to its fix.
-_MENDED = re.compile(
+_MENDED = regex(
     r"(?:^|(?<=[.;:—–-] ))(?:\*\*)?(?:(?:resolved|fixed|solved|worked around|mitigated) (?:by|with|via|through|using)\b"
     r"|(?:fix|resolution|solution|workaround)\**:)",
     re.I,

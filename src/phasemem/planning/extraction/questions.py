@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import closure
 from phasemem.planning.syntax import entries, prose
 from phasemem.planning.syntax.markdown import Block, Section
 
-_GAPS = re.compile(r"^[\W\d]*gaps to (?:address|fill)", re.I)
-HEADING = re.compile(
+_GAPS = regex(r"^[\W\d]*gaps to (?:address|fill)", re.I)
+HEADING = regex(
     rf"^[\W\d]*(?:open questions|(?:perguntas|questões) (?:abertas|em aberto)|开放问题|未决问题|待解决)"
     rf"|{_GAPS.pattern}",
     re.I,
@@ -22,20 +23,20 @@ _FIELDS = entries.Labels(
     advice=r"(?:[a-z]{1,12} )?recommend(?:ation|ed)?(?: \w{1,12}){0,3}|recomendação|建议",
 )
 #: Advice settles a question, unless it hands the question on to a later phase.
-_PUTS_OFF = re.compile(
+_PUTS_OFF = regex(
     r"^\W*(?:defer|postpone|adiar)\b(?!\W+(?:\w+ ){0,3}(?:to|until) (?:the )?(?:plan|implement|execut|wave|CONTEXT))"
     r"|(?<!not )(?<!n't )\b(?:defer|leave|postpone|revisit|flag|track)\b[^.;]{0,60}"
     r" (?:to|for|in|until|as) (?:an? |the )?"
     r"(?:(?:future|later|follow-up|next) (?:phase|milestone|release)|backlog|v\d)",
     re.I,
 )
-_ADVISES = re.compile(r"\brecommend|\brecomend|建议", re.I)
+_ADVISES = regex(r"\brecommend|\brecomend|建议", re.I)
 #: The phase's own plans will answer it.
-_FOR_THE_PLANNER = re.compile(
+_FOR_THE_PLANNER = regex(
     r"\bplanner\b|\bplan-phase\b|\bthe plan\b|\bduring (?:planning|implementation|execution)", re.I
 )
-_ANSWERED_AT_ONCE = re.compile(r"\W*(?:yes|no|confirmed|verified|sim|não)\b[*_]*(?:[.,;:]| [—–-])", re.I)
-_NUMBER = re.compile(r"^(?:(?:O?Q|question )-?\d{1,2}|\d{1,2})(?:[:.)]| [—–-]+) ", re.I)
+_ANSWERED_AT_ONCE = regex(r"\W*(?:yes|no|confirmed|verified|sim|não)\b[*_]*(?:[.,;:]| [—–-])", re.I)
+_NUMBER = regex(r"^(?:(?:O?Q|question )-?\d{1,2}|\d{1,2})(?:[:.)]| [—–-]+) ", re.I)
 
 
 def in_section(section: Section) -> Iterator[Excerpt]:

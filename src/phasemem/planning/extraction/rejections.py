@@ -6,6 +6,7 @@ from typing import Any
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.syntax import entries, prose
 from phasemem.planning.syntax.markdown import Block
 
@@ -18,12 +19,12 @@ _INSTEAD = r".{0,20}instead$|.{0,12}alternative|better|recommend|chosen|selected
 #: In a table that has this column, "Alternative" is what was not chosen. In any other it is what to do instead.
 _STANDARD = r"instead of|recommend|chosen|our choice|standard|selected|em vez de"
 #: After "Not chosen", the "No" of "No mobile app" would say the opposite.
-_NEGATION = re.compile(r"^(?:no (?!longer)|(?:do not|don['’]t) (?:use|add) )", re.I)
+_NEGATION = regex(r"^(?:no (?!longer)|(?:do not|don['’]t) (?:use|add) )", re.I)
 #: Some tables are filled in the other way round.
-_WON = re.compile(r"[(*](?:recommended|chosen|selected|preferred)\b", re.I)
-_PREFERS = re.compile(r"(?<!not )(?<!n't )\b(?:prefers?|recommends?|chose|go with) ([^.;:,]{1,30})", re.I)
-_WORD = re.compile(r"\w{4,}")
-_LOST = re.compile(r"\(rejected\b", re.I)
+_WON = regex(r"[(*](?:recommended|chosen|selected|preferred)\b", re.I)
+_PREFERS = regex(r"(?<!not )(?<!n't )\b(?:prefers?|recommends?|chose|go with) ([^.;:,]{1,30})", re.I)
+_WORD = regex(r"\w{4,}")
+_LOST = regex(r"\(rejected\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)

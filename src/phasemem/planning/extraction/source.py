@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.syntax import blanking, decision_starts, lenient_yaml, markdown, prose
 from phasemem.planning.syntax.markdown import Document, Line
 from phasemem.text import typography
 
-_TITLE_OPENING = re.compile(r"^(?:phase|fase|quick task|debug(?: session)?)\b[^:：]{0,30}[:：]\s*", re.I)
-_TITLE_ENDING = re.compile(r"[ :—–-]*\b(?:context|contexto|summary)$", re.I)
+_TITLE_OPENING = regex(r"^(?:phase|fase|quick task|debug(?: session)?)\b[^:：]{0,30}[:：]\s*", re.I)
+_TITLE_ENDING = regex(r"[ :—–-]*\b(?:context|contexto|summary)$", re.I)
 _TITLE_CHARS = 300
 
 

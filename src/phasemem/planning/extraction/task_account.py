@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.planning.extraction import fault_words, gathered
 from phasemem.planning.extraction.source import Source
 from phasemem.planning.syntax import prose
@@ -19,20 +20,20 @@ _LABELS = Labels(
     }
 )
 #: What is told under these is not the task's own fault.
-BESIDE_THE_POINT = re.compile(
+BESIDE_THE_POINT = regex(
     r"deviat|auto-?fix|issues? (?:encountered|found)|surprise|desvio|abweichung|偏差|self.check|deferred|follow.?up"
     r"|out.of.scope|not (?:done|fixed)|\bstubs?\b|\btdd\b|decisions|^\W*(?:final |test )?(?:verif|validation|tests?\b"
     r"|threat|next|performance|success|known|user setup|regression|coverage|files|key files|metrics|notes?\b)",
     re.I,
 )
-_WHY = re.compile(
+_WHY = regex(
     r"\W*(?:why|warum|por qu[eê]|background|context|objective|goal|motivation|what was (?:fixed|wrong|broken))\b", re.I
 )
-_TASK_NUMBER = re.compile(r"^(?:\d{6}-[a-z\d]{3}|\d+)-")
-_TITLE_NUMBER = re.compile(r"^(?:summary|quick|\d{6})[^:—]{0,40}(?:[:—] *|$)(?:\d{6}-\w+ — )?", re.I)
-_ONE_LINER = re.compile(r"^\W*(?:one.liner|task|summary)\W*:\W*?(?: |$)", re.I)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\d\.) (?=[A-Z`*_\"(])|(?<=[。！？])")
-_FIXED_BY = re.compile(r" (?=(?:Fixed|Resolved|Solved) by\b)")
+_TASK_NUMBER = regex(r"^(?:\d{6}-[a-z\d]{3}|\d+)-")
+_TITLE_NUMBER = regex(r"^(?:summary|quick|\d{6})[^:—]{0,40}(?:[:—] *|$)(?:\d{6}-\w+ — )?", re.I)
+_ONE_LINER = regex(r"^\W*(?:one.liner|task|summary)\W*:\W*?(?: |$)", re.I)
+_SENTENCE_END = regex(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\d\.) (?=[A-Z`*_\"(])|(?<=[。！？])")
+_FIXED_BY = regex(r" (?=(?:Fixed|Resolved|Solved) by\b)")
 
 _BOOKKEEPING_FIELDS = "status date completed commit branch duration base requirement plan".split()
 _MOST_SENTENCES = 200

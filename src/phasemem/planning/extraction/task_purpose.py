@@ -2,6 +2,7 @@
 
 import re
 
+from phasemem.patterns import regex
 from phasemem.planning.extraction import outlines
 from phasemem.planning.extraction.fault_words import CODE, DEED, FAULT, MENDS, ROUTINE, count_in
 from phasemem.planning.extraction.source import Source
@@ -12,19 +13,19 @@ from phasemem.planning.extraction.task_account import (
 )
 from phasemem.planning.syntax.markdown import Section
 
-_BUG_TAG = re.compile(r"\b(?:bug|bug-?fix|hotfix|fix)\b", re.I)
+_BUG_TAG = regex(r"\b(?:bug|bug-?fix|hotfix|fix)\b", re.I)
 #: Mending these mends nothing that the product does.
-_CHORE = re.compile(
+_CHORE = regex(
     r"\b(?:typos?|spelling|\w*lint\w*|sonar\w*|smells?|formatting|readme|docs|documentation|changelog|wording)\b", re.I
 )
-_NEW_WORK = re.compile(r"\W*(?:add|implement|create|refactor|rename|document|convert|adopt|amend|migrate|bump)", re.I)
-_SAYS_FIXED = re.compile(
+_NEW_WORK = regex(r"\W*(?:add|implement|create|refactor|rename|document|convert|adopt|amend|migrate|bump)", re.I)
+_SAYS_FIXED = regex(
     r"(?:^|[.;:—] )\W*(?:fix(?:e[sd])?|corrected|repaired)\b|\b(?:the|this|bug|only|\w+'s) ?fix\b|\b(?:the|a) bug\b",
     re.I,
 )
-_COMMIT_TYPE = re.compile(r"\b(fix|feat|refactor)(?:\([^()\n]{1,60}\))?: ")
-_NOT_DONE = re.compile(r"\W*(?:halted|blocked|abandoned|aborted|cancel|reverted|failed|incomplete)", re.I)
-_NOTHING_MENDED = re.compile(r"(?-i:\bHALTED\b)|\bno (?:code changes?|fix) (?:was |is )?(?:needed|required)", re.I)
+_COMMIT_TYPE = regex(r"\b(fix|feat|refactor)(?:\([^()\n]{1,60}\))?: ")
+_NOT_DONE = regex(r"\W*(?:halted|blocked|abandoned|aborted|cancel|reverted|failed|incomplete)", re.I)
+_NOTHING_MENDED = regex(r"(?-i:\bHALTED\b)|\bno (?:code changes?|fix) (?:was |is )?(?:needed|required)", re.I)
 
 #: A SUMMARY says in its opening what the work was for.
 _OPENING_SENTENCES = 6

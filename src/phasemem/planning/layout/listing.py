@@ -1,13 +1,13 @@
 """Look at files and folders without leaving the project, and remember what was looked at."""
 
 import os
-import re
 from typing import NamedTuple
 
 from phasemem.checkout.project import Project
 from phasemem.files import is_inside
 from phasemem.kinds import DrawerKind, PhaseKind
 from phasemem.model import Phase
+from phasemem.patterns import regex
 from phasemem.planning.layout import stamps
 from phasemem.planning.layout.values import Artifact, Barred, Folder
 from phasemem.planning.syntax import names
@@ -21,7 +21,7 @@ _INSTRUCTION_FILES = ("AGENTS.MD", "CLAUDE.MD", "APPEND_SYSTEM.MD", "SYSTEM.MD")
 _PAUSE_NOTE = ".continue-here.md"
 _PACKAGES = ("node_modules", "site-packages")
 #: How Python spells the bytes of a file's name that are not UTF-8.
-_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_UNDECODED_BYTE = regex("[\udc80-\udcff]")
 
 
 def base_name(source: str) -> str:

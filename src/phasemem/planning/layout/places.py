@@ -1,16 +1,16 @@
 """What a folder's name and place say of all that is inside it."""
 
 import os
-import re
 
 from phasemem.checkout.project import Project
 from phasemem.files import child
+from phasemem.patterns import regex
 from phasemem.planning.layout.listing import Lister, base_name
 
 MAX_DEPTH = 7
 ARCHIVES = ("milestones", "archive", "archives", "archived")
 #: A workstream's name, and perhaps the day when it was archived, as `ws-billing-2026-01-14`.
-ARCHIVED_WORKSTREAM = re.compile(r"ws-(?P<name>.+?)(?:-\d{4}-\d\d-\d\d(?:-\d+)?)?")
+ARCHIVED_WORKSTREAM = regex(r"ws-(?P<name>.+?)(?:-\d{4}-\d\d-\d\d(?:-\d+)?)?")
 _PROJECT_FILES = ("config.json", "PROJECT.md", "ROADMAP.md", "STATE.md")
 
 

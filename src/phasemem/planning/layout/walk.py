@@ -13,6 +13,7 @@ from phasemem.errors import SettingsError
 from phasemem.files import child
 from phasemem.kinds import DrawerKind, PhaseKind
 from phasemem.model import BRIEF_NAME, RULINGS_NAME, Phase
+from phasemem.patterns import regex
 from phasemem.planning import state
 from phasemem.planning.layout.listing import Lister, artifact, base_name
 from phasemem.planning.layout.places import ARCHIVED_WORKSTREAM, ARCHIVES, MAX_DEPTH, is_subproject
@@ -21,13 +22,13 @@ from phasemem.planning.layout.values import Artifact, Folder
 from phasemem.planning.syntax import names
 
 #: The names of the folders that hold phases, quick tasks and debug notes, as `v1.0-phases` or `quick-archive`.
-_PHASES = re.compile(r"(?:.*[-_])?phases(?:[-_].*)?", re.I)
-_QUICK = re.compile(r"(?:.*-)?quick(?:-tasks|-archive)?", re.I)
-_DEBUG = re.compile(r"(?:.*-)?debug", re.I)
+_PHASES = regex(r"(?:.*[-_])?phases(?:[-_].*)?", re.I)
+_QUICK = regex(r"(?:.*-)?quick(?:-tasks|-archive)?", re.I)
+_DEBUG = regex(r"(?:.*-)?debug", re.I)
 #: A date and three characters, as `260114-k3f`.
-_QUICK_ID = re.compile(r"\d\d[01]\d[0-3]\d-[a-z\d]{3}(?=-|$)")
+_QUICK_ID = regex(r"\d\d[01]\d[0-3]\d-[a-z\d]{3}(?=-|$)")
 #: A number and then a word, as `03.1-checkout`.
-_NUMBERED = re.compile(r"\d+[a-z]?(?:\.\d+[a-z]?)?-[^\W\d]")
+_NUMBERED = regex(r"\d+[a-z]?(?:\.\d+[a-z]?)?-[^\W\d]")
 _NEVER_PHASES = ("research", "codebase", "graphs", "todos")
 
 

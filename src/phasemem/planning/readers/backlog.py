@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import closure
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose
 from phasemem.planning.syntax.markdown import Block, Section
 
 #: A heading that says where or when the entries under it were found, or how urgent they are.
-_GROUP = re.compile(
+_GROUP = regex(
     r"\W*(?:(?:from|during|(?:discovered|found|logged|deferred) (?:in|during|from|by)|d[oa] (?:plano|fase))\b"
     r"|(?:plan|phase|wave|fase|plano) \d[\d.-]*(?: \(.*)?$|[\d.]+-[\d-]+(?: \(.*|(?: \w+){0,2})$|code.review"
     r"|(?:(?:open|deferred|pending|other|future|out.of.scope|high|medium|low|priority|items?|ideas|issues|backlog"
@@ -20,26 +21,24 @@ _GROUP = re.compile(
     re.I,
 )
 #: Such a heading is a group's when bullets follow it at once, unless they are the fields of one entry.
-_VAGUE = re.compile(
-    r"(?:\w+(?: \S+){0,2}|\W*pre-?existing(?: [\w-]+){0,2} (?:failures|issues|errors))(?: \(.*)?$", re.I
-)
-_FIELD = re.compile(r"(?:files?|tests?|issue|finding|failure|error|what|where|description|location)$")
+_VAGUE = regex(r"(?:\w+(?: \S+){0,2}|\W*pre-?existing(?: [\w-]+){0,2} (?:failures|issues|errors))(?: \(.*)?$", re.I)
+_FIELD = regex(r"(?:files?|tests?|issue|finding|failure|error|what|where|description|location)$")
 #: A heading that only goes on with the entry before it.
-_PART = re.compile(
+_PART = regex(
     r"\W*(?:details?|verification|evidence|recommend\w*|suggested \w+|(?:root )?cause|symptoms?|impact|options|notes?"
     r"|why|next steps?|resolution|disposition|references|summary|context|problem|solution|scope|acceptance)"
     r"(?:\W*$| [—–(-]| (?:of|follow|action|fix|deferred|not|this|it)\b)",
     re.I,
 )
-_NUMBER = re.compile(r"^\d{1,3}[.)] ")
-_ID = re.compile(r"\W*(?:[A-Z]{1,10}-\d|\d{1,3}[.)] )")
+_NUMBER = regex(r"^\d{1,3}[.)] ")
+_ID = regex(r"\W*(?:[A-Z]{1,10}-\d|\d{1,3}[.)] )")
 #: A field that is about the finding of the thing, and not about the thing.
-_BOOKKEEPING = re.compile(
+_BOOKKEEPING = regex(
     r"[*_]*(?:(?:found|discovered|surfaced|logged|observed) (?:during|in|by|at)|discovered|descoberto em|date|source"
     r"|status|owner|plan|verified pre-existing)[*_]*[:：]",
     re.I,
 )
-_TICKED = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[[xX]\]")
+_TICKED = regex(r"\s*(?:[-*+]|\d+[.)]) +\[[xX]\]")
 _BANNER_CHARS = 30
 _BODY_CHARS = 700
 _MOST_FILES = 12

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import decisions
 from phasemem.planning.extraction.decisions import DEFERRED, DISCRETION, is_content
 from phasemem.planning.extraction.source import Cuttings, Source
@@ -13,8 +14,8 @@ from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Section
 from phasemem.text.labels import LABEL
 
-_GOAL = re.compile(r"^\W*(?:phase boundary|goals?|objective|why this phase|scope|domain)\b", re.I)
-_ANY_ID = re.compile(rf"(?<![\w-]){LABEL}")
+_GOAL = regex(r"^\W*(?:phase boundary|goals?|objective|why this phase|scope|domain)\b", re.I)
+_ANY_ID = regex(rf"(?<![\w-]){LABEL}")
 #: With more text than this beside its goal, a CONTEXT that has no decisions section is worth a word.
 _LITTLE_CHARS = 200
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import debug_wording, eliminated, fault_words, gathered, problems
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
@@ -35,11 +36,11 @@ _SYMPTOMS = Labels(
     },
     yaml_keys=True,
 )
-_SYMPTOM_HEADING = re.compile(rf"\W*(?:{fault_words.SYMPTOM}|(?:the )?problem|issue\W*$|bug report)", re.I)
+_SYMPTOM_HEADING = regex(rf"\W*(?:{fault_words.SYMPTOM}|(?:the )?problem|issue\W*$|bug report)", re.I)
 #: The fields under these are guesses made on the way.
-_ON_THE_WAY = re.compile(r"\W*(?:current focus|evidence|eliminated|hypothes|prior|related)", re.I)
-_SOLVED_HEADING = re.compile(r"\W*(?:gelöst|resolved|solved|fixed|fix applied)\b", re.I)
-_APPLIED = re.compile(r"\W*(?:applied|fixed|resolved|done|verified)\b", re.I)
+_ON_THE_WAY = regex(r"\W*(?:current focus|evidence|eliminated|hypothes|prior|related)", re.I)
+_SOLVED_HEADING = regex(r"\W*(?:gelöst|resolved|solved|fixed|fix applied)\b", re.I)
+_APPLIED = regex(r"\W*(?:applied|fixed|resolved|done|verified)\b", re.I)
 _PART_CHARS = 1200
 _SUBJECT_CHARS = 200
 _MOST_FILES = 20

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import rejections
 from phasemem.planning.extraction.rejections import Rejection
 from phasemem.planning.extraction.source import Cuttings, Source
@@ -17,43 +18,39 @@ from phasemem.planning.syntax.markdown import Block, Section
 
 _OPTION_COLUMN = r"option(?!s)|opção|opción|选项|方案"
 _MARK_COLUMN = r"select|chosen|picked|escolh|selecion|gewählt|选择|选中|已选"
-_TICK = re.compile(
-    r"[*\[( ]*(?:[✓✔✅☑√]|:(?:heavy|white)_check_mark:|(?:yes|x|auto|selected|chosen|sim|ja|是)\b)", re.I
-)
-_NO_TICK = re.compile(r"[*_ ]*(?:|[-—–✗✘❌]|\[ \]|no|não|nein|否|rejected|not selected)[*_ ]*", re.I)
-_SECOND_THOUGHTS = re.compile(r"initial|tentativ|at first|revis|revers|supersed|overrid|chang", re.I)
-_RECOMMENDED = re.compile(r" ?[(（\[](?:recommended|recomendad[oa]|empfohlen|推荐)[^()\[\]]{0,40}[)）\]]", re.I)
-_NO_REAL_OPTION = re.compile(
+_TICK = regex(r"[*\[( ]*(?:[✓✔✅☑√]|:(?:heavy|white)_check_mark:|(?:yes|x|auto|selected|chosen|sim|ja|是)\b)", re.I)
+_NO_TICK = regex(r"[*_ ]*(?:|[-—–✗✘❌]|\[ \]|no|não|nein|否|rejected|not selected)[*_ ]*", re.I)
+_SECOND_THOUGHTS = regex(r"initial|tentativ|at first|revis|revers|supersed|overrid|chang", re.I)
+_RECOMMENDED = regex(r" ?[(（\[](?:recommended|recomendad[oa]|empfohlen|推荐)[^()\[\]]{0,40}[)）\]]", re.I)
+_NO_REAL_OPTION = regex(
     r"\W*(?:(?:let |up to )?(?:you|claude|planner|the planner) (?:decides?|picks?|chooses?)\b"
     r"|(?:claude|planner|agent|the agent)(?:['’]s)? discretion|você decide|du entscheidest|你来?决定|let me\b"
     r"|(?:other|custom|outr[oa]|其他|something else|adjust|adjust parts|none of (?:these|the above))\W*(?:$|\())",
     re.I,
 )
 #: A question about the discussion itself.
-_PROCEDURE = re.compile(
+_PROCEDURE = regex(
     r"gr[ae]y.areas?|areas? (?:selection|selected|to discuss)|which areas|(?:to|should we) discuss|next area"
     r"|more questions|ready for context|(?:create|write) (?:the )?context|\bfold\b.{0,60}\btodos?\b"
     r"|\btodos?\b.{0,20}\bfold",
     re.I,
 )
-_COMBINED = re.compile(
+_COMBINED = regex(
     r"\b(?:both|combin\w+|hybrid|mix(?:ture)?|blend|all (?:of|\d|two|three|four|five|options)|amb[oa]s|beide)\b"
     r"|\b(?:options? )?\(?[1-5a-d]\)? ?(?:\+|&|and|plus) ?(?:option )?\(?[1-5a-d]\b|两者|结合",
     re.I,
 )
 #: Where "Both" or "Hybrid" is chosen, the other options are its parts, unless they shut each other out.
-_EXCLUSIVE = re.compile(r"\b(?:only|just|alone|neither|no|none|só|apenas|nur)\b|仅|只", re.I)
-_BY_NUMBER = re.compile(r"\boption (\d)\b", re.I)
+_EXCLUSIVE = regex(r"\b(?:only|just|alone|neither|no|none|só|apenas|nur)\b|仅|只", re.I)
+_BY_NUMBER = regex(r"\boption (\d)\b", re.I)
 _AFTER = entries.Labels(
     final=r"final (?:decision|choice|answer)|user['’]s (?:final|revised) \w+",
     answer=r"user['’]?s? (?:choice|chose|decision|response)|choice|selected|auto.(?:selected|choice)"
     r"|escolha[\w ]{0,12}|用户选择",
     notes=r"notes?|rationale|notas?",
 )
-_ASKED = re.compile(
-    r"^\W*(?:(?:question|frage|pergunta|问题|q) ?[\d.]{0,5}[a-z]?|\d{1,2}(?=\.))\** ?[:：.—–-]\** ", re.I
-)
-_AREA = re.compile(r"^(?:gray )?area \w{1,2} ?[:—–-] ", re.I)
+_ASKED = regex(r"^\W*(?:(?:question|frage|pergunta|问题|q) ?[\d.]{0,5}[a-z]?|\d{1,2}(?=\.))\** ?[:：.—–-]\** ", re.I)
+_AREA = regex(r"^(?:gray )?area \w{1,2} ?[:—–-] ", re.I)
 _DESCRIPTION_CHARS = 200
 
 

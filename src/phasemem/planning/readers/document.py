@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from phasemem.kinds import ItemKind
+from phasemem.patterns import regex
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Block, Section
@@ -11,8 +12,8 @@ from phasemem.planning.syntax.markdown import Block, Section
 _PIECE_CHARS = 700
 #: A longer block is left to the passages, which cut it into lengths that can be shown.
 _LONGEST_CHARS = 3 * _PIECE_CHARS
-_DECISION_HEADING = re.compile(r"\W*(?:the )?decisions?(?: outcome)?\W*$", re.I)
-_NOT_IN_FORCE = re.compile(r"status\W{1,12}(?:superseded|deprecated|rejected|proposed|draft|withdrawn)", re.I)
+_DECISION_HEADING = regex(r"\W*(?:the )?decisions?(?: outcome)?\W*$", re.I)
+_NOT_IN_FORCE = regex(r"status\W{1,12}(?:superseded|deprecated|rejected|proposed|draft|withdrawn)", re.I)
 _STATUS_WITHIN_CHARS = 3000
 
 

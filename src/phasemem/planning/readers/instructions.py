@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from phasemem.kinds import ItemKind
+from phasemem.patterns import regex
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
 
@@ -38,7 +39,7 @@ _SIGNS = {
 }
 _OPENING_CHARS = 600
 #: A line such as `@docs/style.md`, which only brings in another file.
-_INCLUSION = re.compile(r"@\S+")
+_INCLUSION = regex(r"@\S+")
 
 
 def read(source: Source) -> Cuttings:

@@ -4,11 +4,12 @@ import re
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
 
 #: Its first paragraph.
-_OBJECTIVE = re.compile(r"^<objective>\s*+(?!</)(.+?)(?:\n[ \t]*\n|\n?</objective>|\Z)", re.I | re.M | re.S)
+_OBJECTIVE = regex(r"^<objective>\s*+(?!</)(.+?)(?:\n[ \t]*\n|\n?</objective>|\Z)", re.I | re.M | re.S)
 
 
 def read(source: Source) -> Cuttings:

@@ -5,21 +5,22 @@ from collections.abc import Iterator
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import exclusions, rejections
 from phasemem.planning.extraction.exclusions import Exclusion
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose, skimming
 from phasemem.planning.syntax.markdown import Block, Section
 
-_DECISIONS = re.compile(r"^[\W\d]*(?:(?:key |locked )?decisions|decisões|decisiones|(?:关键|主要)?决策)", re.I)
-_CONSTRAINTS = re.compile(r"^[\W\d]*(?:(?:[\w-]{1,20} )?constraints|restrições|restricciones|约束)", re.I)
-_WANTED = re.compile("|".join(each.pattern for each in (_DECISIONS, _CONSTRAINTS, exclusions.HEADING)), re.I)
+_DECISIONS = regex(r"^[\W\d]*(?:(?:key |locked )?decisions|decisões|decisiones|(?:关键|主要)?决策)", re.I)
+_CONSTRAINTS = regex(r"^[\W\d]*(?:(?:[\w-]{1,20} )?constraints|restrições|restricciones|约束)", re.I)
+_WANTED = regex("|".join(each.pattern for each in (_DECISIONS, _CONSTRAINTS, exclusions.HEADING)), re.I)
 
 _ENDED = (
     r"superseded|reversed|reverted|overturned|obsolete|abandoned|withdrawn|substituíd[ao]|revertid[ao]|已?废弃|已?取代"
 )
 #: After a tick, "Removed" or "Replaced the queue" tells how the decision was carried out.
-_NO_LONGER_HOLDS = re.compile(
+_NO_LONGER_HOLDS = regex(
     rf"^\W*(?:{_ENDED})(?! the\b)|^[^\w✓✔✅]*(?:replaced|removed|dropped|retired)\b|^\W*?[✗✘❌⛔]"
     r"|\b(?:later|since|then|now) (?:superseded|reversed|reverted|replaced)\b"
     r"|(?:[—–;(]|--) ?\**(?:superseded|reversed|reverted|replaced) (?:by|in)\b",
@@ -27,17 +28,17 @@ _NO_LONGER_HOLDS = re.compile(
 )
 
 _VERSION = r"(?:v\d{1,4}(?:\.\d{1,3}){0,3}(?:-(?:alpha|beta|rc)\d{0,3})?|\d{1,4}(?:\.\d{1,3}){1,3})(?![\w+])"
-_CURRENT = re.compile(
+_CURRENT = regex(
     rf"^[#*_ ]{{0,8}}(?:current milestone|milestone atual|当前里程碑)[\s:：*_—–-]{{1,12}}({_VERSION})", re.I | re.M
 )
-_ANY_VERSION = re.compile(rf"\b(?=v)({_VERSION})", re.I)
+_ANY_VERSION = regex(rf"\b(?=v)({_VERSION})", re.I)
 #: "Deferred to v2" and a bare "(v2)" say when it may come, and not when it was left out.
-_LEFT_OUT_OF = re.compile(
+_LEFT_OUT_OF = regex(
     rf"(?:\b(?:scope|skip(?:ped)?|excluded|dropped|cut|not(?: \w+)?) (?:for|in|from|of) |^[*\[(]*|\((?=v\d+\.[\d.]+\)))"
     rf"(?=v)({_VERSION})",
     re.I,
 )
-_PUT_OFF_TO = re.compile(r"\b(?:to|until|future|later)\b", re.I)
+_PUT_OFF_TO = regex(r"\b(?:to|until|future|later)\b", re.I)
 
 
 def read(source: Source) -> Cuttings:

@@ -7,16 +7,17 @@ import re
 from collections.abc import Iterator
 
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import pitfall_phases, pitfalls, questions, rejections
 from phasemem.planning.extraction.rejections import Rejection
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose, skimming
 from phasemem.planning.syntax.markdown import Block, Section
 
-_ALTERNATIVES = re.compile(r"^[\W\d]*(?:alternatives (?:considered|rejected)|alternativas consideradas|备选方案)", re.I)
-_RULED_OUT = re.compile(r"^[\W\d]*(?:what not to (?:use|add|build)|anti-?features|o que não usar)", re.I)
+_ALTERNATIVES = regex(r"^[\W\d]*(?:alternatives (?:considered|rejected)|alternativas consideradas|备选方案)", re.I)
+_RULED_OUT = regex(r"^[\W\d]*(?:what not to (?:use|add|build)|anti-?features|o que não usar)", re.I)
 _HEADINGS = (_ALTERNATIVES, _RULED_OUT, pitfalls.HEADING, pitfalls.NUMBERED, pitfall_phases.MAPPING, questions.HEADING)
-_WANTED = re.compile("|".join(heading.pattern for heading in _HEADINGS), re.I)
+_WANTED = regex("|".join(heading.pattern for heading in _HEADINGS), re.I)
 
 
 def read(source: Source) -> Cuttings:

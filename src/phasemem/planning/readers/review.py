@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
+from phasemem.patterns import regex
 from phasemem.planning.extraction import findings
 from phasemem.planning.extraction.findings import Fate, ReviewFinding
 from phasemem.planning.extraction.source import Cuttings, Source
 
-_RESOLUTION = re.compile(r"\W*(?:resolution|remediation|dispositions?|fixes applied|applied fixes)\b", re.I)
+_RESOLUTION = regex(r"\W*(?:resolution|remediation|dispositions?|fixes applied|applied fixes)\b", re.I)
 
 
 def read(source: Source) -> Cuttings:

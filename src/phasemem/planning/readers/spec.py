@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import exclusions, rejections
 from phasemem.planning.extraction.rejections import Rejection
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, skimming
 from phasemem.planning.syntax.markdown import Section
 
-_PROHIBITIONS = re.compile(r"^[\W\d]*(?:prohibitions|proibições|禁止)", re.I)
-_WANTED = re.compile(rf"boundar|scope|escopo|limites|范围|{_PROHIBITIONS.pattern}|{exclusions.HEADING.pattern}", re.I)
+_PROHIBITIONS = regex(r"^[\W\d]*(?:prohibitions|proibições|禁止)", re.I)
+_WANTED = regex(rf"boundar|scope|escopo|limites|范围|{_PROHIBITIONS.pattern}|{exclusions.HEADING.pattern}", re.I)
 #: A prohibition that was proposed and turned down, or that nobody has agreed to yet.
-_NOT_BINDING = re.compile(r"dismissed|unresolved", re.I)
+_NOT_BINDING = regex(r"dismissed|unresolved", re.I)
 
 
 def read(source: Source) -> Cuttings:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.extraction import problems, task_faults
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
@@ -17,16 +18,14 @@ _FRONT_KEYS = {
     ItemKind.DELIVERY: ("provides",),
 }
 _HEADINGS = {
-    ItemKind.DECISION: re.compile(
+    ItemKind.DECISION: regex(
         r"^\W*(?:\w+ ){0,2}(?:decisions|decisões|decisiones|décisions|entscheidungen)\b|决策|决定", re.I
     ),
-    ItemKind.PATTERN: re.compile(
-        r"^\W*(?:key |new )?(?:patterns|padrões)(?: established| used| introduced)?\W*$", re.I
-    ),
-    ItemKind.DEFERRED: re.compile(r"^\W*deferred(?: issues| items| ideas| work)?\W*$", re.I),
+    ItemKind.PATTERN: regex(r"^\W*(?:key |new )?(?:patterns|padrões)(?: established| used| introduced)?\W*$", re.I),
+    ItemKind.DEFERRED: regex(r"^\W*deferred(?: issues| items| ideas| work)?\W*$", re.I),
 }
-_BUILT = re.compile(r"^\W*(?:accomplishments|what (?:was built|was done|shipped|changed)|o que foi construído)", re.I)
-_ONE_LINER_HEADING = re.compile(r"\W*(?:one.liner|summary)\W*$", re.I)
+_BUILT = regex(r"^\W*(?:accomplishments|what (?:was built|was done|shipped|changed)|o que foi construído)", re.I)
+_ONE_LINER_HEADING = regex(r"\W*(?:one.liner|summary)\W*$", re.I)
 #: In an entry that is a map, the first of these holds what it says.
 _MAIN_FIELDS = "decision choice what title summary description text pattern name chosen".split()
 #: A lone word up to this length, such as `tdd` or `UI-01`, is a tag.

@@ -3,28 +3,27 @@
 import re
 
 from phasemem.kinds import ItemKind
+from phasemem.patterns import regex
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose
 from phasemem.planning.syntax.lenient_yaml import Value
 from phasemem.planning.syntax.markdown import Block, Section
 
-_PROBLEM = re.compile(r"\W*(?:(?:the )?problem|why this matters|问题)", re.I)
-_SOLUTION = re.compile(r"\W*(?:(?:proposed )?solution|solução|when to surface|(?:解决)?方案)", re.I)
+_PROBLEM = regex(r"\W*(?:(?:the )?problem|why this matters|问题)", re.I)
+_SOLUTION = regex(r"\W*(?:(?:proposed )?solution|solução|when to surface|(?:解决)?方案)", re.I)
 #: These are added when a todo is completed, which must leave its text as it was.
-_AFTERWORD = re.compile(
-    r"\W*(?:resolution|resolved|outcome|completed|closed|done|status)\**(?:$|[:：]| [(\d—–-])", re.I
-)
-_INDEX = re.compile(
+_AFTERWORD = regex(r"\W*(?:resolution|resolved|outcome|completed|closed|done|status)\**(?:$|[:：]| [(\d—–-])", re.I)
+_INDEX = regex(
     r"\W*(?:(?:pending|completed|open|project|all) )?(?:readme|index|to-?dos|seeds)"
     r"(?: (?:index|list|folder|directory))?\W*",
     re.I,
 )
-_LINK_TO_A_FILE = re.compile(r"\]\([^()\s]{1,200}\.md\)")
+_LINK_TO_A_FILE = regex(r"\]\([^()\s]{1,200}\.md\)")
 #: What GSD writes into a seed that was planted in a hurry.
-_UNFILLED = re.compile(r"[\W_]*(?:to be filled in|tbd\W*$|trigger\W+when relevant|this seed will surface during)", re.I)
-_SEED_ID = re.compile(r"^(?:SEED-[\w-]{1,20}|todo) ?[:：—–] ?", re.I)
-_DONE = re.compile(r"\W*(?:completed?|done|closed|resolved|fixed|shipped|implemented|concluíd[oa]|已?完成)\b", re.I)
-_NOT_YET = re.compile(r"(?:false|no|null|none|pending|~)?", re.I)
+_UNFILLED = regex(r"[\W_]*(?:to be filled in|tbd\W*$|trigger\W+when relevant|this seed will surface during)", re.I)
+_SEED_ID = regex(r"^(?:SEED-[\w-]{1,20}|todo) ?[:：—–] ?", re.I)
+_DONE = regex(r"\W*(?:completed?|done|closed|resolved|fixed|shipped|implemented|concluíd[oa]|已?完成)\b", re.I)
+_NOT_YET = regex(r"(?:false|no|null|none|pending|~)?", re.I)
 
 
 def read(source: Source) -> Cuttings:

@@ -2,10 +2,11 @@
 
 import re
 
+from phasemem.patterns import regex
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.readers import uat
 
-_GAPS_HEADING = re.compile(r"^#+ gaps$", re.I | re.M)
+_GAPS_HEADING = regex(r"^#+ gaps$", re.I | re.M)
 
 
 def read(source: Source) -> Cuttings:

@@ -2,10 +2,12 @@
 
 import re
 
-_HIDDEN = re.compile(r"^[ \t>]*(```|~~~)[^`\n]*\n(?:.*\n){0,400}?[ \t>]*\1.*|<!--(?:(?!<!--)[\s\S]){0,4000}?-->", re.M)
-_OPENING = re.compile(r"<{7}(?: |$)")
-_DIVIDER = re.compile(r"={7}\s*$")
-_CLOSING = re.compile(r">{7}(?: |$)")
+from phasemem.patterns import regex
+
+_HIDDEN = regex(r"^[ \t>]*(```|~~~)[^`\n]*\n(?:.*\n){0,400}?[ \t>]*\1.*|<!--(?:(?!<!--)[\s\S]){0,4000}?-->", re.M)
+_OPENING = regex(r"<{7}(?: |$)")
+_DIVIDER = regex(r"={7}\s*$")
+_CLOSING = regex(r">{7}(?: |$)")
 
 
 def without_fences(text: str) -> str:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Line
 from phasemem.planning.syntax.references import label_key
@@ -19,21 +20,19 @@ _DEFINITION = (
     rf"(?P<open>[*_`(\[]{{0,4}})(?P<label>{_BARE_LABEL})(?![^\W_])(?P<close>[*_`)\]]{{1,4}})?"
     r"(?: \([^()]{0,80}\))?(?P<sign> ?[:：]|\.(?=[ *_])| [—–-] |(?(close) (?=[A-Z`])|(?!)))"
 )
-_AT_START = re.compile(_DEFINITION)
+_AT_START = regex(_DEFINITION)
 #: After the end of a sentence, after `<br>`, or in brackets in a list.
-_IN_A_LINE = re.compile(rf"(?:(?<=[.;!?:]) +|(?<=[。；])|\s?<br ?/?> ?|(?:, |\band )+(?=[(\[]))(?={_DEFINITION})")
-_MARGIN = re.compile(r"(?P<indent>[ \t>]*)(?P<marker>(?:[-*+]|\d{1,3}[.)]|#{1,6}) +(?:\[[ xX]\] )?)?")
+_IN_A_LINE = regex(rf"(?:(?<=[.;!?:]) +|(?<=[。；])|\s?<br ?/?> ?|(?:, |\band )+(?=[(\[]))(?={_DEFINITION})")
+_MARGIN = regex(r"(?P<indent>[ \t>]*)(?P<marker>(?:[-*+]|\d{1,3}[.)]|#{1,6}) +(?:\[[ xX]\] )?)?")
 #: Bullets that Markdown does not know, a dash with no space after it, and HTML.
-_ODD_MARKER = re.compile(
-    rf"^([ \t>]*)(?:[·●◦‣▪○■►→✓✅] ?|\(\w{{1,2}}\) |-(?=\*\*|D)|<(?:li|p)>)(?=[*_`]*{_BARE_LABEL})"
-)
+_ODD_MARKER = regex(rf"^([ \t>]*)(?:[·●◦‣▪○■►→✓✅] ?|\(\w{{1,2}}\) |-(?=\*\*|D)|<(?:li|p)>)(?=[*_`]*{_BARE_LABEL})")
 #: `Decision D-02:` and `### 2. D-02:`.
-_WORDS_BEFORE = re.compile(
+_WORDS_BEFORE = regex(
     rf"^([ \t>]*(?:[-*+] +|#{{1,6}} +)?(?:\*\*)?)(?:Decision |(?<=# )\d{{1,3}}[.)] )"
     rf"(?={LABEL}(?:\*\*)?(?:[:：]| [—–-] ))"
 )
-_HTML_BOLD = re.compile(rf"<(b|strong)>({LABEL}:?)</\1>")
-_ENDS_A_SENTENCE = re.compile(r"[.:;!?。；：\\][*_`)\"”]*\s*$|<br ?/?>\s*$")
+_HTML_BOLD = regex(rf"<(b|strong)>({LABEL}:?)</\1>")
+_ENDS_A_SENTENCE = regex(r"[.:;!?。；：\\][*_`)\"”]*\s*$|<br ?/?>\s*$")
 #: How far into a line the next decision is looked for.
 _LONGEST_SPLIT_CHARS = 2000
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 from phasemem.planning.syntax.markdown import Block
 
@@ -12,13 +13,13 @@ PART_CHARS = 500
 TITLE_CHARS = 200
 _LONGEST_CHARS = 20_000
 _CUT_MARK = " …"
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= |$)|[。！？]")
-_CODE = re.compile(r"`[^`]*`")
-_BOLD_OPENING = re.compile(r"[^\w*`]{0,4}(\*\*|__)(.+?)\1")
-_SEPARATOR = re.compile(r" (?:[—–→]|--?) |——|[:：](?= )|：|\n|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)\.(?= )|。")
-_BRACKETS = re.compile(r"\([^()]*\)")
-_SET_OFF = re.compile(r"(?:[\s:：—–→]|[.-]+\s)*")
-_STRUCK = re.compile(r"~~(?!~)(.+?)~~|<(?:del|s)>(.+?)</(?:del|s)>")
+_SENTENCE_END = regex(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= |$)|[。！？]")
+_CODE = regex(r"`[^`]*`")
+_BOLD_OPENING = regex(r"[^\w*`]{0,4}(\*\*|__)(.+?)\1")
+_SEPARATOR = regex(r" (?:[—–→]|--?) |——|[:：](?= )|：|\n|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)\.(?= )|。")
+_BRACKETS = regex(r"\([^()]*\)")
+_SET_OFF = regex(r"(?:[\s:：—–→]|[.-]+\s)*")
+_STRUCK = regex(r"~~(?!~)(.+?)~~|<(?:del|s)>(.+?)</(?:del|s)>")
 
 
 class Named(NamedTuple):
@@ -32,7 +33,7 @@ class Labels:
     def __init__(self, **spellings: str) -> None:
         names = "|".join(f"(?P<{key}>{pattern})" for key, pattern in spellings.items())
         # Lines are unwrapped by now, so a label that opened one may follow a sentence.
-        self._label = re.compile(
+        self._label = regex(
             rf"(?:\*\*?|__?|^|(?<=- )|(?<=[.!?] ))(?<![^\W_][*_])(?:{names})(?: \([^()]{{0,120}}\))?"
             r"[*_]{0,2} ?[:：](?:[*_]{1,2}(?!\S)|\*\*)?",
             re.I | re.M,

@@ -1,19 +1,19 @@
 """YAML as models write it. Each value is quoted before PyYAML sees it, so every word survives as text."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import yaml
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import yaml_limits
 from phasemem.planning.syntax.yaml_quoting import STRAY, quote_values
 from phasemem.text import front_matter
 
 _MAX_BAD_LINES = 30
 #: A key that is not like this is more likely the start of a sentence.
-_FIELD_NAME = re.compile(r"[a-z_-]+")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_FIELD_NAME = regex(r"[a-z_-]+")
+_UNPRINTABLE = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 @dataclass(slots=True)

@@ -9,8 +9,10 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-_TAG = re.compile(r"<(/?)([a-z][\w-]*)(?: [^<>]{0,200})?>[ \t]*", re.I)
-_INLINE_SECTION = re.compile(
+from phasemem.patterns import regex
+
+_TAG = regex(r"<(/?)([a-z][\w-]*)(?: [^<>]{0,200})?>[ \t]*", re.I)
+_INLINE_SECTION = regex(
     r"^(<(?:decisions|deferred|domain|objective)>)(?=.*\S)|(?<=\S)[ \t]*(</(?:decisions|deferred|domain|objective)>)$",
     re.I,
 )
@@ -18,7 +20,7 @@ _INLINE_SECTION = re.compile(
 _SECTION_TAGS = frozenset(
     {"domain", "decisions", "deferred", "specifics", "code_context", "canonical_refs", "objective"}
 )
-_TYPOGRAPHIC_BULLET = re.compile(r"^(\s*)[•–—] ")
+_TYPOGRAPHIC_BULLET = regex(r"^(\s*)[•–—] ")
 _MAX_STRAY_FENCES = 5
 #: A longer heading is read as a paragraph, since a heading is searched again for each block under it.
 _MAX_HEADING = 500

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from phasemem.kinds import ARTIFACTS, DrawerKind, PhaseKind
 from phasemem.model import BRIEF_NAME, RULINGS_NAME, Phase
+from phasemem.patterns import regex
 
 #: An id as something to sort and compare: for each of its parts, a number and the letter after it.
 Key = tuple[tuple[int, str], ...]
@@ -38,9 +39,9 @@ ID = rf"(?:\[?{BRACKETED}|(?-i:{_NO_ID}[A-Z][A-Z\d_]{{1,39}}-)?{DASHED}|{CUSTOM}
 _FOLDER_PREFIX = (
     rf"(?:phase[-_ ]?|v\d+(?:\.\d+)+-|\[[^\]]{{1,20}}\][-_ ]?|(?:[a-z][a-z\d_]{{0,11}}|(?-i:{_CODE}))(?:\.\d+)?-)?"
 )
-_FOLDER = re.compile(rf"{_FOLDER_PREFIX}(?P<number>{NUMBER})(?![a-z\d])(?P<rest>.*)", re.I | re.S)
-_BRACKET_ID = re.compile(rf"\[?(?P<code>{_CODE})\.(?P<milestone>\d+)(?:\] ?(?:phase )?|-)(?P<number>{NUMBER})", re.I)
-_TYPED = re.compile(rf"(?:phase[-_ ]?)?(?:{_CODE}-)?({NUMBER}(?:-\d{{1,3}}[a-z]?(?:\.\d{{1,3}})*){{0,3}})", re.I)
+_FOLDER = regex(rf"{_FOLDER_PREFIX}(?P<number>{NUMBER})(?![a-z\d])(?P<rest>.*)", re.I | re.S)
+_BRACKET_ID = regex(rf"\[?(?P<code>{_CODE})\.(?P<milestone>\d+)(?:\] ?(?:phase )?|-)(?P<number>{NUMBER})", re.I)
+_TYPED = regex(rf"(?:phase[-_ ]?)?(?:{_CODE}-)?({NUMBER}(?:-\d{{1,3}}[a-z]?(?:\.\d{{1,3}})*){{0,3}})", re.I)
 _KINDS = frozenset(kind.name for kind in ARTIFACTS if kind.is_in_file_name)
 _MARKDOWN = ("md", "markdown")
 #: In a key, these stand for a dash and for a name. Both are larger than any number.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from phasemem.model import Excerpt
+from phasemem.patterns import regex
 from phasemem.planning.syntax.markdown import Block, Section
 from phasemem.text.labels import LABEL
 
@@ -31,35 +32,35 @@ _WAYS_TO_SAY_NONE = (
     r"followed (?:the )?plan",
     r"discussion stayed",
 )
-_NONE = re.compile(rf"[\W_]*(?:{'|'.join(_WAYS_TO_SAY_NONE)})", re.I)
-_MAY_OPEN_A_DECISION = re.compile(r"\W*(?:nothing|none of the|nada|没有|no (?!.{0,30}(?:decision|deviation)))", re.I)
+_NONE = regex(rf"[\W_]*(?:{'|'.join(_WAYS_TO_SAY_NONE)})", re.I)
+_MAY_OPEN_A_DECISION = regex(r"\W*(?:nothing|none of the|nada|没有|no (?!.{0,30}(?:decision|deviation)))", re.I)
 
 #: A template's gap: `[text]` that is no link, `{{text}}`, `{name}`, `<name>` or TBD.
-_SLOT = re.compile(r"\[[^\[\]]*\](?!\()|\{\{[^{}]*\}\}|\{[a-z_ ]+\}|<[a-z_ ]+>|\b(?:TBD|TODO|tbd)\b")
-_NUMBERED_SLOT_NAME = re.compile(r"\W*(?:[Pp]attern|[Dd]ecision) \d\W*")
-_LETTER = re.compile(r"[^\W\d_]")
+_SLOT = regex(r"\[[^\[\]]*\](?!\()|\{\{[^{}]*\}\}|\{[a-z_ ]+\}|<[a-z_ ]+>|\b(?:TBD|TODO|tbd)\b")
+_NUMBERED_SLOT_NAME = regex(r"\W*(?:[Pp]attern|[Dd]ecision) \d\W*")
+_LETTER = regex(r"[^\W\d_]")
 _MOST_PLACEHOLDER_CHARS = 400
 _LEAST_OWN_LETTERS = 3
 
 #: A label at the start of a text, perhaps after a symbol such as a tick, with the markup before it and what follows.
-_LEAD = re.compile(rf"(?:[^\w\s*_~`\[(\"']+ ?)?(?P<open>[*_~`\[]*)(?P<label>(?i:{LABEL}))(?P<rest>.{{0,12}})", re.S)
+_LEAD = regex(rf"(?:[^\w\s*_~`\[(\"']+ ?)?(?P<open>[*_~`\[]*)(?P<label>(?i:{LABEL}))(?P<rest>.{{0,12}})", re.S)
 #: What follows a label that is only mentioned: "D-01's", "D-01/D-02", "D-01..D-04", "D-01 and D-02".
-_AFTER_A_MENTION = re.compile(r"['’]s|[`*]*(?:[/,+]| ?\.\.| [/+&] | and D)")
+_AFTER_A_MENTION = regex(r"['’]s|[`*]*(?:[/,+]| ?\.\.| [/+&] | and D)")
 #: What sets a label off from its statement: "D-01:", "D-01 - ", "D-01 (locked)", or the end of the text.
-_SEPARATOR = re.compile(r"[*_~`\]]*(?: ?[:：.)(\[|—–]| -+ |$)")
-_NEW_SENTENCE = re.compile(r" [A-Z`]")
+_SEPARATOR = regex(r"[*_~`\]]*(?: ?[:：.)(\[|—–]| -+ |$)")
+_NEW_SENTENCE = regex(r" [A-Z`]")
 
 #: `**Name:**` or `**Name**:`.
-_EMPHASIS = re.compile(r"(?P<code>`[^`\n]{1,200}`|__\w{1,40}__\.py\b)|\*\*|__")
-_FIELD = re.compile(r"(?:\*\*|__)([^*:]{1,30}?)(?::(?:\*\*|__)|(?:\*\*|__) ?:)[ \t]*")
+_EMPHASIS = regex(r"(?P<code>`[^`\n]{1,200}`|__\w{1,40}__\.py\b)|\*\*|__")
+_FIELD = regex(r"(?:\*\*|__)([^*:]{1,30}?)(?::(?:\*\*|__)|(?:\*\*|__) ?:)[ \t]*")
 #: All in bold, or a phrase that ends in a colon.
-_CAPTION = re.compile(r"\*\*[^*]+\*\*:?|[^.`]+[:：]\**")
+_CAPTION = regex(r"\*\*[^*]+\*\*:?|[^.`]+[:：]\**")
 _MOST_CAPTION_CHARS = 70
 
-_PATH = re.compile(r"(?<![\w./@-])(?:[\w.@\[\]-]{1,100}+/){0,12}[\w.@-]{1,100}\.[A-Za-z]\w{0,7}(?![\w/(])")
+_PATH = regex(r"(?<![\w./@-])(?:[\w.@\[\]-]{1,100}+/){0,12}[\w.@-]{1,100}\.[A-Za-z]\w{0,7}(?![\w/(])")
 #: Shorter ones are abbreviations, such as "e.g".
 _LEAST_PATH_CHARS = 4
-_DATE = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_DATE = regex(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 #: How far into a text each is sought.
 _PATHS_WITHIN_CHARS = 20_000
 _DATE_WITHIN_CHARS = 200

@@ -4,7 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-_LAYOUT = re.compile(r"^(?:```.*|---+|<!--.*-->|#{3,} .*)[ \t]*$", re.M)
+from phasemem.patterns import regex
+
+_LAYOUT = regex(r"^(?:```.*|---+|<!--.*-->|#{3,} .*)[ \t]*$", re.M)
 
 
 class RawSection:

@@ -6,12 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from phasemem.model import Reference
+from phasemem.patterns import regex
 from phasemem.planning.syntax.names import BRACKETED, DASHED, ID, NUMBER, plain_id
 from phasemem.text.labels import LABEL
 
-_LABEL = re.compile(rf"(?=D)(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
+_LABEL = regex(rf"(?=D)(?<![A-Za-z\d_])(?<![A-Za-z]-){LABEL}", re.A)
 #: Each way of naming a phase. The first lookahead only makes the search fast.
-_PHASE = re.compile(
+_PHASE = regex(
     rf"(?=[A-Zpf阶\d])(?:(?:\b[PpFf]h?ases?[ -]?|\bPHASE |阶段 ?)(?P<listed>{DASHED})(?![A-Za-z\d])"
     rf"|\b(?P<bracketed>{BRACKETED})(?:-CONTEXT|-\d\d-SUMMARY)?(?![A-Za-z\d])"
     # In the middle of a sentence, capitals after "phase" are more often a requirement than an id.
@@ -22,22 +23,22 @@ _PHASE = re.compile(
     re.A,
 )
 #: The further phases of a list, as in "Phases 3, 4 and 7".
-_MORE_NUMBERS = re.compile(rf"(?:/|, ?| and | & |\+)({NUMBER})(?![\w-])")
-_MORE_DASHED = re.compile(rf"(?:/|, ?| and | & |\+)(?!\d{{4}})({DASHED})(?![\w-])")
+_MORE_NUMBERS = regex(rf"(?:/|, ?| and | & |\+)({NUMBER})(?![\w-])")
+_MORE_DASHED = regex(rf"(?:/|, ?| and | & |\+)(?!\d{{4}})({DASHED})(?![\w-])")
 #: "Phases 3-5" are several, so an id beside them is not surely of the first.
-_SEVERAL = re.compile(r"[A-Za-z]+ses[ -]?\d[\w.]*-[1-9]")
+_SEVERAL = regex(r"[A-Za-z]+ses[ -]?\d[\w.]*-[1-9]")
 #: What may stand between a phase and a decision's id that is surely of that phase.
-_BESIDE = re.compile(r"""(?:\.md|['’]s|CONTEXT|[Dd]ecisions?|locked|Plan \d+|[\s`*:,(\[§—–-])*""")
+_BESIDE = regex(r"""(?:\.md|['’]s|CONTEXT|[Dd]ecisions?|locked|Plan \d+|[\s`*:,(\[§—–-])*""")
 #: What may stand between two ids of one list, and between the two ends of a range.
-_BETWEEN = re.compile(r"(?:\([^()]{0,120}\)|and|or|[\s`*,;/+&])*")
-_RANGE = re.compile(r"[`* ]*(?:\.{2,3}|…|–|through|thru)[`* ]*")
+_BETWEEN = regex(r"(?:\([^()]{0,120}\)|and|or|[\s`*,;/+&])*")
+_RANGE = regex(r"[`* ]*(?:\.{2,3}|…|–|through|thru)[`* ]*")
 _NAMED = rf"(?:[PpFf]h?ase[ -]?({DASHED})|Phase ({ID})|\[?({BRACKETED}))"
 #: A phase that is named right after an id, as in "D-04 (Phase 3)" or "D-04 from Phase 3".
-_AFTER = re.compile(rf"[`*]* ?(?:\(|(?:from|in|of|da|na|de) (?:the )?){_NAMED}(?![A-Za-z\d])")
+_AFTER = regex(rf"[`*]* ?(?:\(|(?:from|in|of|da|na|de) (?:the )?){_NAMED}(?![A-Za-z\d])")
 #: A further id that is given by its number alone, as in `D-04/05` or `D-04..07`.
-_SHORTHAND = re.compile(r"(?P<joint>/|\.\.)-?(?P<number>\d{1,3}[a-z]?)(?![\w.-]\w)")
-_COUNTED = re.compile(r"(?P<prefix>.*?)(?P<digits>\d+)")
-_BLOCK_START = re.compile(r"[\s>]*(?:[-*+] |\d+[.)] |#|\||</?\w+>$|$)")
+_SHORTHAND = regex(r"(?P<joint>/|\.\.)-?(?P<number>\d{1,3}[a-z]?)(?![\w.-]\w)")
+_COUNTED = regex(r"(?P<prefix>.*?)(?P<digits>\d+)")
+_BLOCK_START = regex(r"[\s>]*(?:[-*+] |\d+[.)] |#|\||</?\w+>$|$)")
 _MAX_RANGE = 40
 #: A phase this far before an id is not beside it. Of the text between two ids, only so much is looked at.
 _FAR_CHARS = 40

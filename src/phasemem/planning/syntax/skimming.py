@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import markdown
 from phasemem.planning.syntax.markdown import Document, Line
 
-_FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)([^`]*)$")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.{1,200})")
-_UNDERLINE = re.compile(r"(?:={3,}+|-{3,}+)[ \t]*$")
+_FENCE = regex(r"[ \t>]*+(`{3,}+|~{3,}+)([^`]*)$")
+_HEADING = regex(r" {0,3}(#{1,6})[ \t]+(.{1,200})")
+_UNDERLINE = regex(r"(?:={3,}+|-{3,}+)[ \t]*$")
 _MOST_UNDERLINED_CHARS = 60
 
 

@@ -10,17 +10,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import blanking, prose
 
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.{0,500})")
-_LAYOUT = re.compile(r"[ \t>]*+(?:```[^`]*|~~~.*|-{3,}|\*{3,}|<!--.*-->)\s*")
+_HEADING = regex(r" {0,3}(#{1,6})[ \t]+(\S.{0,500})")
+_LAYOUT = regex(r"[ \t>]*+(?:```[^`]*|~~~.*|-{3,}|\*{3,}|<!--.*-->)\s*")
 _BULLET = r"(?:[-*+•–—]|\d{1,3}[.)])"
 _OPENING = rf"^[ \t>]*+(?:{_BULLET}[ \t]++)?"
 #: A list's item that is nested in no other, or a table's row.
-_ENTRY = re.compile(rf" ?{_BULLET}[ \t]+| {{0,3}}(?=\|)")
+_ENTRY = regex(rf" ?{_BULLET}[ \t]+| {{0,3}}(?=\|)")
 #: YAML's mark of a long value, or the first bullet of a list.
-_VALUE_OPENING = re.compile(r"^(?:[|>][-+]?(?: |$))?(?:- )?")
-_PARAGRAPH_END = re.compile(r"\S[ \t]*+\n[ \t]*+\n(?![ \t]*+[-*] )")
+_VALUE_OPENING = regex(r"^(?:[|>][-+]?(?: |$))?(?:- )?")
+_PARAGRAPH_END = regex(r"\S[ \t]*+\n[ \t]*+\n(?![ \t]*+[-*] )")
 _ASIDE = r"(?: \([^()\n]{0,60}\))?"
 
 
@@ -121,7 +122,7 @@ class Labels:
 
     def __init__(self, roles: Mapping[str, str], yaml_keys: bool = False) -> None:
         """With `yaml_keys`, a name in lower case also counts inside a line."""
-        self._roles = {role: re.compile(rf"\W*(?:{names})\b", re.I) for role, names in roles.items()}
+        self._roles = {role: regex(rf"\W*(?:{names})\b", re.I) for role, names in roles.items()}
         names = "|".join(roles.values())
         shapes = [
             rf"{_OPENING}[*_]{{0,2}}(?P<opening>{names}){_ASIDE}[*_]{{0,2}} ?[:：][*_]{{0,2}}",
@@ -132,7 +133,7 @@ class Labels:
         ]
         if yaml_keys:
             shapes.append(rf"(?<= )(?-i:(?=[a-z]))(?P<inner>{names}):(?=\s)")
-        self._label = re.compile("|".join(shapes), re.I | re.M)
+        self._label = regex("|".join(shapes), re.I | re.M)
 
     def role_of(self, name: str) -> str:
         """Of a field's name or a heading. Where several fit, the first in the table."""

@@ -6,24 +6,25 @@ from typing import NamedTuple
 
 import yaml
 
+from phasemem.patterns import regex
 from phasemem.planning.syntax import yaml_limits
 
 #: Stands in for a line that is no YAML at all.
 STRAY = "@"
-_LINE = re.compile(r"""( *)((?:-(?: +|$))*+)((?:[\w.<][\w.<-]*|"[^"]*"|'[^']*') *:(?: +|$))?(.*)""")
+_LINE = regex(r"""( *)((?:-(?: +|$))*+)((?:[\w.<][\w.<-]*|"[^"]*"|'[^']*') *:(?: +|$))?(.*)""")
 #: How a comment, a list's entry or a key begins.
-_STRUCTURE = re.compile(r"#|-(?: |$)|[\w.-]+:(?: |$)")
-_KEY_WITH_SPACES = re.compile(r"[\w(/][\w ()/-]*:(?: |$)")
-_QUOTED = re.compile(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')(?: +#.*)?""")
-_BLOCK_SCALAR = re.compile(r"[|>][+\d-]{0,2}(?: +#.*)?")
+_STRUCTURE = regex(r"#|-(?: |$)|[\w.-]+:(?: |$)")
+_KEY_WITH_SPACES = regex(r"[\w(/][\w ()/-]*:(?: |$)")
+_QUOTED = regex(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')(?: +#.*)?""")
+_BLOCK_SCALAR = regex(r"[|>][+\d-]{0,2}(?: +#.*)?")
 #: A backslash at a line's end, by which a quoted value goes on without a space.
-_ESCAPED_BREAK = re.compile(r"\\\n(?:\\(?= ))?")
-_ALIAS = re.compile(r"\*[\w-]+")
-_ANCHOR = re.compile(r"&[\w-]+")
-_OPENING_ANCHOR = re.compile(r"&[\w-]+ +")
+_ESCAPED_BREAK = regex(r"\\\n(?:\\(?= ))?")
+_ALIAS = regex(r"\*[\w-]+")
+_ANCHOR = regex(r"&[\w-]+")
+_OPENING_ANCHOR = regex(r"&[\w-]+ +")
 #: How a value begins that is meant as YAML's own syntax: a list or a map in brackets, or an anchored quotation.
-_SYNTAX = re.compile(r"(?:&[\w-]+ +)?[\[{]|&[\w-]+ +[\"']")
-_LIST_ENTRY = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,]+)""")
+_SYNTAX = regex(r"(?:&[\w-]+ +)?[\[{]|&[\w-]+ +[\"']")
+_LIST_ENTRY = regex(r"""\s*("[^"]*"|'[^']*'|[^,]+)""")
 
 
 class _Line(NamedTuple):

@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from phasemem.memory.history.view import View
 from phasemem.memory.ranking.table import Scores
 from phasemem.model import Item
+from phasemem.patterns import regex
 from phasemem.text import likeness, quoting
 from phasemem.text.labels import LABEL
 
 SIGNALS = ("meaning", "words", "names", "phase", "cue")
 _TEXT_CHARS = 4000
 #: Code, names such as `max_retries` or `AuthGate`, file names, and values such as `30s` or `#ff8800`.
-_NAME = re.compile(r"`([^`\s]{2,60})`|([\w#/.-]*(?:\w[_./]\w|[a-z][A-Z]|\d)[\w/.-]*\w|\b[A-Z]{3,}\b)")
-_POINTER = re.compile(rf"{LABEL}|[Pp]hases?[ -][\d.]+")
-_CUE = re.compile(
+_NAME = regex(r"`([^`\s]{2,60})`|([\w#/.-]*(?:\w[_./]\w|[a-z][A-Z]|\d)[\w/.-]*\w|\b[A-Z]{3,}\b)")
+_POINTER = regex(rf"{LABEL}|[Pp]hases?[ -][\d.]+")
+_CUE = regex(
     r"\b(?:remov|replac|delet|drop|instead|no longer|super[sc]ed|revers|revert|retir|switch|chang|renam|mov(?:e|ing)"
     r"|migrat|deprecat|overrid|rework|redesign|previous|old\b|now\b|current)|→|->",
     re.I,

@@ -1,17 +1,12 @@
-"""Which decision gave way to which, as a graph of their ids that never holds a circle.
+"""Which decision gave way to which, as a graph of their ids that never holds a circle."""
 
-networkx is slow to load, so it is imported only once there is a reversal.
-"""
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import networkx as nx
+from collections import defaultdict
 
 
 class Chains:
     def __init__(self) -> None:
-        self._graph: nx.DiGraph[str] | None = None
+        self._successors: dict[str, set[str]] = defaultdict(set)
+        self._predecessors: dict[str, set[str]] = defaultdict(set)
 
     def would_circle(self, old_id: str, new_id: str) -> bool:
         """Whether the new decision is the old one, or has itself given way to it."""
@@ -19,28 +14,33 @@ class Chains:
 
     def join(self, old_id: str, new_id: str) -> bool:
         """Record that the old decision gave way to the new. False, and no change, when that would make a circle."""
-        import networkx as nx
-
         if self.would_circle(old_id, new_id):
             return False
-        if self._graph is None:
-            self._graph = nx.DiGraph()
-        self._graph.add_edge(old_id, new_id)
+        self._successors[old_id].add(new_id)
+        self._predecessors[new_id].add(old_id)
         return True
 
     def later(self, item_id: str) -> set[str]:
         """All that replaced an item, however many steps on."""
-        if self._graph is None or item_id not in self._graph:
-            return set()
-        import networkx as nx
-
-        return set(nx.descendants(self._graph, item_id))
+        return _reached(self._successors, item_id)
 
     def through(self, item_id: str) -> list[str]:
         """All that an item replaced, then itself, then all that replaced it."""
-        if self._graph is None or item_id not in self._graph:
+        chain = {*_reached(self._predecessors, item_id), item_id, *self.later(item_id)}
+        if len(chain) == 1:
             return [item_id]
+        # It is slow to load, and only a decision's story needs the order.
         import networkx as nx
 
-        chain = {*nx.ancestors(self._graph, item_id), item_id, *self.later(item_id)}
-        return list(nx.lexicographical_topological_sort(self._graph.subgraph(chain)))
+        graph = nx.DiGraph([(old, new) for old in chain for new in self._successors.get(old, ()) if new in chain])
+        return list(nx.lexicographical_topological_sort(graph))
+
+
+def _reached(steps: dict[str, set[str]], start: str) -> set[str]:
+    reached: set[str] = set()
+    waiting = [start]
+    while waiting:
+        new = steps.get(waiting.pop(), set()) - reached
+        reached |= new
+        waiting += new
+    return reached

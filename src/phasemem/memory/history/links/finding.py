@@ -1,6 +1,5 @@
 """Name an item in a ruling, and find it again after its file was edited, archived, renumbered or cloned."""
 
-import re
 from collections import defaultdict
 from functools import cached_property
 
@@ -11,6 +10,7 @@ from phasemem.memory.history.aliases import Aliases
 from phasemem.memory.history.citations import Citations
 from phasemem.memory.history.view import NO_PHASE, Shelved, View
 from phasemem.model import Excerpt, Item, Phase, Quoted
+from phasemem.patterns import regex
 from phasemem.planning.syntax import names
 from phasemem.text import quoting
 from phasemem.text.labels import LABEL, wording
@@ -21,8 +21,8 @@ LEAST_OVERLAP_AFTER_EDIT = 0.6
 #: A ruling quotes the first of these lengths that tells an item from the others of its phase.
 _QUOTED_CHARS = (90, 180, 400)
 _CUT = "…"
-_LABEL = re.compile(LABEL)
-_TYPED = re.compile(rf"(?P<phase>.*?)[ ,:]*(?P<label>{LABEL})")
+_LABEL = regex(LABEL)
+_TYPED = regex(rf"(?P<phase>.*?)[ ,:]*(?P<label>{LABEL})")
 #: Stands for the phase of a note.
 NOTE = "note"
 

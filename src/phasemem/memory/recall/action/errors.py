@@ -1,7 +1,6 @@
 """For whoever meets an error: the same trouble before, with its cause and its fix."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from phasemem.memory.recall.action import output
 from phasemem.memory.recall.action.record import FOUND_AFTERWARDS, Record
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Item
+from phasemem.patterns import regex
 from phasemem.text.likeness import spelled
 from phasemem.text.stems import stems_of
 from phasemem.text.words import FUNCTION_WORDS
@@ -24,8 +24,8 @@ from phasemem.text.words import FUNCTION_WORDS
 MOST_ENTRIES = 3
 _TOLD_CHARS = 1200
 #: A word, a name such as `SECRET_KEY` or `no-any-return`, or two Chinese characters.
-_TOKEN = re.compile(r"(?=([\u3040-\u9fff]{2}))|([^\W\u3040-\u9fff]++(?:[-.][^\W\u3040-\u9fff]++){0,4})")
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_TOKEN = regex(r"(?=([\u3040-\u9fff]{2}))|([^\W\u3040-\u9fff]++(?:[-.][^\W\u3040-\u9fff]++){0,4})")
+_PART = regex(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 #: Every error and every record of one has these, so only as part of a phrase do they tell one from another.
 _ANY_FAILURE = frozenset(
     "error errors err failed fails fail failure failures failing exception fatal warning issue fix fixed found "
@@ -35,7 +35,7 @@ _ANY_FAILURE = frozenset(
 )
 _SAYS_NOTHING = _ANY_FAILURE | FUNCTION_WORDS
 #: As `F401`, `TS2345` or `ECONNREFUSED`.
-_ERROR_CODE = re.compile(r"\b(?:[A-Z]{1,4}\d{3,5}|E(?!RR)[A-Z]{5,14}|ERR_[A-Z_]{4,40})\b")
+_ERROR_CODE = regex(r"\b(?:[A-Z]{1,4}\d{3,5}|E(?!RR)[A-Z]{5,14}|ERR_[A-Z_]{4,40})\b")
 #: What a shared pair of words adds to the weight of the shared words, where a word that one record has counts 1.
 _PAIR = 0.3
 #: How many of the best matches by their words are compared by meaning too.

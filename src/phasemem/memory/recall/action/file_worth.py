@@ -10,29 +10,30 @@ from phasemem.memory.history.recurrence import what_went_wrong
 from phasemem.memory.ranking import worth
 from phasemem.memory.recall.action.record import is_of_surroundings
 from phasemem.model import Item
+from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
 
 #: Something was left out and then added, which cannot happen to it again.
-_OMISSION = re.compile(
+_OMISSION = regex(
     r"\b(?:did(?: not|n't)|does(?: not|n't)|not yet|already) exist|\b(?:was|were) missing"
     r"|^\W*(?:missing|add(?:ed)?|updated?|used|removed?)\b",
     re.I,
 )
 #: The plan was at fault, and not the file.
-_OF_THE_PLAN = re.compile(
+_OF_THE_PLAN = regex(
     r"\bplan(?:'s)? (?:\S+ ){0,3}(?:said|listed|specified|directs|treated|assumed|asked|references|grep)"
     r"|\bacceptance (?:criteri|grep)",
     re.I,
 )
-_CAUSE = re.compile(r"\bcause\b", re.I)
-_LINTER = re.compile(r"\b(?:\w*lint\w*|gosec|staticcheck|clippy|ruff|mypy|pyright|grep)\b", re.I)
+_CAUSE = regex(r"\bcause\b", re.I)
+_LINTER = regex(r"\b(?:\w*lint\w*|gosec|staticcheck|clippy|ruff|mypy|pyright|grep)\b", re.I)
 #: A decision that says what to keep to, as against one that is done with once it is carried out.
-_RULE = re.compile(
+_RULE = regex(
     r"\b(?:never|must|always|only|no|not|stays?|remains?|single|sole|permanent|lockstep|in sync|avoids?|prevents?"
     r"|because|so that|instead of|rather than|nunca|sempre|não|porque)\b|必须|不得|不能|只|统一|保持",
     re.I,
 )
-_DONE_ONCE = re.compile(
+_DONE_ONCE = regex(
     r"^(?:\S*\d\S*: |\([^)]{1,60}\) )?\W*(?:add(?:ed)?|append|split|removed?|delete|run|ran|followed|used|built"
     r"|moved?|renamed?|created?|extend|updated?|fix)\b|`: (?:add|remove|update)\b"
     r"|\b(?:unchanged|not modified|updated for|extended|overwritten|verified|was added|added to|deferred to)\b"
@@ -40,8 +41,8 @@ _DONE_ONCE = re.compile(
     re.I,
 )
 #: The file is named as a model for other code.
-_AS_A_MODEL = re.compile(r"\b(?:consistent with|analog\w*|precedent|same as|reused from|copied from|like)\b", re.I)
-_TEST_FILE = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)test_[^/]*$|[._-](?:test|spec)s?\.\w+$")
+_AS_A_MODEL = regex(r"\b(?:consistent with|analog\w*|precedent|same as|reused from|copied from|like)\b", re.I)
+_TEST_FILE = regex(r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)test_[^/]*$|[._-](?:test|spec)s?\.\w+$")
 _PROSE_FILES = (".md", ".rst", ".txt")
 #: What GSD's executor calls a bug, and a lack that it had to fill.
 _BUG_RULE = "1"

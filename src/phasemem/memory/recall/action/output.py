@@ -2,6 +2,7 @@
 
 import re
 
+from phasemem.patterns import regex
 from phasemem.text import typography
 
 #: Of a longer output, the start and the end are read.
@@ -12,23 +13,23 @@ _MOST_LINES = 12
 _DESCRIPTION_CHARS = 400
 
 _LEAST_WORDS_OF_A_SENTENCE = 6
-_OPENS_AS_A_MESSAGE = re.compile(r"(?:\S+ ){0,2}\S+:\s")
-_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)")
-_FOLDERS = re.compile(r"(?<![\w.@~+-])(?:[A-Za-z]:|file://)?[\\/](?:[\w.@~+-]{1,100}+[\\/]){2,40}")
-_CHANGING = re.compile(
+_OPENS_AS_A_MESSAGE = regex(r"(?:\S+ ){0,2}\S+:\s")
+_COLOUR = regex(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)")
+_FOLDERS = regex(r"(?<![\w.@~+-])(?:[A-Za-z]:|file://)?[\\/](?:[\w.@~+-]{1,100}+[\\/]){2,40}")
+_CHANGING = regex(
     r"(?:(?<=\.[a-z])|(?<=\.[a-z]{2})|(?<=\.[a-z]{3})|(?<=\.[a-z]{4}))(?::\d+){1,2}|\(\d+,\d+\)|\bline \d+"
     r"|\b0x[\da-f]+\b|\b(?=[a-f-]*\d)[\da-f][\da-f-]{6,}\b"
     r"|\b\d{4}-\d\d-\d\d(?:[T ][\d:.,]+Z?)?|\b[\d.]+ ?m?s\b",
     re.I,
 )
 #: One message over three lines: what failed, the name of a field, and its indented fault.
-_NAME_ON_ITS_OWN_LINE = re.compile(r"\r?\n(?:E {3})?([A-Za-z_][\w.]{1,80})\r?\nE? {2,8}(?=\w)")
+_NAME_ON_ITS_OWN_LINE = regex(r"\r?\n(?:E {3})?([A-Za-z_][\w.]{1,80})\r?\nE? {2,8}(?=\w)")
 #: A line of a stack, a ruler, or the host's own remark on the exit code.
-_FRAME = re.compile(
+_FRAME = regex(
     r"\s*(?:File \"|at \S|Traceback \(|\d+: +(?:0x|\w+::)|[\W\d_]*$|(?:Command exited with|Exit) code|note: run with"
     r"|During handling|The above exception|Node\.js v|make(?:\[\d+\])?: \*\*\*)"
 )
-_TELLS_OF_FAILURE = re.compile(
+_TELLS_OF_FAILURE = regex(
     r"(?i:error|exception|fail|fatal|panic|cannot|can't|couldn't|could not|unable|not found|no such|denied|refused"
     r"|invalid|missing|unexpected|undefined|unused|timed? ?out|required|not installed|modified by|warning"
     r"|错误|失败|erro\b)|^E {2,}|\b[A-Z]{1,4}\d{3,5}\b|\bE[A-Z]{4,}\b"

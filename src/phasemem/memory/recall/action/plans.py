@@ -23,6 +23,7 @@ from phasemem.memory.recall.action.page import BINDING, TROUBLE
 from phasemem.memory.recall.action.record import FOUND_AFTERWARDS, Record, is_a_trap, is_of_surroundings
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Item, Phase
+from phasemem.patterns import regex
 from phasemem.planning.syntax import references
 from phasemem.text.code_names import names_in
 from phasemem.text.likeness import terms
@@ -66,7 +67,7 @@ _SAME_SUBJECT_AND_CODE = 0.25
 #: A decision on one of the plan's files needs this share of its words in the plan; one with a shared name, this.
 _DECISION_ON_FILE = 0.45
 _DECISION_BY_NAME = 0.7
-_WORD = re.compile(r"[a-z][a-z\d-]+")
+_WORD = regex(r"[a-z][a-z\d-]+")
 _FIX_CHARS = 200
 _NAMES_WITHIN_CHARS = 1500
 _MOST_NAMED = 3

@@ -14,11 +14,12 @@ from phasemem.memory.ranking.packing import Entry
 from phasemem.memory.recall.entries import short_citation, tightly_quoted
 from phasemem.memory.recall.reversals import Reversals
 from phasemem.model import Item
+from phasemem.patterns import regex
 from phasemem.text import quoting
 from phasemem.text.likeness import Kin
 
 #: Trouble with where the work is done, which any plan may meet.
-_SURROUNDINGS = re.compile(
+_SURROUNDINGS = regex(
     r"\b(?:worktree|pre-commit|hooks? (?:fail|reject|re)\w*|sandbox|shell|(?:re)?install\w*|venv|environment|env"
     r"|node_modules|(?:PYTHON)?PATH|gitignore\w*|lint\w*)\b",
     re.I,

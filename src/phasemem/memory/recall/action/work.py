@@ -4,21 +4,22 @@ import posixpath
 import re
 from dataclasses import dataclass
 
+from phasemem.patterns import regex
 from phasemem.planning.extraction import outlines
 from phasemem.planning.syntax import prose
 from phasemem.text import likeness
 from phasemem.text.code_names import names_in
 
 #: What a plan is to read, and the boilerplate that every plan has.
-_ASIDE = re.compile(r"<(execution_context|context|threat_model|output)>.{0,20000}?</\1>", re.S)
-_TASK_FILES = re.compile(r"<files>([^<]{0,4000})</files>")
-_AIMS = re.compile(r"<(?:objective|name)>\s*([^<]{1,400})")
+_ASIDE = regex(r"<(execution_context|context|threat_model|output)>.{0,20000}?</\1>", re.S)
+_TASK_FILES = regex(r"<files>([^<]{0,4000})</files>")
+_AIMS = regex(r"<(?:objective|name)>\s*([^<]{1,400})")
 #: Where a plan writes commands: in its checks, in a code span, or in a shell block.
-_COMMAND_TEXT = re.compile(
+_COMMAND_TEXT = regex(
     r"<(?:automated|verify)>([^<]{1,2000})|`([^`\n]{1,200} [^`\n]{1,300})`|```(?:ba|z)?sh\n([^`]{1,4000})"
 )
-_NEXT_COMMAND = re.compile(r"&&|&amp;&amp;|\|\|?|[;\n]|\$\(")
-_PROGRAM = re.compile(r"[a-z][a-z\d-]{1,30}")
+_NEXT_COMMAND = regex(r"&&|&amp;&amp;|\|\|?|[;\n]|\$\(")
+_PROGRAM = regex(r"[a-z][a-z\d-]{1,30}")
 #: Words that only lead up to the program, as in `uv run pytest` or `python -m mypy`.
 _LEADS = frozenset(
     "run exec env time sudo npx uvx uv poetry bundle micromamba conda python python3 npm pnpm yarn make".split()

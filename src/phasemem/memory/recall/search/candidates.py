@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phasemem.config.settings import DEFAULT_MODEL
+from phasemem.config.layers import DEFAULT_MODEL
 from phasemem.embedding.embedder import Embedder, Matrix
 from phasemem.files import decode
 from phasemem.memory.ranking import lexical, meaning

@@ -1,6 +1,6 @@
 """Whether the default model, which reads only English, suits a wing."""
 
-from phasemem.config.settings import DEFAULT_MODEL
+from phasemem.config.layers import DEFAULT_MODEL
 from phasemem.memory.history.view import View
 from phasemem.text import words
 

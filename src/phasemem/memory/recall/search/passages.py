@@ -1,21 +1,20 @@
 """A passage as a hit shows it: without the tags that give an artifact its structure, and sentence by sentence."""
 
-import re
-
+from phasemem.patterns import regex
 from phasemem.text.markup import outside_code
 
 #: An opening tag that follows a letter is a type's argument, as in `List<name>`.
-_TAG = re.compile(r"""(?:</|(?<!\w)<)([a-z][a-z\d_-]*)(?:\s+[\w-]+=(?:"[^"]*"|'[^']*'|[\w:-]+))*\s*/?>""")
-_OPENS_A_LINE = re.compile(r"(?m)(?:^[ \t]*|(?<=>))<([a-z][a-z\d_-]*)[ >]")
-_CLOSING = re.compile(r"</([a-z][a-z\d_-]*)>")
+_TAG = regex(r"""(?:</|(?<!\w)<)([a-z][a-z\d_-]*)(?:\s+[\w-]+=(?:"[^"]*"|'[^']*'|[\w:-]+))*\s*/?>""")
+_OPENS_A_LINE = regex(r"(?m)(?:^[ \t]*|(?<=>))<([a-z][a-z\d_-]*)[ >]")
+_CLOSING = regex(r"</([a-z][a-z\d_-]*)>")
 #: GSD's own, which count even where a writer forgot to close one.
 _USUAL_TAGS = frozenset(
     "objective context tasks task action verify automated done files behavior read_first acceptance_criteria "
     "verification success_criteria output execution_context domain decisions specifics deferred".split()
 )
-_FENCE = re.compile(r"(?m)^[ \t]*(?:```|~~~)[^`\n]*$")
+_FENCE = regex(r"(?m)^[ \t]*(?:```|~~~)[^`\n]*$")
 #: Before a list's item, a table's row, a heading or a paragraph, and after a full stop.
-_BREAK = re.compile(r"(?=\n[ \t]*(?:[-*+] |\d+\. |[|#\n]))|(?<=[.!?])(?=\s+[^a-z\s])|(?<=[。！？])")
+_BREAK = regex(r"(?=\n[ \t]*(?:[-*+] |\d+\. |[|#\n]))|(?<=[.!?])(?=\s+[^a-z\s])|(?<=[。！？])")
 
 
 class Untagger:

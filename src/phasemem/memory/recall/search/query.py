@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from phasemem.kinds import ItemKind
+from phasemem.patterns import regex
 from phasemem.text import words
 from phasemem.text.stems import index_terms
 from phasemem.text.typography import normalised
@@ -24,26 +25,26 @@ _FOREIGN = frozenset(
     "welche haben für il di che non perché и в на с не по для как что почему мы ли это".split()
 )
 #: The same for Chinese, and the endings and particles of Japanese.
-_UNSPACED_ASKING = re.compile(
+_UNSPACED_ASKING = regex(
     "为什么|是什么|什么|怎么样|怎么|怎样|如何|哪里|哪些|哪个|多少|多久|是否|是不是|有没有|要不要|还是|我们|可以"
     "|[的了吗呢吧是在和与把被]|[\u3041-\u309f]+"
 )
 _UNSPACED_LETTERS = "\u0e01-\u0e5b\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff"
-_UNSPACED = re.compile(f"[{_UNSPACED_LETTERS}]+")
-_WORD = re.compile(rf"[^\W_{_UNSPACED_LETTERS}]+(?:\+\+|#)?")
-_TOKEN = re.compile(r"[A-Za-z\d]+(?:[-_.][A-Za-z\d]+)*")
+_UNSPACED = regex(f"[{_UNSPACED_LETTERS}]+")
+_WORD = regex(rf"[^\W_{_UNSPACED_LETTERS}]+(?:\+\+|#)?")
+_TOKEN = regex(r"[A-Za-z\d]+(?:[-_.][A-Za-z\d]+)*")
 #: `max_size`, `tax.py`, `maxSize`, `TaxRateTable`, `E1234`, `AUTH-02` or `GETSETTINGS`; but not `iOS` or `e-mail`.
-_CODE_LIKE = re.compile(r"_|\w\w\.[a-z]|^[a-z]{2,}[A-Z]|(?:[A-Z][a-z]+){3}|[A-Z]-?\d\d|[A-Z]{8}")
+_CODE_LIKE = regex(r"_|\w\w\.[a-z]|^[a-z]{2,}[A-Z]|(?:[A-Z][a-z]+){3}|[A-Z]-?\d\d|[A-Z]{8}")
 #: So many parts of a name seldom meet in a text by chance.
 _LEAST_PARTS = 3
 #: Only so much of a query is looked at word by word.
 _MOST_CHARS = 2000
-_LONGER_WORD = re.compile(r"\w{2,}")
+_LONGER_WORD = regex(r"\w{2,}")
 _MOST_WORDS = 100
 #: Most words of a script without spaces have two characters.
 _CHARACTER_WEIGHT = 0.5
 
-_LATER = re.compile(
+_LATER = regex(
     r"\b(?:we|i) (?:have )?(?:promised?|defer(?:red)?|postponed?)\b(?: to do\b)?(?: later\b)?"
     r"|\b(?:was|were|been|got|is still|what is) (?:promised|deferred|postponed)\b"
     r"|\b(?:put|putting) off\b|\b(?:(?:leave|left|saved?) )?(?:for|until) later\b|\b(?:say we would )?do later\b"
@@ -56,17 +57,17 @@ _LATER = re.compile(
 _CUES = (
     (
         (ItemKind.PROBLEM, ItemKind.SURPRISE),
-        re.compile(r"^\W*why\b|\b(?:fail|broke|break|error|crash|hang|bug|flaky|wrong)|^\W*por ?qu[eêé]|为什么", re.I),
+        regex(r"^\W*why\b|\b(?:fail|broke|break|error|crash|hang|bug|flaky|wrong)|^\W*por ?qu[eêé]|为什么", re.I),
     ),
     (
         (ItemKind.REJECTED,),
-        re.compile(
+        regex(
             r"\b(?:consider|reject|alternativ|ruled? out|out of scope|why not|why did(?:n.t| not) we"
             r"|did we (?:ever )?try|decided? against|rejeit|descart)|考虑过|否决|备选",
             re.I,
         ),
     ),
-    ((ItemKind.PITFALL,), re.compile(r"\b(?:pitfall|gotcha|risk|watch out|go wrong|armadilha|risco)|陷阱|风险", re.I)),
+    ((ItemKind.PITFALL,), regex(r"\b(?:pitfall|gotcha|risk|watch out|go wrong|armadilha|risco)|陷阱|风险", re.I)),
     ((ItemKind.DEFERRED,), _LATER),
 )
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phasemem.config.settings import DEFAULT_MODEL
+from phasemem.config.layers import DEFAULT_MODEL
 from phasemem.memory.recall.search.query import Query
 from phasemem.memory.recall.search.ranking import Closeness
 from phasemem.memory.recall.search.scope import Scope
