@@ -10,7 +10,6 @@ from phasemem.config import Layer
 from phasemem.config.pi_config import UNTRUSTED
 from phasemem.errors import Refused
 from phasemem.files import is_inside
-from phasemem.planning.syntax import lenient_yaml
 
 FILE = "mempalace.yaml"
 _SECTIONS = ("autosave", "compaction", "palace", "logging")
@@ -44,6 +43,8 @@ class _File:
         document = None
         faults: list[str] = []
         if text.strip():
+            from phasemem.planning.syntax import lenient_yaml
+
             try:
                 document, faults = lenient_yaml.load(text, 1)
             except Refused as refusal:

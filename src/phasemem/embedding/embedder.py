@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -81,6 +80,8 @@ class Embedder:
 
     def _each(self, texts: Sequence[str], sum_up: Callable[[Matrix], Matrix], threads: int | None) -> list[Matrix]:
         """What `sum_up` makes of the vectors of each text's tokens."""
+        from concurrent.futures import ThreadPoolExecutor
+
         encode = self._model.encode
         # One text a run: a quantized model's output depends on the rest of its batch.
         with ThreadPoolExecutor(threads or min(os.cpu_count() or 1, _MOST_THREADS)) as pool:

@@ -3,13 +3,10 @@
 import contextlib
 import os
 import sqlite3
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
-
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from phasemem.config import is_mempalace
 from phasemem.errors import PalaceDamaged, PalaceUnavailable, PalaceUnwritable, Refused
@@ -92,6 +89,8 @@ class Database(Store):
 
     def image(self) -> bytes:
         """The whole database as its file would have it."""
+        import tempfile
+
         with self._translated(), tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             path = Path(scratch, FILE_NAME)
             with contextlib.closing(sqlite3.connect(path)) as copy:
@@ -188,6 +187,13 @@ class Database(Store):
         return int(version)
 
     def _patiently(self, attempt: Callable[[], T]) -> T:
+        try:
+            return attempt()
+        except sqlite3.Error as error:
+            if _code(error) not in _LOCKED:
+                raise
+        from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
+
         retrying = Retrying(
             retry=retry_if_exception(lambda error: _code(error) in _LOCKED),
             stop=stop_after_delay(self._wait_s()),

@@ -20,14 +20,14 @@ from phasemem.memory.recall.search import language
 from phasemem.memory.upkeep import freshness, salvage
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Forgotten, Synced, count_outcomes
+from phasemem.palace.briefing import Briefing
 from phasemem.palace.core import several, typed_phase, with_notes
-from phasemem.palace.recalling import Recalling
 from phasemem.planning.choose import choose_phase
 
 _SYNC_DOWNLOAD_WAIT_S = 900
 
 
-class Filing(Recalling):
+class Filing(Briefing):
     def capture(
         self,
         *files: str | os.PathLike[str],
@@ -167,7 +167,7 @@ class Filing(Recalling):
         for phase in written_briefs.withdrawn(self.project, view.survey.phases):
             # Where it cannot be written again, the notice in its place says how to.
             with contextlib.suppress(PhasememError):
-                self.recall(phase.dir)
+                self._brief_for(phase.dir)
         for kept in salvage.kept_files(self._opening.settings.palace or ""):
             notes.append(f"the damaged copy {kept} may still hold the text; delete it")
         return Forgotten(item.id if item else drawer.id, "forgotten", tuple(notes))

@@ -1,36 +1,32 @@
-"""Reading memory: briefs, search and single things."""
+"""Reading memory: recall, search and single things."""
 
 import os
 from dataclasses import replace
 
 from phasemem import guard
-from phasemem.errors import PalaceUnavailable, UsageError
+from phasemem.errors import UsageError
 from phasemem.kinds import ItemKind
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.wings import Wings
 from phasemem.memory.capture import admission, filing
 from phasemem.memory.capture.survey import survey
 from phasemem.memory.code.marking import Marker
-from phasemem.memory.curator import tunnels
-from phasemem.memory.exchange import external
+from phasemem.memory.exchange import consulting
 from phasemem.memory.history import lookup
 from phasemem.memory.history.knowledge import Knowledge, remembered
 from phasemem.memory.history.moments import Moment, moment
-from phasemem.memory.ranking import question
-from phasemem.memory.ranking.question import Question
-from phasemem.memory.recall import brief, brief_file, promises, search, wake_up
+from phasemem.memory.recall import promises, search, wake_up
 from phasemem.memory.upkeep import freshness
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Hits, Item, Recall, Shown, WakeUp
 from phasemem.palace.acting import Acting
+from phasemem.palace.briefing import Briefing
 from phasemem.palace.core import typed_phase
-from phasemem.planning.choose import choose_phase
-from phasemem.planning.layout import Layout
 
 _MOST_PROMISES_ON_A_TOPIC = 20
 
 
-class Recalling(Acting):
+class Recalling(Briefing, Acting):
     def recall(
         self,
         phase: str | int | None = None,
@@ -53,30 +49,7 @@ class Recalling(Acting):
             return self._recall_for_work(plan, file, error, diff)
         if topic is not None and (phase is not None or not topic.strip()):
             raise UsageError("give either a phase or a topic with some words in it")
-        layout = self._opening.warm.scans.scan(self.project)
-        if topic:
-            return self._brief(layout, question.about_topic(topic), folder="")
-        chosen = choose_phase(self.project, layout, typed_phase(phase))
-        folder = chosen.dir if write else ""
-        result = self._brief(layout, question.about_phase(self.project, layout, chosen), folder)
-        return brief_file.write(self.project, folder, result) if folder else result
-
-    def _brief(self, layout: Layout, asked: Question, folder: str) -> Recall:
-        """`folder` is where it is going to be written, if anywhere."""
-        try:
-            space = self._opening.to_write()
-            subject = f"{asked.title}. {asked.parts[0]}" if asked.phase else asked.text
-            mempalace = external.start_consulting(space, subject, with_wake_up=True)
-            fresh = freshness.caught_up(space, layout)
-            faults = [*self._opening.notes, *fresh.faults]
-            abroad = tunnels.follow(space, fresh.view, asked) if space.reads_other_wings else []
-            if abroad and folder and (obstacle := brief_file.why_git_may_keep(self.project, folder)):
-                abroad = []
-                faults.append(f"other projects are left out, since {obstacle}")
-            return brief.recall(space, fresh.view, asked, brief.Beyond(fresh.refused, faults, abroad, mempalace))
-        except PalaceUnavailable as error:
-            wing = self._opening.blank().ledger.wing.name
-            return brief.unavailable(self.project, self._opening.settings, layout, wing, asked, str(error))
+        return self._brief_on(topic) if topic else self._brief_for(phase, write)
 
     def search(
         self,
@@ -96,7 +69,7 @@ class Recalling(Acting):
         item_kind = None if kind is None else search.kind_named(kind)
         space = self._opening.to_write()
         # MemPalace knows nothing of our phases, so it has no part in a question about the past.
-        mempalace = external.start_consulting(space, query, with_wake_up=False) if as_of is None else external.Found
+        mempalace = consulting.start_consulting(space, query, with_wake_up=False) if as_of is None else consulting.Found
         fresh = freshness.caught_up(space)
         at = moment(self.project, fresh.view, typed_phase(as_of))
         places = [(space, at)]
@@ -164,7 +137,7 @@ def _instead(successor: Item) -> str:
 
 
 def _with_mempalace(
-    view: Knowledge, ours: list[Item], theirs: external.Found, room: str | None, kind: str | None
+    view: Knowledge, ours: list[Item], theirs: consulting.Found, room: str | None, kind: str | None
 ) -> list[Item]:
     """Its scores cannot be compared with ours, so it gets every third place, and any that we leave empty."""
     others = [
@@ -172,6 +145,6 @@ def _with_mempalace(
     ]
     merged = list(ours)
     if others:
-        for index, item in enumerate(filter(external.novel(view), others)):
+        for index, item in enumerate(filter(consulting.novel(view), others)):
             merged.insert(index * 3 + 1, item)
     return merged

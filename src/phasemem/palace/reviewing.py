@@ -15,12 +15,12 @@ from phasemem.memory.history import ruling, why
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.upkeep import freshness
 from phasemem.model import BRIEF_NAME, Applied, Backlog, Phase, Sheet
-from phasemem.palace.recalling import Recalling
+from phasemem.palace.briefing import Briefing
 
 _COMMIT_MESSAGE = "docs: review earlier decisions"
 
 
-class Reviewing(Recalling):
+class Reviewing(Briefing):
     def review(self, phase: str | int | None = None) -> Sheet:
         """The earlier decisions that a phase, a quick task or a debug note most likely changes."""
         space = self._opening.to_write()
@@ -48,7 +48,7 @@ class Reviewing(Recalling):
         if self.project.text(self.project.absolute(f"{chosen.dir}/{BRIEF_NAME}")) and not chosen.finished:
             # The planner is about to read it. Where it cannot be written, the next recall says why.
             with contextlib.suppress(PhasememError):
-                self.recall(chosen.dir)
+                self._brief_for(chosen.dir)
         return Applied(len(written), path, changed, tuple(notes))
 
     def pending_reviews(self) -> Backlog:

@@ -10,12 +10,13 @@ from phasemem.memory.upkeep.status import Status
 from phasemem.palace.curating import Curating
 from phasemem.palace.importing import Importing
 from phasemem.palace.installing import Installing
+from phasemem.palace.recalling import Recalling
 from phasemem.palace.reviewing import Reviewing
 from phasemem.palace.teamwork import Teamwork
 from phasemem.palace.upkeep import Upkeep
 
 
-class Palace(Installing, Importing, Curating, Reviewing, Teamwork, Upkeep):
+class Palace(Recalling, Installing, Importing, Curating, Reviewing, Teamwork, Upkeep):
     """One project's memory. Keyword arguments are settings, and rank as flags do.
 
     >>> with Palace("path/to/project", recall_budget=4000) as palace:

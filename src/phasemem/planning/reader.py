@@ -1,9 +1,13 @@
-"""Turn any artifact's text into a reading: its outline and its items."""
+"""Turn any artifact's text into a reading: its outline and its items.
+
+Most runs have nothing new to read, so the parsers are loaded only when there is.
+"""
 
 import re
 from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from phasemem import kinds
 from phasemem.errors import Refused
@@ -11,11 +15,11 @@ from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt, Outline, Reading
 from phasemem.patterns import regex
 from phasemem.planning import rulings
-from phasemem.planning.extraction import outlines
-from phasemem.planning.extraction.changes import find_changes
 from phasemem.planning.extraction.gathered import is_borrowed
-from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.text import typography
+
+if TYPE_CHECKING:
+    from phasemem.planning.extraction.source import Cuttings, Source
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
@@ -34,6 +38,10 @@ def read(kind: str, text: str, quick_task: str = "") -> Reading:
 
 @lru_cache(maxsize=2)  # A CONTEXT is read to be filed, and at once again as the question of a recall.
 def _read(kind: str, text: str, quick_task: str) -> Reading:
+    from phasemem.planning.extraction import outlines
+    from phasemem.planning.extraction.changes import find_changes
+    from phasemem.planning.extraction.source import Source
+
     if kind == kinds.DrawerKind.RULINGS:
         return Reading(rulings.outline_of(text))
     artifact = kinds.BY_NAME.get(kind, kinds.BY_NAME[kinds.DrawerKind.FILE])
@@ -52,13 +60,17 @@ def _read(kind: str, text: str, quick_task: str) -> Reading:
 
 def read_untidied(kind: str, text: str) -> tuple[Excerpt, ...]:
     """The items that release 0.1.0 gave, among others."""
+    from phasemem.planning.extraction.source import Source
+
     try:
         return _distinct(_cut(kind, Source(text, tidy=False)).excerpts)
     except Refused:
         return ()
 
 
-def _cut(kind: str, source: Source) -> Cuttings:
+def _cut(kind: str, source: "Source") -> "Cuttings":
+    from phasemem.planning.extraction.source import Cuttings
+
     artifact = kinds.BY_NAME.get(kind)
     if artifact is None or not artifact.reader:
         return Cuttings()
@@ -67,6 +79,8 @@ def _cut(kind: str, source: Source) -> Cuttings:
 
 
 def read_note(text: str) -> Reading:
+    from phasemem.planning.extraction.changes import find_changes
+
     reasons = _REASON.findall(text)
     detail = {"reasons": reasons} if reasons else {}
     note = Excerpt(ItemKind.NOTE, text.strip(), line=1, end_line=text.count("\n") + 1, detail=detail)

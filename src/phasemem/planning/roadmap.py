@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ _MILESTONE_HEADING = regex(r"(#{1,3}) .*?\bv\d+(?:\.\d+)+")
 #: An entry ends at the next heading, at its list of plans, or with its fold; and after this many lines at most.
 _ENTRY_END = regex(r"#{1,5} |\W*plans\W*:|</details>", re.I)
 _MOST_ENTRY_LINES = 60
+#: By the index of its line. A phase usually opens two entries: a box in the list at the top, and a heading.
+_Openings = dict[int, re.Match[str]]
 
 
 class _Ids(NamedTuple):
@@ -47,14 +50,31 @@ class RoadmapEntry:
 
 def roadmap_entry(project: Project, workstream: str, wanted: str) -> RoadmapEntry | None:
     """What ROADMAP.md says of a phase. Where the id repeats, an entry still to do wins."""
-    lines = _lines(project, workstream)
-    key = names.number_key(wanted)
-    # A phase usually opens two entries: a box in the list at the top, and a heading over its details.
-    openings = {}
+    return Roadmap(project, workstream).entry(wanted)
+
+
+class Roadmap:
+    """One reading of the file, for asking about many phases."""
+
+    def __init__(self, project: Project, workstream: str) -> None:
+        self._lines, self._openings = _indexed(state.record(project, workstream, "ROADMAP.md").text)
+
+    def entry(self, wanted: str) -> RoadmapEntry | None:
+        return _entry(self._lines, self._openings.get(names.number_key(wanted), {}))
+
+
+@lru_cache(maxsize=4)
+def _indexed(text: str) -> tuple[list[str], dict[names.Key, _Openings]]:
+    lines = text.split("\n")
+    openings: dict[names.Key, _Openings] = {}
     for index, line in enumerate(lines):
-        opening = _OPENING.match(line)
-        if opening and key in map(names.number_key, _ids(opening)):
-            openings[index] = opening
+        if opening := _OPENING.match(line):
+            for key in map(names.number_key, _ids(opening)):
+                openings.setdefault(key, {})[index] = opening
+    return lines, openings
+
+
+def _entry(lines: list[str], openings: _Openings) -> RoadmapEntry | None:
     if not openings:
         return None
 

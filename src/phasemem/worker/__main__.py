@@ -20,6 +20,8 @@ if __name__ == "__main__":
 
     # A process this short-lived gains nothing from collecting cycles, and loses a fifth of its time to it.
     gc.disable()
+    # numpy's own threads take time to start, and only spin on products as small as ours.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from phasemem.worker import points
 
     # On a line of its own, whatever a library has printed before it.

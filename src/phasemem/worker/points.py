@@ -22,7 +22,7 @@ from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.warm import Warm
 from phasemem.memory.wing.workspace import no_progress
 from phasemem.model import Capture, Recall, as_json
-from phasemem.palace.recalling import Recalling
+from phasemem.palace.briefing import Briefing
 from phasemem.planning.choose import choose_phase
 from phasemem.text.render import Renderer
 
@@ -121,10 +121,10 @@ def _sheet(opening: Opening, phase: str | None) -> str:
 
 def _recall(opening: Opening, phase: str | None, writes: bool) -> Reply:
     early = opening.deadline.share(_BRIEF_SHARE)
-    result = Recalling._on(opening).recall(phase, write=writes)
+    result = Briefing._on(opening)._brief_for(phase, writes)
     # The brief comes first. Catching up can wait for a later hook, and must while files are still being filed.
     if not early.passed and _ship_if_missed(opening):
-        result = Recalling._on(opening).recall(phase, write=writes)
+        result = Briefing._on(opening)._brief_for(phase, writes)
     text = _wrote_line(result) if result.path else result.text
     reply = done(reason_from(result.notes), phase=result.phase, text=text, recall=result.status, path=result.path)
     if result.status == "unavailable":

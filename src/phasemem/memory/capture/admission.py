@@ -11,7 +11,6 @@ from phasemem.memory.capture import erase, written_briefs
 from phasemem.memory.capture.survey import Entry, Survey
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture
-from phasemem.planning.syntax import lenient_yaml
 
 MAX_FILE_MB = MAX_FILE_BYTES // 2**20
 
@@ -112,6 +111,8 @@ def hide_outdated(space: Workspace, found: Survey, only_opted_out: bool = False)
 
 
 def _refusal(space: Workspace, found: Survey, entry: Entry) -> Refused | None:
+    from phasemem.planning.syntax import lenient_yaml
+
     try:
         text = admit(drawer_for(found, entry), content_of(space, entry))
         # Of all the reader's work, only this can refuse a text.

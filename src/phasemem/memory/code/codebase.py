@@ -3,9 +3,9 @@
 import os
 import posixpath
 from collections.abc import Collection, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from phasemem import guard
 from phasemem.checkout.code_history import CodeHistory
@@ -17,6 +17,9 @@ from phasemem.memory.code.tree import Tree
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import CodeName
 from phasemem.text import quoting
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 #: How much of the time that a hook has left may go to git. The rest is for the answer.
 _TIME_SHARE = 0.3
@@ -79,6 +82,8 @@ class Codebase:
     def look_ahead(self) -> None:
         """Start the one question that a warm answer still has for git, so that it runs beside other work."""
         if self.kept.needs_uncommitted:
+            from concurrent.futures import ThreadPoolExecutor
+
             git = CodeHistory(self._repository, self._space.deadline.share(_TIME_SHARE))
             pool = ThreadPoolExecutor(max_workers=1)
             self._uncommitted = pool.submit(git.uncommitted)

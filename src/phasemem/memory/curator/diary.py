@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 
 from phasemem.deadline import Deadline
@@ -21,8 +22,8 @@ from phasemem.memory.history.view.shelves import day_part
 from phasemem.memory.ranking.packing import Entry, entry_for
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture, DiaryEntry, Item, Phase, make_id
-from phasemem.planning import roadmap
 from phasemem.planning.order import in_order
+from phasemem.planning.roadmap import Roadmap
 from phasemem.planning.syntax.names import id_of
 from phasemem.text import quoting
 from phasemem.text.render import Renderer
@@ -148,8 +149,9 @@ def catch_up(space: Workspace, view: Knowledge, deadline: Deadline) -> list[Capt
     if not space.settings.diary_journal:
         return []
     written = []
+    is_shipped = _shipping(space)
     for phase in _lacking_an_entry(view):
-        if not deadline.passed and _is_shipped(space, phase) and _sources(view, phase):
+        if not deadline.passed and is_shipped(phase) and _sources(view, phase):
             written.append(record(space, view, phase))
     for phase in _with_an_outdated_entry(space, view):
         if not deadline.passed:
@@ -175,19 +177,24 @@ def _lacking_an_entry(view: Knowledge) -> Iterator[Phase]:
             yield phase
 
 
-def _is_shipped(space: Workspace, phase: Phase) -> bool:
+def _shipping(space: Workspace) -> Callable[[Phase], bool]:
     """Archived, or ticked off in ROADMAP.md: a milestone's phases stay live until the last one ships."""
-    if phase.archived or not phase.present:
-        return phase.archived
-    planned = roadmap.roadmap_entry(space.project, phase.workstream, id_of(phase))
-    return bool(planned and planned.done)
+    roadmap_of = cache(partial(Roadmap, space.project))
+
+    def is_shipped(phase: Phase) -> bool:
+        if phase.archived or not phase.present:
+            return phase.archived
+        planned = roadmap_of(phase.workstream).entry(id_of(phase))
+        return bool(planned and planned.done)
+
+    return is_shipped
 
 
 def last_shipped(space: Workspace, phases: list[Phase]) -> Phase | None:
     """Of the workstream in hand. A live phase is later than any archived one."""
     ours = [phase for phase in phases if phase.finished and phase.workstream == space.project.workstream]
     ordered = sorted(in_order(ours), key=lambda phase: not phase.archived)
-    return next((phase for phase in reversed(ordered) if _is_shipped(space, phase)), None)
+    return next(filter(_shipping(space), reversed(ordered)), None)
 
 
 def read(view: Knowledge, agent: str | None, phase: Phase | None, last: int) -> list[DiaryEntry]:

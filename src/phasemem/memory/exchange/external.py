@@ -3,19 +3,18 @@
 import contextlib
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from phasemem import config, guard, log
 from phasemem.deadline import Deadline
 from phasemem.errors import MemPalaceUnavailable, NotFound
-from phasemem.files import decode
 from phasemem.memory.capture import filing
 from phasemem.memory.exchange import mirror
+from phasemem.memory.exchange.consulting import Found
 from phasemem.memory.exchange.mirror import IMPORTED_FACTS, OURS, is_ours
-from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.mempalace import program
 from phasemem.mempalace.client import MemPalace, Rejected, name, understood
@@ -23,9 +22,6 @@ from phasemem.model import Capture, Item, make_id
 from phasemem.patterns import regex
 from phasemem.text.likeness import terms
 
-#: How long MemPalace may take to answer.
-_DEADLINES_IN_A_COMMAND = 3
-_SHARE_OF_A_HOOK = 0.85
 #: A longer query is cut down to its last sentence.
 _QUERY_CHARS = 200
 #: Most hits are our own mirrored slices, so many are asked for.
@@ -42,31 +38,6 @@ _HIT = regex(
 #: A word that may be a piece of a credential, and a line that may be one of a private key.
 _OPAQUE = regex(r"(?=\S*(?:[A-Za-z]\d|\d[A-Za-z]|[@=]|://))[!-~]{8,}")
 _KEY_LINE = regex(r"(?=[A-Za-z+/]*\d)(?=[a-z\d+/]*[A-Z])[A-Za-z\d+/]{60}")
-
-
-@dataclass(frozen=True, slots=True)
-class Found:
-    """Best first; each item's origin is `mempalace`."""
-
-    hits: tuple[Item, ...] = ()
-    timeline: tuple[Item, ...] = ()
-    wake_up: tuple[Item, ...] = ()
-    transport: str = ""
-    fault: str | None = None
-
-
-def start_consulting(space: Workspace, query: str, with_wake_up: bool) -> Callable[[], Found]:
-    """Start asking the official MemPalace, if there is one. Calling the result waits for its answer."""
-    if not space.settings.mempalace_palace:
-        return Found
-    if space.deadline.endless:
-        patience = Deadline(space.settings.deadline_s * _DEADLINES_IN_A_COMMAND)
-    else:
-        patience = space.deadline.share(_SHARE_OF_A_HOOK)
-    pool = ThreadPoolExecutor(1)
-    asking = pool.submit(consult, space, query, patience, with_wake_up)
-    pool.shutdown(wait=False)
-    return asking.result
 
 
 def consult(space: Workspace, query: str, deadline: Deadline, with_wake_up: bool) -> Found:
@@ -178,29 +149,6 @@ def _timeline(client: MemPalace, wing: str, query: str) -> tuple[Item, ...]:
     wanted = terms(query) - terms(wing)
     related = [item for item in islice(_standing(client, wing), 1000) if wanted & terms(item.text)]
     return tuple(sorted(related, key=lambda item: -len(wanted & terms(item.text))))
-
-
-def novel(view: Knowledge) -> Callable[[Item], bool]:
-    """Tells what is neither a copy of something of ours, nor a decision that we know to be closed."""
-
-    def squashed(text: str) -> str:
-        return re.sub(r"[\W_]+", "", text.lower())
-
-    drawers = view.survey.drawers.values()
-    # Any copy of an artifact is a double, whoever filed it, and may be of an older version.
-    names = {each.name.rpartition("/")[2] for each in drawers if each.kind not in ("note", "diary")}
-    written = [each for each in view.shelves.values() if each.drawer.kind in ("note", "diary")]
-    own = " ".join(squashed(decode(view.ledger.drawers.content(each.version.id))) for each in written)
-    closed = [words for each in view.endings if len(words := terms(view.items[each].text)) > 1]
-
-    def is_novel(item: Item) -> bool:
-        base = item.detail["file"]
-        words = frozenset().union(*(terms(item.text[at:]) for at in range(0, len(item.text), 500)))
-        is_copy = base in names or base.startswith(f"{OURS}-") or squashed(item.text)[:150] in own
-        is_dead = any(len(each & words) >= 0.8 * len(each) for each in closed)
-        return not (is_copy or is_dead or guard.check(item.text) or guard.credential(item.citation))
-
-    return is_novel
 
 
 def copy_wing(space: Workspace, palace: str, wing: str) -> list[Capture]:

@@ -2,7 +2,6 @@
 
 from phasemem.deadline import Deadline
 from phasemem.memory.capture.survey import Survey, survey
-from phasemem.memory.exchange import mirror, sharing
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.wing.workspace import Workspace
 
@@ -17,6 +16,8 @@ def pass_on(space: Workspace, found: Survey | None = None) -> list[str]:
     must_mirror = settings.mempalace_palace and not space.warm.has_helper
     if settings.read_only or not (settings.share_in_git or must_mirror):
         return []
+    from phasemem.memory.exchange import mirror, sharing
+
     # A copy, since a view that is kept goes by its survey's revision.
     found = found.refreshed(space) if found else survey(space)
     notes = sharing.reconcile(space, found)

@@ -89,7 +89,7 @@ class Knowledge(View):
         rows = list(self.written)
         for index, row in enumerate(rows):
             if row.item.id in changed_ids:
-                rows[index] = replace(row, item=self.now(row.item))
+                rows[index] = row._replace(item=self.now(row.item))
         return rows
 
     def now(self, item: Item) -> Item:

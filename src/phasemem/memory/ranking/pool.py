@@ -45,8 +45,10 @@ def narrowed(
     named = [table.positions[item_id] for item_id in (*cited, *reversed_ids) if item_id in table.positions]
     if not question.phase:
         named += _near_in_meaning(space, table, question)
-    named_earlier = np.intersect1d(np.array(named, dtype=np.intp), earlier)
-    return np.unique(np.concatenate([earlier[matching], earlier[of_likely_phases], named_earlier]))
+    is_taken = np.zeros(len(table.rows), dtype=np.bool_)
+    for positions in (earlier[matching], earlier[of_likely_phases], named):
+        is_taken[positions] = True
+    return earlier[is_taken[earlier]]
 
 
 def _near_in_meaning(space: Workspace, table: Table, question: Question) -> list[int]:

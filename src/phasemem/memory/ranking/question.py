@@ -6,12 +6,13 @@ from functools import lru_cache
 
 from phasemem.checkout.project import Project
 from phasemem.errors import Refused
+from phasemem.files import decode
 from phasemem.kinds import DrawerKind, ItemKind
 from phasemem.memory.capture.digest import GIST_CHARS, gist
+from phasemem.memory.history.view import View
 from phasemem.model import Outline, Phase, Reading
 from phasemem.patterns import regex
 from phasemem.planning import native_recall, reader
-from phasemem.planning.extraction import outlines
 from phasemem.planning.layout import Layout
 from phasemem.planning.syntax import names, prose, references
 from phasemem.text import likeness
@@ -53,20 +54,47 @@ class Question:
         return [_NO_SUBJECT.sub(" ", text) for text in (self.text, *self.parts)]
 
 
-def about_phase(project: Project, layout: Layout, phase: Phase) -> Question:
-    return _about(phase, *native_recall.phase_text(project, layout, phase))
+def about_phase(project: Project, layout: Layout, phase: Phase, view: View | None = None) -> Question:
+    """With a `view` that has the CONTEXT as it is, that need not be parsed again."""
+    texts = native_recall.phase_text(project, layout, phase)
+    if view is None:
+        return _about(phase, *texts, reading=None)
+    asked = view.derived(_asked)
+    if (phase, texts) not in asked:
+        asked.clear()
+        asked[phase, texts] = _about(phase, *texts, reading=_as_filed(view, phase, texts[0]))
+    return asked[phase, texts]
+
+
+def _asked(view: View) -> dict[tuple[Phase, tuple[str, str]], Question]:
+    return {}
+
+
+def _as_filed(view: View, phase: Phase, context: str) -> Reading | None:
+    entries = view.survey.entries_of(phase, [DrawerKind.CONTEXT])
+    shelved = view.shelves.get(entries[0].drawer) if len(entries) == 1 else None
+    if shelved is None or decode(view.ledger.drawers.content(shelved.version.id)) != context:
+        return None
+    number = shelved.version.reading
+    readings = view.ledger.readings
+    # The view's own outline has today's numbers, and a question has them as they were written.
+    outline = readings.outlines([number])[number].outline
+    return Reading(outline, tuple(stored.excerpt for stored in readings.items([number])))
+
+
+def _parsed(context: str) -> Reading:
+    try:
+        return reader.read(DrawerKind.CONTEXT, context)
+    except Refused:
+        return Reading(Outline())
 
 
 def about_topic(topic: str) -> Question:
     return Question(phase=None, title=topic, text=topic, parts=(topic,), outline=_outline(topic), files=_files(topic))
 
 
-@lru_cache(maxsize=16)
-def _about(phase: Phase, context: str, in_roadmap: str) -> Question:
-    try:
-        reading = reader.read(DrawerKind.CONTEXT, context)
-    except Refused:
-        reading = Reading(Outline())
+def _about(phase: Phase, context: str, in_roadmap: str, reading: Reading | None) -> Question:
+    reading = reading or _parsed(context)
     title = reading.outline.title or phase.title or names.title_of(phase.name)
     text = f"{title}\n\n{context or in_roadmap}"
 
@@ -81,7 +109,7 @@ def _about(phase: Phase, context: str, in_roadmap: str) -> Question:
         title=title,
         text=text,
         parts=(*goals, *map(gist, decisions))[:_MOST_PARTS],
-        outline=replace(outline, requirements=outlines.requirements_in(text)),
+        outline=replace(outline, requirements=references.requirements_in(text)),
         own_labels=frozenset(map(references.label_key, own_labels)),
         files=_files(text),
     )

@@ -177,7 +177,7 @@ class Evidence(NamedTuple):
 
 def by_subject(places: NDArray[np.int64], size: int, evidence: list[Evidence]) -> Scores:
     """For each of `size` places, how well its best few items match. `places` has each item's."""
-    inhabited = np.unique(places)
+    inhabited = np.flatnonzero(np.bincount(places))
     total = np.zeros(len(inhabited))
     for scores, counted in evidence:
         order = np.lexsort((-scores, places))

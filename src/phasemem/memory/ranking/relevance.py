@@ -59,7 +59,24 @@ class Ranking:
         self.total = 0
 
 
+class _Last:
+    def __init__(self, view: Knowledge) -> None:
+        self.question: Question | None = None
+        self.ranking = Ranking()
+
+
 def rank(space: Workspace, view: Knowledge, question: Question, before: Before) -> Ranking:
+    """A phase's brief is asked for several times over, so a view keeps the last ranking that lacked nothing."""
+    last = view.derived(_Last)
+    if last.question == question:
+        return last.ranking
+    ranking = _ranked(space, view, question, before)
+    if question.phase and not ranking.notes:
+        last.question, last.ranking = question, ranking
+    return ranking
+
+
+def _ranked(space: Workspace, view: Knowledge, question: Question, before: Before) -> Ranking:
     is_earlier = np.array([phase.key in before.phase_keys for phase in view.phases], dtype=np.bool_)
     earlier = pool.earlier_rows(view, before, is_earlier)
     if not len(earlier):

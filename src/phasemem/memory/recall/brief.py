@@ -8,7 +8,7 @@ from phasemem.checkout.project import Project
 from phasemem.config.values import Values
 from phasemem.kinds import DrawerKind
 from phasemem.memory.code.marking import Marker
-from phasemem.memory.exchange import external
+from phasemem.memory.exchange import consulting
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking import relevance
 from phasemem.memory.ranking.packing import Entry, entry_for
@@ -35,7 +35,7 @@ class Beyond:
     faults: list[str]
     through_tunnels: list[Item]
     #: Waits for MemPalace's answer.
-    mempalace: Callable[[], external.Found]
+    mempalace: Callable[[], consulting.Found]
 
 
 def recall(space: Workspace, view: Knowledge, question: Question, beyond: Beyond) -> Recall:
@@ -99,12 +99,12 @@ def _from_another_project(item: Item) -> Entry:
     return replace(entry, worth=Worth.FROM_OUTSIDE, reason=f"it came through the tunnel to {item.wing}, and matches")
 
 
-def _from_mempalace(view: Knowledge, theirs: external.Found) -> Iterator[Entry]:
+def _from_mempalace(view: Knowledge, theirs: consulting.Found) -> Iterator[Entry]:
     """Its hits, facts and newest drawers in turn."""
     kinds = (theirs.hits, theirs.timeline, theirs.wake_up)
     if not any(kinds):
         return
-    is_novel = external.novel(view)
+    is_novel = consulting.novel(view)
     best = (islice(filter(is_novel, items), _MOST_OF_A_KIND_FROM_MEMPALACE) for items in kinds)
     for one_of_each in zip_longest(*best):
         for item in filter(None, one_of_each):

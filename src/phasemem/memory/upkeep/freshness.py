@@ -12,7 +12,6 @@ from phasemem.ledger.cache import Slot
 from phasemem.memory.capture import admission, filing, screening
 from phasemem.memory.capture.survey import Survey, loose_files, survey
 from phasemem.memory.curator import diary
-from phasemem.memory.exchange import sharing
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Capture
@@ -152,6 +151,8 @@ class _CatchUp:
     def _share(self) -> list[str]:
         if not self._space.settings.share_in_git:
             return []
+        from phasemem.memory.exchange import sharing
+
         faults = []
         with self._unless_unwritable():
             faults = sharing.reconcile(self._space, self._found)

@@ -9,7 +9,7 @@ from phasemem.patterns import regex
 from phasemem.planning.extraction import problems
 from phasemem.planning.extraction.source import Source
 from phasemem.planning.syntax import prose, raw_sections
-from phasemem.planning.syntax.markdown import Block
+from phasemem.planning.syntax.blocks import Block
 
 #: At the start of a line; or in lower case after a space, where a formatter has run the lines together.
 _KEY = regex(r"(?:^[-* ]*|(?-i:(?<= )(?=[a-z])))(root[_ ]cause|fix|verification|files[_ ]changed)\**:\**", re.I | re.M)

@@ -10,7 +10,7 @@ from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
 from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 from phasemem.planning.syntax.references import label_key, mentioned_phases
 from phasemem.text.labels import LABEL
 

@@ -9,7 +9,7 @@ from phasemem.patterns import regex
 from phasemem.planning.extraction import rejections
 from phasemem.planning.extraction.rejections import Rejection
 from phasemem.planning.syntax import entries, prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 
 HEADING = regex(
     r"^[\W\d]*(?:explicitly )?(?:out[ -]of[ -]scope|not in scope|non-?goals|fora d[eo] escopo|fuera de alcance"

@@ -11,7 +11,7 @@ from phasemem.model import Excerpt
 from phasemem.patterns import regex
 from phasemem.planning.extraction import fault_words, gathered, problems
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Block
+from phasemem.planning.syntax.blocks import Block
 from phasemem.planning.syntax.stretches import Labels, Lines, Stretch, stretches
 
 

@@ -16,7 +16,6 @@ from phasemem.text import typography
 _DATE_KEYS = "gathered completed completed-date completed-at date verified generated resolved updated created".split()
 _DATE_LINE = regex(r"^[-*_> ]*(?:context )?(?:gathered|completed|researched|date|created)[*_ ]*:.*", re.I | re.M)
 _FILE_KEYS = ("key-files", "files-modified", "files-created", "files-changed", "files")
-_REQUIREMENT = regex(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 #: The phase that opens an entry of `requires` or `affects`. `AUTH-01` alone is a requirement, and `API` a subject.
 _LEADING_NUMBER = regex(rf"\W*(?:[A-Z]+-(?=\d+(?:-\d\d)?-[a-z]))?({DASHED})(?:$|[-:,)]| [(—–-]| plan)", re.I)
 _LEADING_NAME = regex(rf"\W*({BRACKETED}|{CUSTOM}(?=-[a-z]))")
@@ -53,7 +52,7 @@ def with_links(outline: Outline, source: Source) -> Outline:
         affects=_phases(front.find("affects")),
         mentions=tuple(references.mentioned_phases(source.text)),
         files=files_in(front),
-        requirements=requirements_in(requirements),
+        requirements=references.requirements_in(requirements),
         references=tuple(references.find_references(source.text)),
     )
 
@@ -65,10 +64,6 @@ def files_of(text: str) -> tuple[str, ...]:
     except Refused:
         return ()
     return files_in(front)
-
-
-def requirements_in(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_REQUIREMENT.findall(text)))
 
 
 def files_in(front: Value) -> tuple[str, ...]:

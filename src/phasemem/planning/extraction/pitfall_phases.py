@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from phasemem.patterns import regex
 from phasemem.planning.syntax import entries, prose, references
-from phasemem.planning.syntax.markdown import Section
+from phasemem.planning.syntax.blocks import Section
 from phasemem.planning.syntax.names import NUMBER
 
 MAPPING = regex(r"pitfalls?.to.phase", re.I)

@@ -9,7 +9,7 @@ from phasemem.model import Excerpt
 from phasemem.patterns import regex
 from phasemem.planning.extraction.pitfall_phases import MAPPING, Mapping, addressed_to
 from phasemem.planning.syntax import entries, prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 
 #: The heading of a group of them.
 HEADING = regex(

@@ -9,7 +9,7 @@ from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
 from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Block, Document, Section
+from phasemem.planning.syntax.blocks import Block, Document, Section
 
 _TROUBLE_HEADING = regex(
     r"deviat|auto-?fix|issues? (?:encountered|found)|problems?\b|gotcha|surprise|pitfall|^\W*issues\W*$|desvio"

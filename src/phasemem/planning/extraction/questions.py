@@ -8,7 +8,7 @@ from phasemem.model import Excerpt
 from phasemem.patterns import regex
 from phasemem.planning.extraction import closure
 from phasemem.planning.syntax import entries, prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 
 _GAPS = regex(r"^[\W\d]*gaps to (?:address|fill)", re.I)
 HEADING = regex(

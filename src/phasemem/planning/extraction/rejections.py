@@ -8,7 +8,7 @@ from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
 from phasemem.patterns import regex
 from phasemem.planning.syntax import entries, prose
-from phasemem.planning.syntax.markdown import Block
+from phasemem.planning.syntax.blocks import Block
 
 _OPTION = r"could use|alternative|option|avoid|do not|don't|anti|feature|technolog|librar|item|exclu|what|rejected"
 _WHY_NOT = r"why.{0,20}(?:\bnot\b|avoid|problem|reject|wrong|bad|exclu|harm)"

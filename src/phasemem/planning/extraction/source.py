@@ -7,7 +7,8 @@ from functools import cached_property
 from phasemem.model import Excerpt
 from phasemem.patterns import regex
 from phasemem.planning.syntax import blanking, decision_starts, lenient_yaml, markdown, prose
-from phasemem.planning.syntax.markdown import Document, Line
+from phasemem.planning.syntax.blocks import Document
+from phasemem.planning.syntax.markdown import Line
 from phasemem.text import typography
 
 _TITLE_OPENING = regex(r"^(?:phase|fase|quick task|debug(?: session)?)\b[^:：]{0,30}[:：]\s*", re.I)

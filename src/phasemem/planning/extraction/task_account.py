@@ -8,7 +8,7 @@ from phasemem.patterns import regex
 from phasemem.planning.extraction import fault_words, gathered
 from phasemem.planning.extraction.source import Source
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 from phasemem.planning.syntax.stretches import Labels, Lines, Part
 
 _LABELS = Labels(

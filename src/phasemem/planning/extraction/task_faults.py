@@ -19,7 +19,7 @@ from phasemem.planning.extraction.task_account import (
 )
 from phasemem.planning.extraction.task_purpose import fixed_a_fault
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 from phasemem.planning.syntax.stretches import Part
 
 _TOLD_SENTENCES = 3

@@ -11,7 +11,7 @@ from phasemem.planning.extraction.task_account import (
     Sentence,
     name_in_words,
 )
-from phasemem.planning.syntax.markdown import Section
+from phasemem.planning.syntax.blocks import Section
 
 _BUG_TAG = regex(r"\b(?:bug|bug-?fix|hotfix|fix)\b", re.I)
 #: Mending these mends nothing that the product does.

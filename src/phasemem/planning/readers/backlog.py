@@ -10,7 +10,7 @@ from phasemem.patterns import regex
 from phasemem.planning.extraction import closure
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 
 #: A heading that says where or when the entries under it were found, or how urgent they are.
 _GROUP = regex(

@@ -11,7 +11,7 @@ from phasemem.planning.extraction.decisions import DEFERRED, DISCRETION, is_cont
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.readers import summary
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Section
+from phasemem.planning.syntax.blocks import Section
 from phasemem.text.labels import LABEL
 
 _GOAL = regex(r"^\W*(?:phase boundary|goals?|objective|why this phase|scope|domain)\b", re.I)

@@ -10,7 +10,7 @@ from phasemem.patterns import regex
 from phasemem.planning.extraction import debug_wording, eliminated, fault_words, gathered, problems
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Block
+from phasemem.planning.syntax.blocks import Block
 from phasemem.planning.syntax.stretches import Labels, Part, Stretch, stretches
 
 _OUTCOME = Labels(

@@ -14,7 +14,7 @@ from phasemem.planning.extraction import rejections
 from phasemem.planning.extraction.rejections import Rejection
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 
 _OPTION_COLUMN = r"option(?!s)|opção|opción|选项|方案"
 _MARK_COLUMN = r"select|chosen|picked|escolh|selecion|gewählt|选择|选中|已选"

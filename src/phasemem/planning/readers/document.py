@@ -7,7 +7,7 @@ from phasemem.kinds import ItemKind
 from phasemem.patterns import regex
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 
 _PIECE_CHARS = 700
 #: A longer block is left to the passages, which cut it into lengths that can be shown.

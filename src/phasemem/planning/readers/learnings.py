@@ -6,7 +6,7 @@ from phasemem.kinds import ItemKind
 from phasemem.model import Excerpt
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Section
+from phasemem.planning.syntax.blocks import Section
 
 #: By a word in the heading of a group.
 _KINDS = {

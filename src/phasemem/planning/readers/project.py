@@ -10,7 +10,7 @@ from phasemem.planning.extraction import exclusions, rejections
 from phasemem.planning.extraction.exclusions import Exclusion
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose, skimming
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 
 _DECISIONS = regex(r"^[\W\d]*(?:(?:key |locked )?decisions|decisões|decisiones|(?:关键|主要)?决策)", re.I)
 _CONSTRAINTS = regex(r"^[\W\d]*(?:(?:[\w-]{1,20} )?constraints|restrições|restricciones|约束)", re.I)

@@ -12,7 +12,7 @@ from phasemem.planning.extraction import pitfall_phases, pitfalls, questions, re
 from phasemem.planning.extraction.rejections import Rejection
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose, skimming
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 
 _ALTERNATIVES = regex(r"^[\W\d]*(?:alternatives (?:considered|rejected)|alternativas consideradas|备选方案)", re.I)
 _RULED_OUT = regex(r"^[\W\d]*(?:what not to (?:use|add|build)|anti-?features|o que não usar)", re.I)

@@ -9,7 +9,7 @@ from phasemem.planning.extraction import exclusions, rejections
 from phasemem.planning.extraction.rejections import Rejection
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, skimming
-from phasemem.planning.syntax.markdown import Section
+from phasemem.planning.syntax.blocks import Section
 
 _PROHIBITIONS = regex(r"^[\W\d]*(?:prohibitions|proibições|禁止)", re.I)
 _WANTED = regex(rf"boundar|scope|escopo|limites|范围|{_PROHIBITIONS.pattern}|{exclusions.HEADING.pattern}", re.I)

@@ -9,8 +9,8 @@ from phasemem.patterns import regex
 from phasemem.planning.extraction import problems, task_faults
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import prose
+from phasemem.planning.syntax.blocks import Block, Section
 from phasemem.planning.syntax.lenient_yaml import Value
-from phasemem.planning.syntax.markdown import Block, Section
 
 _FRONT_KEYS = {
     ItemKind.DECISION: ("key-decisions", "decisions", "decisions-made"),

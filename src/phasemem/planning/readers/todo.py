@@ -6,8 +6,8 @@ from phasemem.kinds import ItemKind
 from phasemem.patterns import regex
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import entries, prose
+from phasemem.planning.syntax.blocks import Block, Section
 from phasemem.planning.syntax.lenient_yaml import Value
-from phasemem.planning.syntax.markdown import Block, Section
 
 _PROBLEM = regex(r"\W*(?:(?:the )?problem|why this matters|问题)", re.I)
 _SOLUTION = regex(r"\W*(?:(?:proposed )?solution|solução|when to surface|(?:解决)?方案)", re.I)

@@ -8,8 +8,8 @@ from phasemem.patterns import regex
 from phasemem.planning.extraction import problems
 from phasemem.planning.extraction.source import Cuttings, Source
 from phasemem.planning.syntax import lenient_yaml, prose, raw_sections
+from phasemem.planning.syntax.blocks import Block, Section
 from phasemem.planning.syntax.lenient_yaml import Value
-from phasemem.planning.syntax.markdown import Block, Section
 
 _LISTED_GAP = regex(r"^( *)- +(?:truth|id|gap_id):.*(?:\n(?:\1 .*|[ \t]*$))*+", re.I | re.M)
 _GAP_KEY = regex(r" (truth|status|reason|severity|test|root_cause|artifacts|missing|fix|resolution|debug_session): ")

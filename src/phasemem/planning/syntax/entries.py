@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from phasemem.patterns import regex
 from phasemem.planning.syntax import prose
-from phasemem.planning.syntax.markdown import Block
+from phasemem.planning.syntax.blocks import Block
 
 #: An item keeps about this much of each part. The rest stays searchable as passages.
 PART_CHARS = 500

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 
 from markdown_it import MarkdownIt
@@ -10,6 +10,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from phasemem.patterns import regex
+from phasemem.planning.syntax.blocks import Block, Document, Section
 
 _TAG = regex(r"<(/?)([a-z][\w-]*)(?: [^<>]{0,200})?>[ \t]*", re.I)
 _INLINE_SECTION = regex(
@@ -30,52 +31,6 @@ MAX_TOKENS = 250_000
 
 #: Its number in the file, and its text.
 Line = tuple[int, str]
-
-
-@dataclass(slots=True)
-class Block:
-    """A `paragraph`, a list's `item` or a table's `row`. `text` is its own words, unwrapped."""
-
-    kind: str
-    text: str
-    line: int
-    end_line: int
-    children: list["Block"] = field(default_factory=list)
-    #: For a row: its table's column names, each with this row's cell.
-    cells: tuple[tuple[str, str], ...] = ()
-
-    def whole(self, depth: int = 0) -> str:
-        """Its text with all that is nested in it."""
-        parts = [self.text]
-        for block in self.children:
-            marker = "" if block.kind == "paragraph" else "- "
-            parts.append("  " * depth + marker + block.whole(depth + 1))
-        return "\n".join(part for part in parts if part)
-
-
-@dataclass(slots=True)
-class Section:
-    """The blocks under one heading. `headings` runs from the outermost to its own, without the title."""
-
-    tag: str
-    headings: tuple[str, ...]
-    line: int
-    blocks: list[Block] = field(default_factory=list)
-
-    @property
-    def heading(self) -> str:
-        return self.headings[-1] if self.headings else ""
-
-    def under(self, pattern: re.Pattern[str]) -> bool:
-        return any(pattern.search(heading) for heading in self.headings)
-
-
-@dataclass(frozen=True, slots=True)
-class Document:
-    title: str
-    sections: list[Section]
-    #: The line at which a limit ended the parse, if one did.
-    unread_from: int = 0
 
 
 class _Tokens(list[Token]):

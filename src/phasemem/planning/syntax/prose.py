@@ -7,7 +7,7 @@ from typing import Any
 
 from phasemem.model import Excerpt
 from phasemem.patterns import regex
-from phasemem.planning.syntax.markdown import Block, Section
+from phasemem.planning.syntax.blocks import Block, Section
 from phasemem.text.labels import LABEL
 
 #: "None", in English, Portuguese, German, French and Spanish.

@@ -45,6 +45,7 @@ _FAR_CHARS = 40
 _MOST_GAP_CHARS = 200
 #: In one artifact, counting those that ranges stand for.
 MAX_REFERENCES = 20_000
+_REQUIREMENT = regex(r"\b[A-Z][A-Z\d]{1,9}-\d{1,3}\b")
 
 
 class Mention(NamedTuple):
@@ -196,3 +197,7 @@ def _span(first: Reference, last_label: str) -> Iterator[Reference]:
     width = len(low["digits"])
     for number in range(start + 1, stop):
         yield Reference(f"{low['prefix']}{number:0{width}}", first.phase, first.line, "range")
+
+
+def requirements_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_REQUIREMENT.findall(text)))

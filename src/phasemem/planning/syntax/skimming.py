@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from phasemem.patterns import regex
 from phasemem.planning.syntax import markdown
-from phasemem.planning.syntax.markdown import Document, Line
+from phasemem.planning.syntax.blocks import Document
+from phasemem.planning.syntax.markdown import Line
 
 _FENCE = regex(r"[ \t>]*+(`{3,}+|~{3,}+)([^`]*)$")
 _HEADING = regex(r" {0,3}(#{1,6})[ \t]+(.{1,200})")

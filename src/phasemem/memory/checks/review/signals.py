@@ -80,7 +80,7 @@ def _alike(news: Sequence[Item], olds: Sequence[Item], terms: Callable[[Item], f
 def _of_its_phase(closeness: Scores, places: NDArray[np.int64]) -> Scores:
     """For each old item, how close the closest items of its phase are: a rework changes several at once."""
     related = np.zeros(len(places))
-    for place in np.unique(places):
+    for place in np.flatnonzero(np.bincount(places)):
         members = places == place
         related[members] = np.sort(closeness[members])[-_BEST_OF_A_PHASE:].mean()
     return related

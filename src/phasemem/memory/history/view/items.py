@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -23,10 +23,10 @@ T = TypeVar("T")
 
 _CITED_BY_FILE_NAME = (DrawerKind.DOCUMENT, DrawerKind.INSTRUCTIONS)
 _FILE_NAME_CHARS = 60
+_PROBLEM, _PROBLEMS = ItemKind.PROBLEM.value, Room.PROBLEMS.value
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """An item with its keys in the keyword and vector indexes."""
 
     item: Item
@@ -89,9 +89,10 @@ class View(Shelves, Timeline):
         last_time = self.ledger.cache[_ROWS]
         rows = {inputs: last_time.get(inputs, []) for inputs in shelves}
         to_make = {inputs.reading: inputs for inputs in shelves if inputs not in last_time}
+        makers = {reading: self._maker(shelves[inputs]) for reading, inputs in to_make.items()}
         for stored in self.ledger.readings.items(to_make):
-            inputs = to_make[stored.reading]
-            rows[inputs].append(self._row(shelves[inputs], stored))
+            item = makers[stored.reading](stored.id, stored.excerpt)
+            rows[to_make[stored.reading]].append(Row(item, stored.serial, stored.gist))
         self.ledger.cache[_ROWS] = rows
         return [row for drawer_rows in rows.values() for row in drawer_rows]
 
@@ -140,7 +141,7 @@ class View(Shelves, Timeline):
                     continue
                 row = self._row(former.shelved, stored)
                 valid_to = max(former.ended_on, row.item.valid_from or "")
-                rows[stored.id] = replace(row, item=replace(row.item, valid_to=valid_to))
+                rows[stored.id] = row._replace(item=replace(row.item, valid_to=valid_to))
         return list(rows.values())
 
     @cached_property
@@ -168,46 +169,60 @@ class View(Shelves, Timeline):
 
     def cite(self, shelved: Shelved, item_id: str) -> str:
         """As in `phase 03, bxkzgjjd3m, 2026-03-02`."""
+        before_id, after_id = self._around_id(shelved)
+        return ", ".join(filter(None, (before_id, item_id, after_id)))
+
+    def _around_id(self, shelved: Shelved) -> tuple[str, str]:
         phase = self.phase_of(shelved)
-        parts: list[str | None] = [_cited_as(shelved.drawer, phase), item_id]
+        parts: list[str | None] = []
         if shelved.drawer.kind != DrawerKind.GRAPH:
             parts.append(self.date_of(shelved))
         if shelved.elsewhere:
             parts.append(f"on branch {shelved.elsewhere}")
         elif phase and not phase.present and phase.kind == PhaseKind.PHASE and self.on_disk:
             parts.append("folder gone")
-        return ", ".join(filter(None, parts))
+        return _cited_as(shelved.drawer, phase), ", ".join(filter(None, parts))
 
     def item(self, shelved: Shelved, item_id: str, excerpt: Excerpt) -> Item:
         """An excerpt of a drawer, with all that the drawer and its phase add to it."""
+        return self._maker(shelved)(item_id, excerpt)
+
+    def _maker(self, shelved: Shelved) -> Callable[[str, Excerpt], Item]:
+        """What all the items of a drawer share is worked out once."""
         drawer = shelved.drawer
         phase = self.phase_of(shelved)
-        room = drawer.room
-        if excerpt.kind == ItemKind.PROBLEM:
-            room = Room.PROBLEMS.value
-        is_users_own = not drawer.phase and drawer.kind == DrawerKind.INSTRUCTIONS
-        return Item(
-            id=item_id,
-            kind=excerpt.kind,
-            text=excerpt.text,
-            source=shelved.source,
-            line=excerpt.line,
-            phase=_shown_name(phase),
-            valid_from=self.date_of(shelved),
-            label=excerpt.label,
-            heading=excerpt.heading,
-            room=room,
-            drawer=drawer.id,
-            wing=self.ledger.wing.name,
-            citation=self.cite(shelved, item_id),
-            present=self._is_present(shelved, phase),
-            scope="user" if is_users_own else "project",
-            elsewhere=shelved.elsewhere,
-            end_line=excerpt.end_line,
-            phase_key=drawer.phase,
-            artifact=drawer.kind,
-            detail=excerpt.detail,
-        )
+        phase_name = _shown_name(phase)
+        date = self.date_of(shelved)
+        before_id, after_id = self._around_id(shelved)
+        wing = self.ledger.wing.name
+        is_present = self._is_present(shelved, phase)
+        scope = "user" if not drawer.phase and drawer.kind == DrawerKind.INSTRUCTIONS else "project"
+
+        def make(item_id: str, excerpt: Excerpt) -> Item:
+            return Item(
+                id=item_id,
+                kind=excerpt.kind,
+                text=excerpt.text,
+                source=shelved.source,
+                line=excerpt.line,
+                phase=phase_name,
+                valid_from=date,
+                label=excerpt.label,
+                heading=excerpt.heading,
+                room=_PROBLEMS if excerpt.kind == _PROBLEM else drawer.room,
+                drawer=drawer.id,
+                wing=wing,
+                citation=", ".join(filter(None, (before_id, item_id, after_id))),
+                present=is_present,
+                scope=scope,
+                elsewhere=shelved.elsewhere,
+                end_line=excerpt.end_line,
+                phase_key=drawer.phase,
+                artifact=drawer.kind,
+                detail=excerpt.detail,
+            )
+
+        return make
 
     def passage(self, shelved: Shelved, text: str, line: int, end_line: int, cited_line: int | None = None) -> Item:
         """Some lines of a drawer as an item. Its id is the drawer's, with its first line or else `cited_line`."""
