@@ -57,7 +57,7 @@ def from_state(project: Project, layout: Layout, phase: Phase | None, query: str
     items = native.state_items(project, workstream, [*peers, phase] if phase else peers)
     if phase and phase.kind == PhaseKind.PHASE:
         items = _from_before(items, phase, peers)
-    if picky:
+    if picky and items:
         asked = _words(query)
         items = [item for item in items if _is_mostly_in(asked, item.text)]
 
@@ -112,6 +112,8 @@ def from_graph(project: Project, query: str) -> tuple[list[Item], list[str]]:
 
 def _scores(texts: Sequence[str], query: str) -> list[float]:
     """How many words each text shares with the query, for its length."""
+    if not texts:
+        return []
     asked = _words(query)
     _words(" ".join(texts))  # Stems are remembered, and stemming them all at once is faster.
     return [len(asked & words) / (len(words) + _LENGTH_PADDING) ** 0.5 for words in map(_words, texts)]

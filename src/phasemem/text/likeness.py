@@ -97,9 +97,8 @@ class Kin:
 
     def like_by_scan(self, wanted: frozenset[str], least_shared: int) -> list[tuple[float, int]]:
         """The same. For a few questions, looking at every text costs less than making an index."""
-        return self._likest_first(
-            wanted, (at for at, held in enumerate(self._terms) if len(wanted & held) >= least_shared)
-        )
+        shared = map(len, map(wanted.intersection, self._terms))
+        return self._likest_first(wanted, (at for at, count in enumerate(shared) if count >= least_shared))
 
     def _likest_first(self, wanted: frozenset[str], among: Iterable[int]) -> list[tuple[float, int]]:
         return sorted(((self.likeness(wanted, self._terms[at]), at) for at in among), reverse=True)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from phasemem.kinds import ItemKind, PhaseKind
 from phasemem.memory.capture.numbers.renumbering import REMOVED
@@ -80,12 +81,17 @@ def deferred_to(view: View, item: Item) -> list[str]:
     source = view.phase(item.phase_key)
     if source is None:
         return []
-    named = mentioned_phases(_NOT_A_DESTINATION.sub(" ", item.text)) or mentioned_phases(item.heading)
+    named = _destinations(item.text, item.heading)
     today = (view.numbers_in(item.drawer).number(number, item.line, ahead=True) for number in named)
     numbers = {number_key(number): number for number in map(view.directory.settled, today) if number != REMOVED}
     if source.kind != PhaseKind.PHASE:
         return list(numbers.values())
     return [number for number in numbers.values() if _is_later(view, number, source)]
+
+
+@lru_cache(maxsize=8192)
+def _destinations(text: str, heading: str) -> tuple[str, ...]:
+    return tuple(mentioned_phases(_NOT_A_DESTINATION.sub(" ", text)) or mentioned_phases(heading))
 
 
 def _is_later(view: View, number: str, source: Phase) -> bool:

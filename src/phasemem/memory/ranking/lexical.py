@@ -48,6 +48,9 @@ class _Posting(NamedTuple):
     counts: NDArray[np.uint8]
 
 
+_NOWHERE = _Posting(np.zeros(0, dtype=np.int32), np.zeros(0, dtype=np.uint8))
+
+
 class _Postings:
     """The posting of each term that has been asked for so far, among the rows up to `newest`."""
 
@@ -98,8 +101,13 @@ _POSTINGS = Slot[dict[str, _Postings]](dict)
 
 
 def _counted(occurrences: Numbers) -> _Posting:
-    serials, counts = np.unique(occurrences, return_counts=True)
-    return _Posting(serials.astype(np.int32), np.minimum(counts, _MOST_COUNT).astype(np.uint8))
+    """`np.unique` gives the same, in several times as long on arrays this short."""
+    if not len(occurrences):
+        return _NOWHERE
+    ordered = np.sort(occurrences)
+    edges = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1], [True])))
+    counts = edges[1:] - edges[:-1]
+    return _Posting(ordered[edges[:-1]].astype(np.int32), np.minimum(counts, _MOST_COUNT).astype(np.uint8))
 
 
 class _Asked(NamedTuple):
@@ -118,11 +126,16 @@ class _Scored(NamedTuple):
     rarities: dict[str, float]
 
 
+@lru_cache(maxsize=256)
+def _terms_of(query: str) -> dict[str, int]:
+    """An edit leaves most parts of a question as they were."""
+    [terms] = index_terms([words.for_query(query)])
+    return dict(Counter(terms).most_common(_MOST_TERMS))
+
+
 @lru_cache(maxsize=16)
 def _asked(queries: tuple[str, ...]) -> _Asked:
-    counted = [
-        dict(Counter(terms).most_common(_MOST_TERMS)) for terms in index_terms(list(map(words.for_query, queries)))
-    ]
+    counted = list(map(_terms_of, queries))
     terms = sorted(set().union(*counted))
     index_of = {term: index for index, term in enumerate(terms)}
     emphases = np.zeros((len(queries), len(terms)))

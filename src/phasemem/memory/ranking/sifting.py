@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from phasemem.kinds import ItemKind
+from phasemem.ledger.cache import Slot
 from phasemem.memory.history.recurrence import TROUBLE_KINDS
 from phasemem.memory.ranking import usefulness, worth
 from phasemem.memory.ranking.leaning import Leaning
@@ -42,6 +43,8 @@ _MOST_NEARLY_KEPT = 2
 #: A topic is short, so an item is on it when it has this much of its words.
 _LEAST_SHARE_OF_TOPIC = 0.3
 _LEAST_CLOSENESS_TO_TOPIC = 0.35
+#: By serial: the tool that an item is trouble with, and whether it held only for a while.
+_TRAITS = Slot[dict[int, tuple[str, bool]]](dict)
 
 
 class Kept(NamedTuple):
@@ -56,6 +59,7 @@ class Sieve:
         self._question = question
         self._subject = subject
         self._youth = _YOUTH * max(0, math.log(_YOUNG_ITEMS / len(ranking.rows)))
+        self._traits = ranking.view.ledger.cache[_TRAITS]
         self._aim = f"{question.title} {question.parts[0]}".lower()
 
     def kept(self, ranked: Iterable[Item]) -> list[Kept]:
@@ -119,9 +123,13 @@ class Sieve:
         """Trouble with a linter is an executor's business, unless the work in hand is about that linter."""
         if item.id in self._ranking.sureness:
             return True
-        if item.kind in TROUBLE_KINDS and worth.tool_of(item) not in self._aim and not item.detail.get("is_task"):
-            return False
-        return not (worth.is_a_tag(item) or worth.ended_with_its_phase(item))
+        serial = self._ranking.rows[self._ranking.index_of[item.id]].serial
+        if serial not in self._traits:
+            is_a_chore = item.kind in TROUBLE_KINDS and not item.detail.get("is_task")
+            is_passing = worth.is_a_tag(item) or worth.ended_with_its_phase(item)
+            self._traits[serial] = worth.tool_of(item) if is_a_chore else "", is_passing
+        tool, is_passing = self._traits[serial]
+        return tool in self._aim and not is_passing
 
 
 def _worthiest_first(weighed: Iterable[Kept]) -> list[Kept]:

@@ -12,6 +12,7 @@ _PROCESS = regex(
     r"|red (?:state|phase|gate)|checkpoint|discretion)",
     re.I,
 )
+_HINTS_OF_PROCESS = ("phase", "plan", "task", "wave", "criteri", "tdd", "red ", "checkpoint", "discretion")
 #: Tooling friction that says nothing about the product.
 _CHORE = regex(
     r"\b(?:lint\w*|ruff|eslint|prettier|rubocop|mypy|noqa|formatt(?:er|ing)|unused (?:import|variable)|import order"
@@ -81,7 +82,7 @@ def tool_of(item: Item) -> str:
 def is_chore(item: Item) -> bool:
     """Whether an item is about tooling, or about how one plan was run."""
     opening = _opening(item)
-    return bool(_CHORE.search(opening) or _PROCESS.search(opening))
+    return bool(_CHORE.search(opening) or _is_on_process(opening))
 
 
 def is_about_tooling(item: Item) -> bool:
@@ -94,7 +95,7 @@ def worth(item: Item) -> float:
         return _worth_of_trouble(item)
     opening = _opening(item)
     value = 0.0
-    if _PROCESS.search(opening):
+    if _is_on_process(opening):
         value -= 0.8
     if len(item.text) < _SHORT_CHARS:
         value -= 1.0
@@ -121,7 +122,7 @@ def _worth_of_trouble(item: Item) -> float:
         value -= 1.0
     if _CHORE.search(opening):
         value -= 1.5
-    if _PROCESS.search(opening):
+    if _is_on_process(opening):
         value -= 1.0
     return value
 
@@ -131,3 +132,8 @@ def _opening(item: Item) -> str:
     if detail.get("issue"):
         return f"{detail.get('title', '')} {detail['issue'][:200]}"
     return item.text[:300]
+
+
+def _is_on_process(opening: str) -> bool:
+    """This is asked of every item that is weighed, and looking for the hints is many times quicker."""
+    return any(map(opening.lower().__contains__, _HINTS_OF_PROCESS)) and bool(_PROCESS.search(opening))

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 
 from phasemem.kinds import PhaseKind
 from phasemem.ledger.tables.provenance import Numberings
@@ -31,6 +32,8 @@ class Today:
         self._archives: dict[tuple[str, str], Numbering] = {}
         self._live: dict[str, Numbering] = {}
         self._whole: dict[str, Numbering] = {}
+        # Here equal numberings are mostly one object, and so are not compared phase by phase.
+        self._moves = cache(numbering.moves)
 
     def around(self, speaker: Phase) -> Numbering:
         """The phases of the speaker's own milestone."""
@@ -48,7 +51,7 @@ class Today:
     def renumbering(self, speaker: Phase, written: Numberings) -> "Renumbering | None":
         """None when each of a text's numbers still means what it did."""
         places = self.places(speaker)
-        moves = {line: numbering.moves(then, places) for line, then in written.items()}
+        moves = {line: self._moves(then, places) for line, then in written.items()}
         if not any(moves.values()):
             return None
         return Renumbering(moves, self._of_earlier_milestones(speaker, written[0]))
