@@ -71,7 +71,8 @@ def aliases_table() -> str:
 def command_table() -> str:
     listings = commands.listings()
     purposes = [f"    {json.dumps(name)}: {json.dumps(listing.purpose)}," for name, listing in listings.items()]
-    forwarded = [f"    {json.dumps(name)}," for name, listing in listings.items() if listing.is_forwarded]
+    forwarded = [f"    {json.dumps(name)}," for name, listing in listings.items() if listing.hub != "never"]
+    starting = [f"    {json.dumps(name)}," for name, listing in listings.items() if listing.hub == "starts"]
     lines = [
         '"""Written by `make docs` from the `LISTING` of each module in `cli/commands/`. Edit those, not this."""',
         "",
@@ -82,6 +83,10 @@ def command_table() -> str:
         "#: The commands that a hub makes faster.",
         "FORWARDED = (",
         *forwarded,
+        ")",
+        "#: Those of them that start one.",
+        "STARTING = (",
+        *starting,
         ")",
     ]
     return "\n".join(lines) + "\n"

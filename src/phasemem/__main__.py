@@ -53,7 +53,9 @@ def _run_command(arguments: list[str]) -> int:
         return forwarded.exit_code
     from phasemem import cli
 
-    code = cli.main(arguments, sys.stdout, sys.stderr)
+    already_read = forwarded.input
+    read_input = client.standard_input if already_read is None else lambda: already_read
+    code = cli.main(arguments, sys.stdout, sys.stderr, read_input=read_input)
     if forwarded.unanswered and code == 0:
         client.start_hub(forwarded.unanswered)
     return code

@@ -63,12 +63,58 @@ def test_forwarded_commands_answer_as_local_ones_do(shop, hub, monkeypatch):
         "why nothing",
         f"why {call(shop, 'search', 'numbered').items[0].id}",
         "wake-up",
+        "promises",
+        "recall --file src/totals.py",
+        "review --phase 3",
+        "status --json",
+        "supersede",
+        "graph --format mermaid",
+        "tunnels",
+        "diary",
+        "sessions",
+        "handoff",
+        "show .planning/phases/02-refunds/02-CONTEXT.md --json",
+        "show nothing",
     ):
         answer = through(hub, shop, *command.split())
         assert answer == here(*command.split()), command
         codes.add(answer[0])
     assert codes == {0, 1, 2}
     assert not list(log.read("crash"))
+
+
+def test_standard_input_and_exact_bytes_pass_through_it(shop, hub):
+    content = context("Quittungen für 東京").replace("\n", "\r\n").encode("utf-16")
+    source = shop.write("phases/04-receipts/04-CONTEXT.md", content)
+    sync(shop)
+    call(shop, "hub", "start")
+
+    def asked(*arguments, requests, **options):
+        before = hub.status.requests
+        done = shop.run(*arguments, **options)
+        assert (done.returncode, hub.status.requests - before) == (0, requests), done.stderr
+        return done.stdout
+
+    assert asked("show", source, requests=1) == content
+    assert b"Use integers" in asked("recall", "--error", "-", input=b"Totals drift: floats lost cents", requests=2)
+    note = asked("save", "-", input="Äpfel\r\nby weight".encode(), requests=2).split()[1].decode()
+    assert asked("show", note, requests=1) == "Äpfel\r\nby weight".encode()
+    assert b"Recorded 0" in asked("review", "--phase", 3, "--apply", "-", input=b"[]", requests=2)
+    # Too much for a request, and still not lost.
+    huge = b"collecting\n" * 100_000 + b"Error: totals drift, floats lost cents"
+    assert b"Use integers" in asked("recall", "--error", "-", input=huge, requests=1)
+
+
+def test_status_neither_starts_it_nor_has_it_file_anything(shop, hub):
+    sync(shop)
+    shop.json("status")
+    assert not hub.folder.exists()
+    call(shop, "hub", "start")
+    hub.settled()
+    source = shop.phase("04-receipts", "Receipts are mailed")
+    through(hub, shop, "status")
+    hub.settled()
+    assert shop.json("status")["uncaptured"] == [source]
 
 
 def test_a_request_carries_its_callers_project_folder_and_settings(shop, hub, tmp_path):

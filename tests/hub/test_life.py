@@ -95,7 +95,7 @@ def test_only_its_owner_can_reach_it(shop, hub):
 
     hub.file.chmod(0o644)
     hub.file.write_text("scribble")
-    until(lambda: hub_link.registration(hub.palace) == registration)
+    until(lambda: hub_link.registration(str(hub.folder)) == registration)
     assert stat.S_IMODE(hub.file.stat().st_mode) == 0o600
     os.kill(pid, signal.SIGTERM)
     until(lambda: not is_alive(pid))
@@ -178,15 +178,31 @@ def test_a_hung_hub_is_passed_over_and_replaced(shop, hub):
     until(lambda: not is_alive(hung))
 
 
-def test_a_hub_of_another_build_makes_way(shop, hub, tmp_path):
-    package = Path(hub_link.__file__).parents[1]
-    shutil.copytree(package, tmp_path / "older" / "phasemem")
-    other = shop.json("hub", "start", env={"PYTHONPATH": str(tmp_path / "older")})["pid"]
-    assert hub.registration["build"] != hub_link.build()
+@pytest.fixture
+def other_install(tmp_path):
+    package = tmp_path / "other" / "phasemem"
+    shutil.copytree(Path(hub_link.__file__).parents[1], package)
+    return package
+
+
+def test_two_installs_keep_a_hub_each_and_stop_ends_both(shop, hub, other_install):
+    there = {"PYTHONPATH": str(other_install.parent)}
+    theirs = shop.json("hub", "start", env=there)["pid"]
+    ours = shop.json("hub", "start")["pid"]
+    assert_briefed(shop, env=there)
     assert_briefed(shop)
-    hub.running(other_than=other)
-    assert hub.registration["build"] == hub_link.build()
-    until(lambda: not is_alive(other))
+    statuses = [shop.json("hub", "status", env=there), shop.json("hub", "status")]
+    assert [(each["pid"], each["requests"]) for each in statuses] == [(theirs, 1), (ours, 1)]
+    hub.stop()
+    until(lambda: not (is_alive(theirs) or is_alive(ours)))
+
+
+def test_a_hub_makes_way_once_its_install_is_upgraded(shop, hub, other_install):
+    there = {"PYTHONPATH": str(other_install.parent)}
+    old = shop.json("hub", "start", env=there)["pid"]
+    (other_install / "__init__.py").touch()
+    assert shop.json("hub", "start", env=there)["pid"] != old
+    until(lambda: not is_alive(old))
 
 
 def test_it_leaves_when_its_folder_is_replaced(shop, hub):
@@ -194,7 +210,7 @@ def test_it_leaves_when_its_folder_is_replaced(shop, hub):
     os.kill(first, signal.SIGSTOP)
     try:
         shutil.rmtree(hub.folder)
-        with hub_control.lock(hub.palace):
+        with hub_control.lock(str(hub.folder)):
             pass
     finally:
         os.kill(first, signal.SIGCONT)

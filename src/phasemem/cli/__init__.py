@@ -3,14 +3,16 @@
 import argparse
 import contextlib
 import traceback
+from collections.abc import Callable
 from typing import NoReturn, TextIO
 
 from phasemem import __version__, guard, log
 from phasemem.cli import commands
-from phasemem.cli.call import Call, Opener, print_json, print_text
+from phasemem.cli.call import Call, Opener, Streams, print_json, print_text
 from phasemem.cli.options import add_shared_options
 from phasemem.errors import PhasememError, UsageError, one_line
 from phasemem.files import discard_output
+from phasemem.ipc.client import standard_input
 from phasemem.ipc.command_table import COMMANDS
 
 __all__ = ["COMMANDS", "main", "parser_for"]
@@ -32,10 +34,16 @@ def parser_for(command: str) -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: list[str], out: TextIO, err: TextIO, opener: Opener | None = None) -> int:
+def main(
+    arguments: list[str],
+    out: TextIO,
+    err: TextIO,
+    opener: Opener | None = None,
+    read_input: Callable[[], bytes] = standard_input,
+) -> int:
     """Run the command that `arguments` start with, and give its exit code."""
     try:
-        code = _run(arguments, out, err, opener)
+        code = _run(arguments, Streams(out, err, read_input), opener)
         out.flush()
         return code
     except BrokenPipeError:
@@ -54,7 +62,8 @@ def main(arguments: list[str], out: TextIO, err: TextIO, opener: Opener | None =
         return _EXIT_USAGE if isinstance(error, UsageError) else _EXIT_FAILED
 
 
-def _run(arguments: list[str], out: TextIO, err: TextIO, opener: Opener | None) -> int:
+def _run(arguments: list[str], streams: Streams, opener: Opener | None) -> int:
+    out, err, _ = streams
     command = arguments[0] if arguments else ""
     if command == "--version":
         print(f"phasemem {__version__}", file=out)
@@ -68,7 +77,7 @@ def _run(arguments: list[str], out: TextIO, err: TextIO, opener: Opener | None) 
     if command not in COMMANDS:
         raise UsageError(f"there is no command {command}; see phasemem --help")
     options = _parse(command, arguments[1:])
-    with contextlib.closing(Call(options, out, err, opener)) as call:
+    with contextlib.closing(Call(options, streams, opener)) as call:
         if options.if_enabled and not call.is_on():
             reason = "memory is off, so nothing was done"
             call.answer({"status": "disabled", "reason": reason}, [], [reason])

@@ -4,10 +4,11 @@ import argparse
 import json
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from phasemem import config
 from phasemem.cli.lines import refusal_lines
+from phasemem.cli.options import piped_text, words_argument
 from phasemem.cli.progress import ProgressBars
 from phasemem.errors import UsageError
 from phasemem.model import Capture, as_json
@@ -27,6 +28,12 @@ Opener = Callable[[], "Opening"]
 _NOT_SETTINGS = {"project", "workstream", "progress", "self"}
 
 
+class Streams(NamedTuple):
+    out: TextIO
+    err: TextIO
+    read_input: Callable[[], bytes]
+
+
 def print_json(value: object, out: TextIO) -> None:
     print_text(json.dumps(as_json(value), ensure_ascii=False), out)
 
@@ -39,12 +46,22 @@ def print_text(text: str, out: TextIO) -> None:
 class Call:
     """One run of one command."""
 
-    def __init__(self, options: argparse.Namespace, out: TextIO, err: TextIO, opener: Opener | None) -> None:
+    def __init__(self, options: argparse.Namespace, streams: Streams, opener: Opener | None) -> None:
         self._options = options
-        self._out = out
-        self._err = err
+        self._out, self._err, self._read_input = streams
         self._opener = opener
-        self._bars = ProgressBars(err)
+        self._bars = ProgressBars(self._err)
+
+    def text(self, words: list[str]) -> str:
+        """The text that the command was given; a lone `-` stands for standard input."""
+        return piped_text(self._read_input()) if words == ["-"] else words_argument(words)
+
+    @property
+    def is_at_terminal(self) -> bool:
+        return self._out.isatty()
+
+    def write_bytes(self, parts: Iterable[bytes]) -> None:
+        self._out.buffer.writelines(parts)
 
     @cached_property
     def opening(self) -> "Opening":

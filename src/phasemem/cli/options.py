@@ -2,14 +2,9 @@
 
 import argparse
 import contextlib
-import sys
 
 from phasemem import config
-from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.files import decode
-
-#: Enough to tell that a text is too long in any encoding: four bytes a character, a byte order mark, and one more.
-_MOST_INPUT_BYTES = 4 * MAX_FILE_BYTES + 8
 
 
 def add_shared_options(parser: argparse.ArgumentParser) -> None:
@@ -32,13 +27,6 @@ def add_judge_option(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument("--by", choices=("person", "model"), default=default, help=f"who rules ({default})")
 
 
-def text_argument(words: list[str]) -> str:
-    """The text that a command was given; a lone `-` stands for standard input."""
-    if words == ["-"]:
-        return _standard_input()
-    return words_argument(words)
-
-
 def words_argument(words: list[str]) -> str:
     """Arguments as UTF-8, even where the locale made Python read them as something else."""
     text = " ".join(words)
@@ -52,8 +40,7 @@ def optional_argument(text: str | None) -> str | None:
     return None if text is None else words_argument([text])
 
 
-def _standard_input() -> str:
-    content = sys.stdin.buffer.read(_MOST_INPUT_BYTES) if sys.stdin else b""
+def piped_text(content: bytes) -> str:
     with contextlib.suppress(UnicodeDecodeError):
         # UTF-8 is kept as it came, line ends and all, so that `show` gives the same bytes back.
         if b"\0" not in content and decode(content).strip():

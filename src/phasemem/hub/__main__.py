@@ -1,6 +1,7 @@
 """Become the palace's hub, unless it has one."""
 
 import faulthandler
+import gc
 import os
 import traceback
 
@@ -9,6 +10,7 @@ from phasemem.ipc import hub_control, hub_link
 
 #: Until it has registered, nobody else knows which process to end, so one that hangs before that ends itself.
 _LONGEST_START_S = 120
+_GC_THRESHOLD = 50_000
 
 if __name__ == "__main__":
     palace = os.environ.pop(hub_link.PALACE_VARIABLE)
@@ -19,10 +21,12 @@ if __name__ == "__main__":
     try:
         # The lock comes before anything slow is imported: of twenty started at once, nineteen end here.
         # It is released when nothing refers to it any more, so it needs a name for as long as the hub lives.
-        held = hub_control.succeed(palace, os.environ.pop(hub_link.TICKET_VARIABLE))
+        held = hub_control.succeed(hub_link.folder(palace), os.environ.pop(hub_link.TICKET_VARIABLE))
         if held:
             from phasemem.hub import server
 
+            # The hub collects garbage itself, between requests.
+            gc.set_threshold(_GC_THRESHOLD)
             server.serve(palace, first.encode())
     except Exception:  # noqa: BLE001 - nobody reads this process's streams
         log.write("error", "crash", command="hub", traceback=traceback.format_exc())

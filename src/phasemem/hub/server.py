@@ -122,12 +122,13 @@ def _register(path: str, registration: dict[str, Any]) -> None:
 
 def serve(palace: str, first: bytes) -> None:
     """Answer requests until there is a reason to leave. The caller holds the hub's lock."""
-    service = Service(palace)
+    folder = hub_link.folder(palace)
+    service = Service(folder)
     server = _Server(service)
     # Not the event: a handler can interrupt the very thread that holds its lock.
     signals: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
-    lock_file = hub_control.lock_file(palace)
+    lock_file = hub_control.lock_file(folder)
     lock_inode = _inode(lock_file)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     registration = {
@@ -138,7 +139,7 @@ def serve(palace: str, first: bytes) -> None:
         "build": hub_link.build(),
         "machine": hub_control.machine(),
     }
-    path = hub_link.registration_file(palace)
+    path = hub_link.registration_file(folder)
     if first:
         service.answer("/warm", Request.decode(first))
     _register(path, registration)
@@ -151,7 +152,7 @@ def serve(palace: str, first: bytes) -> None:
             break
         if lock_inode is None or _inode(lock_file) != lock_inode:
             return  # Its folder was deleted: another hub may have the new one, and a log line would bring it back.
-        if hub_link.registration(palace) != registration:
+        if hub_link.registration(folder) != registration:
             with contextlib.suppress(OSError):  # On Windows, for as long as a hook is reading it.
                 _register(path, registration)
     server.leaving.set()

@@ -15,10 +15,12 @@ from phasemem.deadline import Deadline
 from phasemem.embedding.chroma import Chroma
 from phasemem.errors import PhasememError
 from phasemem.hook import record
+from phasemem.hub import relay
 from phasemem.hub.backlog import Backlog
 from phasemem.hub.desks import Desk, Desks
 from phasemem.hub.tool_call import ToolCall
 from phasemem.ipc import hub_control, hub_link
+from phasemem.ipc.command_table import STARTING
 from phasemem.ipc.wire import NEVER, Reply, Request, skipped
 from phasemem.memory.wing.opening import Opening
 from phasemem.memory.wing.workspace import no_progress
@@ -44,10 +46,10 @@ _POLL_S = 0.02
 
 
 class Service:
-    def __init__(self, palace: str) -> None:
-        self._index = Chroma(hub_control.index_folder(palace))
+    def __init__(self, folder: str) -> None:
+        self._index = Chroma(hub_control.index_folder(folder))
         self._desks = Desks(self._index)
-        self._folder = hub_link.folder(palace)
+        self._folder = folder
         self._listeners = Listeners()
         #: The requests in flight, each with the time at which it counts as hung.
         self._running: dict[object, float] = {}
@@ -70,7 +72,8 @@ class Service:
                 return self._command(desk, request)
         finally:
             self._answered_at = time.monotonic()
-            self._backlog.add(desk, request)
+            if route != "/command" or request.arguments[0] in STARTING:
+                self._backlog.add(desk, request.bare())
 
     def answer_tool(self, call: ToolCall) -> dict[str, Any]:
         """Never raises. Its caller asks each hub in turn, so the answer is empty if the project is another's."""
@@ -134,12 +137,15 @@ class Service:
         return reply
 
     def _command(self, desk: Desk, request: Request) -> dict[str, Any]:
-        out = io.StringIO()
+        out = relay.Output(request.is_at_terminal)
         err = io.StringIO()
         with desk.seat(Deadline(_COMMAND_SEAT_S)) as warm:
             opener = partial(Opening, request.project, request.layers, Deadline(), no_progress, warm)
-            code = cli.main(request.arguments, out, err, opener)
-        return {"code": code, "out": out.getvalue(), "err": err.getvalue()}
+            try:
+                code = cli.main(request.arguments, out, err, opener, partial(relay.input_of, request))
+            except relay.InputWanted:
+                return {"wants_input": True}
+        return {"code": code, "out": out.sent(), "err": err.getvalue()}
 
     def figures(self) -> dict[str, Any]:
         return {

@@ -7,7 +7,7 @@ import json
 import sys
 
 from phasemem import config
-from phasemem.checkout.project import find_project
+from phasemem.checkout.project import MAX_FILE_BYTES, find_project
 from phasemem.deadline import Deadline
 from phasemem.errors import PhasememError
 from phasemem.files import discard_output
@@ -18,22 +18,27 @@ from phasemem.ipc.wire import Reply, Request
 _TOO_SLOW = "the deadline passed; run phasemem sync once, or raise deadline_s"
 #: With -P, a project's own files cannot shadow the modules that the worker imports.
 _WORKER_ARGUMENTS = ("-P", "-m", "phasemem.worker")
-#: Only the full parser can deal with a command line that holds one of these, and only this process
-#: has the standard input and the working folder that `-` and `--apply` may mean.
-_NEVER_FORWARDED = frozenset({"--", "-h", "--help", "--apply", "-"})
+#: Only the full parser can deal with a command line that holds one of these.
+_NEVER_FORWARDED = frozenset({"--", "-h", "--help"})
+#: More input than this may not fit a request once it is JSON, and takes longer to deal with than a start does.
+_MOST_FORWARDED_BYTES = 2**19
+#: Enough to tell that a text is too long in any encoding: four bytes a character, a byte order mark, and one more.
+_MOST_INPUT_BYTES = 4 * MAX_FILE_BYTES + 8
 _LAST_WORDS_CHARS = 200
 
 
 class Forwarded:
     """What came of offering a typed command to the hub."""
 
-    __slots__ = ("exit_code", "unanswered")
+    __slots__ = ("exit_code", "input", "unanswered")
 
-    def __init__(self, exit_code: int | None = None, unanswered: Request | None = None) -> None:
+    def __init__(self) -> None:
         #: None unless the hub ran the command.
-        self.exit_code = exit_code
+        self.exit_code: int | None = None
         #: The request to start a hub with, when one is wanted and none took it.
-        self.unanswered = unanswered
+        self.unanswered: Request | None = None
+        #: Standard input, if it has been read on the way.
+        self.input: bytes | None = None
 
 
 def send(request: Request, deadline: Deadline) -> Reply:
@@ -56,31 +61,50 @@ def send(request: Request, deadline: Deadline) -> Reply:
 
 def forward(arguments: list[str]) -> Forwarded:
     """Have the hub run a typed command, if it is one that a hub makes faster, and print what it said."""
-    from phasemem.ipc.command_table import FORWARDED  # A hook has no need of it.
+    from phasemem.ipc.command_table import FORWARDED, STARTING  # A hook has no need of them.
 
+    forwarded = Forwarded()
     flags = (word.partition("=")[0] for word in arguments)
     if not arguments or arguments[0] not in FORWARDED or not _NEVER_FORWARDED.isdisjoint(flags):
-        return Forwarded()
-    given = Arguments(arguments)
-    if given.fault or "--error=-" in arguments:
-        return Forwarded()
+        return forwarded
+    given = Arguments(arguments, "--apply")
+    # A file of verdicts may be one that only this process can open, such as `<(…)`.
+    if given.fault or given.options.get("--apply", "-") != "-":
+        return forwarded
     try:
         project = find_project(given.options.get("--project"), given.options.get("--ws"))
         layers = config.collect(project, given.settings)
         if not config.uses_hub(layers):
-            return Forwarded()
+            return forwarded
         request = Request("", None, project, layers, wire.NEVER, arguments)
-        reply = hub_link.ask(config.palace(layers), "/command", request.encode(), Deadline())
+        request.is_at_terminal = bool(sys.stdout and sys.stdout.isatty())
+        reply = _ask(request)
+        if reply.get("wants_input"):
+            forwarded.input = standard_input()
+            if len(forwarded.input) > _MOST_FORWARDED_BYTES:
+                return forwarded
+            request.input = wire.as_text(forwarded.input)
+            reply = _ask(request)
     except (PhasememError, OSError):
-        return Forwarded()  # Running it here gives the usual message.
+        return forwarded  # Running it here gives the usual message.
     except hub_link.NoHub:
-        return Forwarded(unanswered=request)
-    return Forwarded(exit_code=_relay(reply))
+        forwarded.unanswered = request if arguments[0] in STARTING else None
+        return forwarded
+    forwarded.exit_code = _relay(reply)
+    return forwarded
+
+
+def _ask(request: Request) -> Reply:
+    return hub_link.ask(config.palace(request.layers), "/command", request.encode(), Deadline())
+
+
+def standard_input() -> bytes:
+    return sys.stdin.buffer.read(_MOST_INPUT_BYTES) if sys.stdin else b""
 
 
 def _relay(reply: Reply) -> int:
     try:
-        sys.stdout.write(reply["out"])
+        sys.stdout.buffer.write(wire.from_text(reply["out"]))
         sys.stdout.flush()
     except BrokenPipeError:
         return discard_output()

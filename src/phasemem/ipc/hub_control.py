@@ -1,4 +1,4 @@
-"""Start, stop and look at a palace's hub, and remove one that hangs."""
+"""Start, stop and look at a palace's hub, and remove one that hangs. A `folder` is one install's hub's."""
 
 import contextlib
 import os
@@ -46,18 +46,18 @@ def machine() -> str:
     return socket.gethostname()
 
 
-def lock(palace: str) -> FileLock:
+def lock(folder: str) -> FileLock:
     """Held for as long as a hub lives, and released by the system however it ends."""
-    make_private_folder(hub_link.folder(palace))
-    return FileLock(lock_file(palace), mode=0o600, thread_local=False)
+    make_private_folder(folder)
+    return FileLock(lock_file(folder), mode=0o600, thread_local=False)
 
 
-def lock_file(palace: str) -> str:
-    return os.path.join(hub_link.folder(palace), "hub.lock")
+def lock_file(folder: str) -> str:
+    return os.path.join(folder, "hub.lock")
 
 
-def index_folder(palace: str) -> str:
-    return os.path.join(hub_link.folder(palace), "chroma")
+def index_folder(folder: str) -> str:
+    return os.path.join(folder, "chroma")
 
 
 def _until(is_done: Callable[[], object], seconds: float) -> bool:
@@ -81,19 +81,20 @@ def health(hub: dict[str, Any] | None) -> dict[str, Any] | None:
 
 
 def status(palace: str) -> HubStatus:
-    said = health(hub_link.registration(palace)) or {"running": False}
+    said = health(hub_link.registration(hub_link.folder(palace))) or {"running": False}
     return HubStatus(**{key: value for key, value in said.items() if key in HubStatus.__slots__})
 
 
-def _is_usable(palace: str) -> bool:
-    hub = hub_link.registration(palace)
+def _is_usable(folder: str) -> bool:
+    hub = hub_link.registration(folder)
     return bool(hub and hub.get("build") == hub_link.build() and health(hub))
 
 
 def start(palace: str, first: bytes = b"") -> HubStatus:
-    if not _is_usable(palace):
+    folder = hub_link.folder(palace)
+    if not _is_usable(folder):
         hub_link.spawn(palace, first)
-        if not _until(lambda: _is_usable(palace), _START_S):
+        if not _until(lambda: _is_usable(folder), _START_S):
             raise PhasememError("the hub did not start; phasemem doctor names the log, and all works without a hub")
     return status(palace)
 
@@ -122,14 +123,14 @@ def give_up(held: FileLock) -> None:
     held.release()
 
 
-def _evict(palace: str, held: FileLock, hub: dict[str, Any], patience_s: float) -> bool:
+def _evict(folder: str, held: FileLock, hub: dict[str, Any], patience_s: float) -> bool:
     """Ask the registered hub to leave, kill it if it stays for `patience_s`, and take its lock."""
 
     def has_left() -> bool:
-        return _take(held) or hub_link.registration(palace) != hub
+        return _take(held) or hub_link.registration(folder) != hub
 
     def has_new_holder() -> bool:
-        return _take(held) or hub_link.registration(palace) is not None
+        return _take(held) or hub_link.registration(folder) is not None
 
     with contextlib.suppress(hub_link.NoHub, TimeoutError):
         hub_link.call(hub, "/stop", b"", Deadline(_PATIENCE_S))
@@ -138,22 +139,22 @@ def _evict(palace: str, held: FileLock, hub: dict[str, Any], patience_s: float) 
         _until(has_new_holder, _PATIENCE_S)
         return held.is_locked
     # Whoever takes the lock first removes the old registration, so this one names the holder.
-    if hub_link.registration(palace) == hub and hub.get("machine") == machine() and hub["pid"] > 1:
+    if hub_link.registration(folder) == hub and hub.get("machine") == machine() and hub["pid"] > 1:
         with contextlib.suppress(OSError):
             os.kill(hub["pid"], getattr(signal, "SIGKILL", signal.SIGTERM))
     _until(has_left, _PATIENCE_S)
     return held.is_locked
 
 
-def succeed(palace: str, ticket: str) -> FileLock | None:
+def succeed(folder: str, ticket: str) -> FileLock | None:
     """The lock for a new hub; None when a usable hub has it, one is still starting, or `stop` took the ticket."""
     if not os.path.exists(ticket):
         return None
-    held = lock(palace)
-    hub = hub_link.registration(palace)
+    held = lock(folder)
+    hub = hub_link.registration(folder)
 
     def is_settled() -> bool:
-        return _take(held) or not os.path.exists(ticket) or _is_usable(palace)
+        return _take(held) or not os.path.exists(ticket) or _is_usable(folder)
 
     if hub is not None and hub.get("build") != hub_link.build():
         # A hub of another build will never be usable, but it may be well, and so gets time to leave.
@@ -163,22 +164,21 @@ def succeed(palace: str, ticket: str) -> FileLock | None:
         # The holder may be starting, leaving or merely slow, and a moment tells which. After that, it hangs.
         settling_s = _PATIENCE_S
         leaving_s = 0
-    if not _until(is_settled, settling_s) and hub and hub == hub_link.registration(palace):
-        _evict(palace, held, hub, leaving_s)
+    if not _until(is_settled, settling_s) and hub and hub == hub_link.registration(folder):
+        _evict(folder, held, hub, leaving_s)
     is_wanted = _remove(ticket)
     if not held.is_locked:
         return None
-    _remove(hub_link.registration_file(palace))
+    _remove(hub_link.registration_file(folder))
     if not is_wanted:
         give_up(held)
         return None
-    _cancel_starts(palace)
+    _cancel_starts(folder)
     return held
 
 
-def _cancel_starts(palace: str) -> None:
+def _cancel_starts(folder: str) -> None:
     """A process that was spawned a moment ago has no lock yet. Without its ticket it ends by itself."""
-    folder = hub_link.folder(palace)
     for name in os.listdir(folder):
         if name.startswith(hub_link.TICKET):
             _remove(os.path.join(folder, name))
@@ -193,35 +193,36 @@ def _remove(path: str) -> bool:
 
 
 @contextlib.contextmanager
-def stopped(palace: str) -> Iterator[None]:
+def _stopped(folder: str) -> Iterator[None]:
     """No hub runs, or can start, inside this block."""
-    if not os.path.isdir(hub_link.folder(palace)):
-        yield
-        return
-    held = lock(palace)
+    held = lock(folder)
 
     def is_ours() -> bool:
-        _cancel_starts(palace)
+        _cancel_starts(folder)
         if _take(held):
             return True
-        hub = hub_link.registration(palace)
-        return hub is not None and _evict(palace, held, hub, _PATIENCE_S)
+        hub = hub_link.registration(folder)
+        return hub is not None and _evict(folder, held, hub, _PATIENCE_S)
 
     if not _until(is_ours, _START_S):
-        raise PhasememError(f"the hub would not stop; end the process named in {hub_link.registration_file(palace)}")
+        raise PhasememError(f"the hub would not stop; end the process named in {hub_link.registration_file(folder)}")
     try:
-        _remove(hub_link.registration_file(palace))
+        _remove(hub_link.registration_file(folder))
         yield
     finally:
         give_up(held)
 
 
 def stop(palace: str) -> HubStatus:
-    with stopped(palace):
-        return HubStatus(running=False)
+    """Every install's hub."""
+    for folder in hub_link.folders(palace):
+        with _stopped(folder):
+            pass
+    return HubStatus(running=False)
 
 
 def drop_index(palace: str) -> None:
-    """Remove Chroma's files without opening them, and with the hub all that it holds in memory."""
-    with stopped(palace):
-        shutil.rmtree(index_folder(palace), ignore_errors=True)
+    """Remove Chroma's files without opening them, and with each install's hub all that it holds in memory."""
+    for folder in hub_link.folders(palace):
+        with _stopped(folder):
+            shutil.rmtree(index_folder(folder), ignore_errors=True)

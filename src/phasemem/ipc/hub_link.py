@@ -38,28 +38,48 @@ class NoHub(Exception):
 
 
 def folder(palace: str) -> str:
-    """The hub's own files. Never in the palace, which a repository may have chosen and filled."""
-    name = os.fsencode(palace if "://" in palace else os.path.realpath(palace))
-    return os.path.join(_hubs_folder(), f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}")
+    """The files of this install's hub. Never in the palace, which a repository may have chosen and filled."""
+    return os.path.join(_hubs_folder(), f"{_name_of(palace)}-{_digest(_package())}")
+
+
+def folders(palace: str) -> list[str]:
+    """Those of every install that has had a hub for the palace. Earlier releases share one, with no suffix."""
+    try:
+        names = sorted(os.listdir(_hubs_folder()))
+    except OSError:
+        return []
+    return [os.path.join(_hubs_folder(), name) for name in names if name.startswith(_name_of(palace))]
+
+
+def _name_of(palace: str) -> str:
+    return _digest(palace if "://" in palace else os.path.realpath(palace))
+
+
+def _digest(text: str) -> str:
+    content = os.fsencode(text)
+    return f"{zlib.crc32(content):08x}{zlib.adler32(content):08x}"
+
+
+def _package() -> str:
+    return os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def _hubs_folder() -> str:
     return os.path.join(home.data_folder(), "hubs")
 
 
-def registration_file(palace: str) -> str:
-    return os.path.join(folder(palace), _REGISTRATION)
+def registration_file(hub_folder: str) -> str:
+    return os.path.join(hub_folder, _REGISTRATION)
 
 
 def build() -> str:
     """Differs between versions, and after a reinstall of the same one."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    return f"{__version__} {os.stat(os.path.join(package, '__init__.py')).st_mtime_ns} {package!a}"
+    return f"{__version__} {os.stat(os.path.join(_package(), '__init__.py')).st_mtime_ns} {_package()!a}"
 
 
-def registration(palace: str) -> "dict[str, Any] | None":
-    """What the palace's hub wrote down about itself; None if that is missing or damaged."""
-    return _registration_in(registration_file(palace))
+def registration(hub_folder: str) -> "dict[str, Any] | None":
+    """What a hub wrote down about itself; None if that is missing or damaged."""
+    return _registration_in(registration_file(hub_folder))
 
 
 def registrations() -> "list[dict[str, Any]]":
@@ -85,7 +105,7 @@ def _registration_in(path: str) -> "dict[str, Any] | None":
 
 def ask(palace: str, route: str, body: bytes, deadline: Deadline) -> "dict[str, Any]":
     """Raises NoHub unless a hub of this build answers, and TimeoutError if it accepts and is then too slow."""
-    found = registration(palace)
+    found = registration(folder(palace))
     if found is None or found.get("build") != build():
         raise NoHub
     return call(found, route, body, deadline)

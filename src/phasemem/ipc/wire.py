@@ -35,7 +35,7 @@ class Request:
     `arguments` are a typed command's; or, for an event, its host and the host's JSON.
     """
 
-    __slots__ = ("arguments", "ends_at", "layers", "phase", "point", "project")
+    __slots__ = ("arguments", "ends_at", "input", "is_at_terminal", "layers", "phase", "point", "project")
 
     def __init__(
         self,
@@ -53,6 +53,9 @@ class Request:
         self.layers = layers
         self.ends_at = ends_at
         self.arguments = arguments or []
+        #: Of a typed command: its standard input once it has asked for that, and where its output goes.
+        self.input: str | None = None
+        self.is_at_terminal = False
 
     def bare(self) -> "Request":
         """Only who asks, and about which phase."""
@@ -65,12 +68,24 @@ class Request:
             cwd = self.project.root
         project = [self.project.root, self.project.subproject, self.project.workstream, cwd]
         layers = [[layer.origin, layer.values, layer.trusted, layer.error] for layer in self.layers]
-        return json.dumps([self.point, self.phase, project, layers, self.ends_at, self.arguments]).encode()
+        typed = [self.arguments, self.input, self.is_at_terminal]
+        return json.dumps([self.point, self.phase, project, layers, self.ends_at, *typed]).encode()
 
     @classmethod
     def decode(cls, message: bytes) -> "Request":
-        point, phase, project, layers, ends_at, arguments = json.loads(message)
-        return cls(point, phase, Project(*project), [Layer(*layer) for layer in layers], ends_at, arguments)
+        point, phase, project, layers, ends_at, arguments, *streams = json.loads(message)
+        request = cls(point, phase, Project(*project), [Layer(*layer) for layer in layers], ends_at, arguments)
+        request.input, request.is_at_terminal = streams
+        return request
+
+
+def as_text(content: bytes) -> str:
+    """Any bytes, in a form that JSON carries and `from_text` turns back."""
+    return content.decode("utf-8", "surrogateescape")
+
+
+def from_text(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
 
 
 def done(reason: str | None = None, **more: object) -> Reply:

@@ -8,8 +8,7 @@ from phasemem.errors import UsageError
 from phasemem.kinds import ItemKind
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.wings import Wings
-from phasemem.memory.capture import admission, filing
-from phasemem.memory.capture.survey import survey
+from phasemem.memory.capture import filing
 from phasemem.memory.code.marking import Marker
 from phasemem.memory.exchange import consulting
 from phasemem.memory.history import lookup
@@ -117,9 +116,7 @@ class Recalling(Briefing, Acting):
     def show(self, name: str | os.PathLike[str], *, version: str | None = None) -> Shown:
         """A drawer or an item, by its id, its path or its citation. `content` has the drawer's exact bytes."""
         space = self._opening.to_read()
-        found = survey(space).with_withheld(space)
-        admission.hide_outdated(space, found, only_opted_out=True)
-        view = Knowledge(space.ledger, found)
+        view = freshness.to_look_into(space)
         shown = lookup.show(self.project, view, os.fspath(name), version)
         marker = Marker(space, view, may_write=False)
         if shown.item:

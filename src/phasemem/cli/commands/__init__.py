@@ -12,6 +12,7 @@ import keyword
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,9 @@ class Listing:
     purpose: str
     #: The help lists commands by this number. They go in tens, to leave room between them.
     place: int
-    #: A running hub does the work. Such a command must not read standard input, and must be safe to do twice.
-    is_forwarded: bool = False
+    #: Whether a running hub does the work, and whether the command starts one, which then catches up in the
+    #: background. Such a command must be safe to do twice, and take its streams from its `Call`.
+    hub: Literal["never", "uses", "starts"] = "never"
 
 
 def load(command: str) -> ModuleType:

@@ -5,7 +5,7 @@ import argparse
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
 
-LISTING = Listing("file a phase's artifacts, or named files", place=50, is_forwarded=True)
+LISTING = Listing("file a phase's artifacts, or named files", place=50, hub="starts")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

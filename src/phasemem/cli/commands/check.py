@@ -5,7 +5,7 @@ import argparse
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
 
-LISTING = Listing("check a phase's plans against memory", place=110, is_forwarded=True)
+LISTING = Listing("check a phase's plans against memory", place=110, hub="starts")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,9 @@ import argparse
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
-from phasemem.cli.options import text_argument
 from phasemem.errors import UsageError
 
-LISTING = Listing("read or write the diary", place=230)
+LISTING = Listing("read or write the diary", place=230, hub="uses")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> int:
     if options.action == "write":
-        text = text_argument(options.text)
+        text = call.text(options.text)
         written = call.palace.write_diary(text, agent=options.agent or "user", phase=options.phase)
         return call.answer_write(written)
     if options.text:

@@ -1,7 +1,6 @@
 """`phasemem export`."""
 
 import argparse
-import sys
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
@@ -15,6 +14,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> None:
     # As bytes, so that line ends are the same on every system.
-    sys.stdout.buffer.writelines(line.encode() for line in call.palace.export())
+    call.write_bytes(line.encode() for line in call.palace.export())
     for withheld in call.palace.withheld():
         call.warn(f"withheld {withheld.line}")

@@ -8,7 +8,7 @@ from phasemem.cli.lines import shortened
 from phasemem.cli.options import add_time_options, words_argument
 from phasemem.model import Fact
 
-LISTING = Listing("list the facts that hold, now or at an earlier time", place=80, is_forwarded=True)
+LISTING = Listing("list the facts that hold, now or at an earlier time", place=80, hub="starts")
 
 _END_CHARS = 140
 

@@ -8,7 +8,7 @@ from phasemem.cli.commands import Listing
 from phasemem.cli.options import add_time_options, words_argument
 from phasemem.memory.history.graph import FORMATS
 
-LISTING = Listing("export the facts as node-link JSON, GraphML or Mermaid", place=120)
+LISTING = Listing("export the facts as node-link JSON, GraphML or Mermaid", place=120, hub="uses")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from phasemem.errors import UsageError
 from phasemem.memory.agents.handoffs import HANDOFF_S, PRIORITIES, Handoff
 from phasemem.text import quoting
 
-LISTING = Listing("pass work from one agent to another", place=220)
+LISTING = Listing("pass work from one agent to another", place=220, hub="uses")
 
 #: The options that only `push` takes, by the names that `Palace.push_handoff` gives them.
 _PUSH_OPTIONS = ("to", "paths", "blockers", "next_steps", "priority", "ttl_s")

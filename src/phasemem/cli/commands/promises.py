@@ -7,7 +7,7 @@ from phasemem.cli.commands import Listing
 from phasemem.cli.lines import brief_line
 from phasemem.cli.options import words_argument
 
-LISTING = Listing("list what was put off and is still open", place=25, is_forwarded=True)
+LISTING = Listing("list what was put off and is still open", place=25, hub="starts")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ import argparse
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
-from phasemem.cli.options import optional_argument, text_argument
+from phasemem.cli.options import optional_argument
 
 LISTING = Listing(
-    "write a phase's MEMORY-RECALL.md, or recall for a topic, plan, file, error or diff", place=10, is_forwarded=True
+    "write a phase's MEMORY-RECALL.md, or recall for a topic, plan, file, error or diff", place=10, hub="starts"
 )
 
 
@@ -28,7 +28,7 @@ def run(call: Call, options: argparse.Namespace) -> None:
     for_work = {name: getattr(options, name) for name in ("plan", "file", "error", "diff")}
     if any(given is not None for given in for_work.values()):
         if options.error is not None:
-            for_work["error"] = text_argument([options.error])
+            for_work["error"] = call.text([options.error])
         result = call.recalling.recall(**for_work)
         call.answer(result, result.text.splitlines(), result.notes)
         return

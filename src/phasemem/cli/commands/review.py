@@ -7,13 +7,13 @@ from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
 from phasemem.cli.lines import brief_line, shortened, waiting_for_review
-from phasemem.cli.options import add_judge_option, text_argument
+from phasemem.cli.options import add_judge_option
 from phasemem.errors import UsageError
 from phasemem.files import decode, read_bytes
 from phasemem.kinds import ItemKind
 from phasemem.model import Applied, Backlog
 
-LISTING = Listing("list the earlier decisions that a phase may have changed", place=95, is_forwarded=True)
+LISTING = Listing("list the earlier decisions that a phase may have changed", place=95, hub="starts")
 
 _REASON_CHARS = 200
 _TITLE_CHARS = 80
@@ -34,7 +34,7 @@ def run(call: Call, options: argparse.Namespace) -> None:
         backlog = call.reviewing.pending_reviews()
         call.answer(backlog, _pending(backlog))
     elif options.apply is not None:
-        applied = call.reviewing.apply_review(_read(options.apply), options.phase, by=options.by)
+        applied = call.reviewing.apply_review(_read(call, options.apply), options.phase, by=options.by)
         call.answer(applied, _report(applied), applied.notes)
     elif options.if_enabled and not call.opening.settings.review_in_loop:
         call.answer({"phase": None, "text": "", "pairs": [], "left_out": 0}, ["Reviews are off."])
@@ -43,9 +43,9 @@ def run(call: Call, options: argparse.Namespace) -> None:
         call.answer(sheet, [sheet.text.rstrip("\n") or f"Nothing to review in {sheet.phase}."], sheet.notes)
 
 
-def _read(path: str) -> str:
+def _read(call: Call, path: str) -> str:
     if path == "-":
-        return text_argument([path])
+        return call.text([path])
     try:
         return decode(read_bytes(path, MAX_FILE_BYTES))
     except OSError as error:

@@ -4,10 +4,10 @@ import argparse
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
-from phasemem.cli.options import optional_argument, text_argument, words_argument
+from phasemem.cli.options import optional_argument, words_argument
 from phasemem.kinds import Room
 
-LISTING = Listing("file a note", place=40)
+LISTING = Listing("file a note", place=40, hub="uses")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(call: Call, options: argparse.Namespace) -> int:
     saved = call.palace.save(
-        text_argument(options.text),
+        call.text(options.text),
         room=optional_argument(options.room),
         rationale=optional_argument(options.rationale),
         alternatives=[words_argument([each]) for each in options.alternative],

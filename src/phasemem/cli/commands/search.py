@@ -8,7 +8,7 @@ from phasemem.cli.lines import cited_with_place, code_lines, shortened
 from phasemem.cli.options import add_time_options, words_argument
 from phasemem.model import Item
 
-LISTING = Listing("search the project's memory", place=20, is_forwarded=True)
+LISTING = Listing("search the project's memory", place=20, hub="starts")
 
 _HIT_CHARS = 400
 

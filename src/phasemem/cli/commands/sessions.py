@@ -7,7 +7,7 @@ from phasemem.cli.commands import Listing
 from phasemem.errors import UsageError
 from phasemem.memory.agents.registry import SESSION_S
 
-LISTING = Listing("list who is working, or register an agent", place=190)
+LISTING = Listing("list who is working, or register an agent", place=190, hub="uses")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,6 @@
 """`phasemem show`."""
 
 import argparse
-import sys
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
@@ -9,7 +8,7 @@ from phasemem.cli.lines import cited, code_lines
 from phasemem.cli.options import words_argument
 from phasemem.model import as_json
 
-LISTING = Listing("print a drawer byte for byte, or one item", place=30)
+LISTING = Listing("print a drawer byte for byte, or one item", place=30, hub="uses")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +23,8 @@ def run(call: Call, options: argparse.Namespace) -> None:
         call.answer({**as_json(item or {}), **as_json(shown)}, [])
     elif item and item.id != shown.drawer and not options.version:
         call.answer(shown, [item.text, f"\n{cited(item)} {item.source}:{item.line}", *code_lines(item)])
-    elif sys.stdout.isatty():
+    elif call.is_at_terminal:
         # The exact bytes are for a file or a pipe. A terminal would obey the control sequences among them.
         call.answer(shown, [shown.text.removesuffix("\n")])
     else:
-        sys.stdout.buffer.write(shown.content)
+        call.write_bytes([shown.content])

@@ -11,7 +11,7 @@ from phasemem.cli.lines import waiting_for_review
 if TYPE_CHECKING:
     from phasemem.memory.upkeep.status import Status
 
-LISTING = Listing("show what is and is not in the palace", place=250)
+LISTING = Listing("show what is and is not in the palace", place=250, hub="uses")
 
 _MOST_LISTED = 20
 

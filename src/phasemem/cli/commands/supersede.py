@@ -12,7 +12,7 @@ from phasemem.errors import UsageError
 from phasemem.planning.syntax.names import DASHED
 from phasemem.text.labels import LABEL
 
-LISTING = Listing("rule that one decision replaces another, or does not", place=100)
+LISTING = Listing("rule that one decision replaces another, or does not", place=100, hub="uses")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
 from phasemem.cli.lines import brief_line
 
-LISTING = Listing("list the links to other projects", place=150)
+LISTING = Listing("list the links to other projects", place=150, hub="uses")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

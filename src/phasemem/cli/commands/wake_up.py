@@ -5,7 +5,7 @@ import argparse
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
 
-LISTING = Listing("print what a new conversation should know", place=240, is_forwarded=True)
+LISTING = Listing("print what a new conversation should know", place=240, hub="starts")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

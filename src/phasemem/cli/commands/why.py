@@ -11,7 +11,7 @@ from phasemem.cli.options import words_argument
 from phasemem.kinds import DrawerKind
 from phasemem.model import FileStory, Item, Replacement, Why
 
-LISTING = Listing("tell a decision's story, or a file's", place=90, is_forwarded=True)
+LISTING = Listing("tell a decision's story, or a file's", place=90, hub="starts")
 
 #: What each relation is called, seen from the newer decision and from the older one.
 _FROM_NEWER = {"supersedes": "Replaced", "amends": "Amends", "candidate": "Possibly replaced"}

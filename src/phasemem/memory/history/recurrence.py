@@ -36,7 +36,7 @@ def fullest(view: View, trouble: Item) -> Item:
 class Recurrence:
     def __init__(self, troubles: Sequence[Item], kin: Kin | None = None) -> None:
         """`troubles` come oldest first. `kin` has what went wrong in each, where the caller has made that."""
-        self._troubles = troubles
+        self.troubles = troubles
         self._kin = kin or Kin([what_went_wrong(item) for item in troubles])
         self._found: dict[str, list[Item]] = {}
 
@@ -46,7 +46,7 @@ class Recurrence:
             words = terms(what_went_wrong(trouble))
             alike = self._kin.like_by_scan(words, max(_LEAST_SHARED_WORDS, int(_LEAST_SHARE_OF_WORDS * len(words))))
             positions = sorted(position for likeness, position in alike if likeness >= _SAME_TROUBLE)
-            self._found[trouble.id] = [self._troubles[position] for position in positions] or [trouble]
+            self._found[trouble.id] = [self.troubles[position] for position in positions] or [trouble]
         return self._found[trouble.id]
 
     def times(self, trouble: Item) -> list[Item]:

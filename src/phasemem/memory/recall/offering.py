@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from phasemem.kinds import DrawerKind, ItemKind
+from phasemem.ledger.cache import Slot
 from phasemem.memory.history import relations
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.foreseen import Foreseen
@@ -38,6 +39,8 @@ _AT_FIRST_FROM_ONE = 2
 _MOST_PHASES_NAMED = 4
 _WORDS_OF_ONE_IDEA = 4
 _SHARE_OF_ONE_IDEA = 0.55
+#: The last brief's. The next one, even after an edit, mostly has the same trouble before it.
+_RECURRENCE = Slot[Recurrence | None](lambda: None)
 
 
 class Worth:
@@ -158,7 +161,12 @@ class Offer:
     @cached_property
     def _recurrence(self) -> Recurrence:
         troubles = [item for item in self._by_section[Section.SURPRISES] if item.kind in TROUBLE_KINDS]
-        return Recurrence(sorted(troubles, key=lambda item: (self._view.place_of(item), item.id)))
+        troubles.sort(key=lambda item: (self._view.place_of(item), item.id))
+        cache = self._view.ledger.cache
+        last = cache[_RECURRENCE]
+        if last is None or last.troubles != troubles:
+            last = cache[_RECURRENCE] = Recurrence(troubles)
+        return last
 
     def _with_count(self, entry: Entry, times: list[Item]) -> Entry:
         if len(times) < 2:

@@ -48,17 +48,26 @@ _LAST = Slot[_Last | None](lambda: None)
 
 
 def as_it_is(space: Workspace) -> Knowledge:
-    return Knowledge(space.ledger, survey(space))
+    """Without catching up."""
+    kept = _kept(space, space.warm.scans.scan(space.project))
+    # Catching up hides the earlier versions of a file that is refused.
+    return kept.view if kept and not kept.refused else Knowledge(space.ledger, survey(space))
 
 
-def caught_up(space: Workspace, scanned: Layout | None = None, slice_s: float | None = None) -> Fresh:
-    """The last answer again, if neither the files nor the wing have changed. `slice_s` limits each step."""
-    scanned = scanned or space.warm.scans.scan(space.project)
+def _kept(space: Workspace, scanned: Layout) -> Fresh | None:
     revision = space.warm.lend(space.ledger)
     last = space.ledger.cache[_LAST]
     if last and _still_holds(last, space, scanned, revision):
         last.fresh.view.ledger = space.ledger
         return last.fresh
+    return None
+
+
+def caught_up(space: Workspace, scanned: Layout | None = None, slice_s: float | None = None) -> Fresh:
+    """The last answer again, if neither the files nor the wing have changed. `slice_s` limits each step."""
+    scanned = scanned or space.warm.scans.scan(space.project)
+    if kept := _kept(space, scanned):
+        return kept
     space.ledger.cache[_LAST] = None
     began_ns = time.time_ns()
     if not space.settings.read_only:
@@ -74,6 +83,16 @@ def synced(space: Workspace) -> Fresh:
     """As `caught_up`, when the user has asked for it: whatever `capture_artifacts` says, and failing aloud."""
     screening.record(space.ledger)
     return _CatchUp(space, survey(space), slice_s=None, must_write=True).run()
+
+
+def to_look_into(space: Workspace) -> Knowledge:
+    """Without catching up, and with all that may be shown when it is asked for by name."""
+    kept = _kept(space, space.warm.scans.scan(space.project))
+    if kept and not kept.refused and not kept.view.survey.withheld:
+        return kept.view
+    found = survey(space).with_withheld(space)
+    admission.hide_outdated(space, found, only_opted_out=True)
+    return Knowledge(space.ledger, found)
 
 
 def _why_not_to_file(settings: Values) -> str:
