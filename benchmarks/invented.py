@@ -62,6 +62,33 @@ def write_history(root: Path, phases: int, seed: int = 0) -> Path:
     return root
 
 
+def in_order(root: Path, pattern: str) -> list[Path]:
+    return sorted(root.glob(f".planning/phases/*/{pattern}"), key=lambda path: int(path.name.split("-")[0]))
+
+
+def trouble(number: int) -> str:
+    """The same for the same number."""
+    words = random.Random(f"trouble-{number}").choices(_WORDS[500:], k=14)
+    return f"`pytest` failed with {words[0].capitalize()}Error: {' '.join(words[1:])}."
+
+
+def add_changes(root: Path, **settings: object) -> None:
+    """Every fifth phase states a reversal, every tenth has a ruling, and every other meets one of a few troubles."""
+    contexts = in_order(root, "*-CONTEXT.md")
+    for number, context in enumerate(contexts, 1):
+        if number % 5 == 0:
+            reversal = f"- **D-13:** {_WORDS[number]} goes by {_WORDS[-number]}. Supersedes Phase {number - 3} D-02."
+            context.write_text(context.read_text().replace("</decisions>", f"{reversal}\n</decisions>"))
+        for summary in context.parent.glob("*-01-SUMMARY.md") if number % 2 else ():
+            again = f"**2. [Rule 3 - Blocking] Tests**\n- **Issue:** {trouble(number % 11)}\n- **Fix:** Ran again.\n"
+            summary.write_text(summary.read_text().replace("## Notes", f"{again}\n## Notes"))
+    with ServedPalace.at(root, **settings) as palace:
+        for number in range(9, len(contexts), 10):
+            verdict = "amended" if number % 20 == 9 else "replaced"
+            ruling = {"old": f"{number - 4} D-05", "new": f"{number} D-05", "verdict": verdict, "reason": "It changed."}
+            palace.apply_review([ruling], number)
+
+
 def file_with_random_vectors(root: Path, **settings: object) -> int:
     """File a history without the minutes that embedding takes: time and memory do not depend on a vector's values."""
     with ServedPalace.at(root, **settings) as palace:

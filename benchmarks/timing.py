@@ -67,8 +67,10 @@ def race(
     return {name: statistics.median(each[1:]) for name, each in times.items()}
 
 
-def resident_mb(pid: int) -> float:
-    return int(subprocess.run(["ps", "-o", "rss=", "-p", str(pid)], capture_output=True, check=True).stdout) / 1024
+def resident_mb(pid: int, peak: bool = False) -> float:
+    """Only Linux tells it this way."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:" if peak else "VmRSS:")[2].split()[0]) / 1024
 
 
 def row(work: str, ours: float, against: str, theirs: float) -> None:

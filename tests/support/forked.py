@@ -8,7 +8,16 @@ import tempfile
 from pathlib import Path
 
 IS_POSSIBLE = sys.platform == "linux"
-_PRELOADED = ["forked", "phasemem.__main__", "phasemem.cli", "phasemem.palace.served", "jinja2", "networkx"]
+_PRELOADED = [
+    "forked",
+    "phasemem.__main__",
+    "phasemem.cli",
+    "phasemem.palace.served",
+    "phasemem.config.settings",
+    "phasemem.planning.extraction.source",
+    "jinja2",
+    "networkx",
+]
 
 
 def run(arguments, cwd, environment, given):

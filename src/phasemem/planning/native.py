@@ -54,9 +54,12 @@ def state_items(project: Project, workstream: str, phases: Iterable[Phase] = ())
     refusal = guard.check(state)
     if refusal and refusal.opted_out:
         return []
+    entries = _entries(state)
+    if not entries:
+        return []
     items = []
     directory = Directory(phases)
-    for entry in _entries(state):
+    for entry in entries:
         text = " ".join(entry.parts)
         is_struck_out = text.startswith("~~")
         if _NOTHING.match(text) or is_struck_out or guard.credential(text):

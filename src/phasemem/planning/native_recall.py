@@ -55,9 +55,11 @@ def from_state(project: Project, layout: Layout, phase: Phase | None, query: str
     workstream = phase.workstream if phase else project.workstream
     peers = [peer for peer in layout.phases if peer.workstream == workstream and not peer.archived]
     items = native.state_items(project, workstream, [*peers, phase] if phase else peers)
+    if not items:
+        return []
     if phase and phase.kind == PhaseKind.PHASE:
         items = _from_before(items, phase, peers)
-    if picky and items:
+    if picky:
         asked = _words(query)
         items = [item for item in items if _is_mostly_in(asked, item.text)]
 

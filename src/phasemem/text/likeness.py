@@ -81,14 +81,14 @@ class Kin:
         self._squares[term] = self.rarity(term) ** 2
         return self._squares[term]
 
-    def _whole_weight(self, words: frozenset[str]) -> float:
+    def whole_weight(self, words: frozenset[str]) -> float:
         if words not in self._weights:
             self._weights[words] = self.weight(words)
         return self._weights[words]
 
     def likeness(self, one: frozenset[str], other: frozenset[str]) -> float:
         shared = self.weight(one & other)
-        return round(shared / math.sqrt(self._whole_weight(one) * self._whole_weight(other)), 6) if shared else 0
+        return round(shared / math.sqrt(self.whole_weight(one) * self.whole_weight(other)), 6) if shared else 0
 
     def like(self, wanted: frozenset[str], least_shared: int = 2) -> list[tuple[float, int]]:
         """The texts that share words with `wanted`, as likeness from 0 to 1 and index, likest first."""

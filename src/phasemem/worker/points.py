@@ -207,7 +207,7 @@ def _ship_if_missed(opening: Opening) -> bool:
         return False
     try:
         space = opening.to_write()
-        layout = opening.warm.scans.scan(opening.project)
+        layout = opening.warm.scans.latest(opening.project)
         shipped = diary.last_shipped(space, layout.phases)
         runs = space.ledger.runs.latest(_RECENT_RUNS)
         curated_phases = {run.phase for run in runs if run.point == "ship:post" and run.status == "done"}

@@ -25,6 +25,7 @@ class Files:
                 self._listed[posixpath.basename(path)][path].add(shelved.drawer.phase)
         #: By a file's name, the items that list it among their files.
         self._listing: dict[str, list[Item]] = defaultdict(list)
+        self._holders: dict[str, list[Item]] = {}
         for row in view.rows:
             for name in {posixpath.basename(path) for path in row.item.detail.get("files", ())}:
                 self._listing[name].append(row.item)
@@ -54,10 +55,15 @@ class Files:
         found = {}
         for path in paths:
             name = posixpath.basename(path)
-            for item in (row.item for row in self._view.rows if name in row.item.text):
+            for item in self._holding(name):
                 if any(self._means(named, path, item.phase_key) for named in paths_in(item.text, name)):
                     found[item.id] = item
         return list(found.values())
+
+    def _holding(self, name: str) -> list[Item]:
+        if name not in self._holders:
+            self._holders[name] = [row.item for row in self._view.rows if name in row.item.text]
+        return self._holders[name]
 
     def _means(self, named: str, path: str, phase_key: str) -> bool:
         """Whether a phase that writes `named` means `path`. A short name may fit several files, as `index.ts` does."""

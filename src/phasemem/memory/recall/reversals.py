@@ -48,14 +48,20 @@ class Reversals:
                 said.add(item)
         return said
 
+    @cached_property
+    def _phases_with_closed(self) -> set[str]:
+        return {item.phase_key for item in self.closed.values()}
+
     def repeats_a_closed_one(self, item: Item) -> bool:
         """STATE.md, PROJECT.md and SUMMARYs go on repeating a decision in their own words once it is replaced."""
         if not self.closed or item.artifact == DrawerKind.CONTEXT or item.kind == ItemKind.NOTE:
             return False
         if item.id in self.unconfirmed or item.kind == ItemKind.REJECTED:
             return False
-        original = self._said_by_closed.earlier(item)
         is_a_copy = item.origin != "palace" or item.artifact == DrawerKind.PROJECT
+        if not is_a_copy and item.phase_key not in self._phases_with_closed:
+            return False
+        original = self._said_by_closed.earlier(item)
         return original is not None and (is_a_copy or item.phase_key == original.phase_key)
 
     def entry(self, entry: Entry) -> Entry:

@@ -80,7 +80,7 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
         enabled=space.settings.enabled and not space.settings.disabled,
         drawers=len(drawers),
         items=len(view.rows),
-        facts=len(facts.facts(Moment(view))),
+        facts=view.derived(_count_of_facts),
         phases=held[PhaseKind.PHASE],
         diary=sum(each.drawer.room == Room.DIARY for each in view.shelves.values()),
         rooms=dict(sorted(Counter(room for room, _ in in_rooms).items())),
@@ -98,6 +98,10 @@ def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
         debug_notes=held[PhaseKind.DEBUG],
         passed_over=passed_over(space.project, view.survey),
     )
+
+
+def _count_of_facts(view: Knowledge) -> int:
+    return len(facts.facts(Moment(view)))
 
 
 def _unembedded(space: Workspace, view: Knowledge) -> int | None:

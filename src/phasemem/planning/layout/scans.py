@@ -28,6 +28,10 @@ class Scans:
         #: None when its stamps could not show a change.
         self._last: _Scan | None = None
 
+    def latest(self, project: Project) -> Layout:
+        """What this request's own scan has just found."""
+        return self._layout or self.scan(project)
+
     def scan(self, project: Project) -> Layout:
         last = self._last
         began_ns = time.time_ns()

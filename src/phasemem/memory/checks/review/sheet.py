@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from phasemem import guard
 from phasemem.kinds import DrawerKind, ItemKind, PhaseKind
 from phasemem.memory.checks.review import shortlist
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.reviewed import Reviewed
+from phasemem.memory.ranking.packing import is_safe
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Item, Phase, Sheet, SheetPair
 from phasemem.text import quoting
@@ -52,20 +52,20 @@ class _Line:
 def draw(space: Workspace, view: Knowledge, phase: Phase, answering: Answering, is_complete: bool) -> Sheet:
     """`is_complete`: the palace has all of the project's files, so an empty sheet settles the matter."""
     weighed = shortlist.weigh(space, view, phase, shortlist.news_of(view, phase))
-    pairs = list(filter(_is_safe, shortlist.shortlist(view, phase, weighed))) if weighed.news else []
-    if not pairs:
+    pairs = [pair for pair in shortlist.shortlist(view, phase, weighed) if pair.new] if weighed.news else []
+    if not any(map(_is_safe, pairs)):
         may_note = is_complete and not weighed.notes and not space.settings.read_only
         if may_note and view.derived(Reviewed).pending([phase]):
             view.derived(Reviewed).note_empty_sheet(phase)
         return Sheet(phase.name, text="", notes=tuple(weighed.notes))
     page = _Page(space, view, phase, answering, len(pairs))
-    text = page.filled(islice(pairs, _MOST_PAIRS), space.settings.review_budget)
+    text = page.filled(islice(filter(_is_safe, pairs), _MOST_PAIRS), space.settings.review_budget)
     notes = (*weighed.notes, *filter(None, [page.renderer.fault]))
     return Sheet(phase.name, text, tuple(page.pairs), len(pairs) - len(page.pairs), notes)
 
 
 def _is_safe(pair: SheetPair) -> bool:
-    return bool(pair.new) and not any(guard.credential(item.text) for item in (pair.old, *pair.new))
+    return all(is_safe(item.text) for item in (pair.old, *pair.new))
 
 
 class _Page:

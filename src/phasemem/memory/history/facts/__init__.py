@@ -68,13 +68,17 @@ def _about(topic: str, candidates: list[Found]) -> list[Found]:
     literal = topic.strip().casefold()
     # A plain word is matched by its stem alone, or "tax" would find "syntax".
     is_plain_word = bool(stems) and literal.isalpha() and literal.isascii()
+    # Stemming every fact is slow, and it changes no more than the last two letters that it leaves of a word.
+    openings = [stem[:-2] or stem[0] for stem in stems]
 
     def score(found: Found) -> int:
         fact = found.fact
         text = f"{fact.subject} {fact.predicate} {fact.object} {found.other_words}"
         if literal == found.item.id or (literal in text.casefold() and not is_plain_word):
             return len(stems) + 1
-        return len(stems & spelled(text).keys())
+        lowered = text.lower()
+        may_share = not lowered.isascii() or any(opening in lowered for opening in openings)
+        return len(stems & spelled(text).keys()) if may_share else 0
 
     scores = list(map(score, candidates))
     # An id or a path that is found as typed is not also a search for its parts.

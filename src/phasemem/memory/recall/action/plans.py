@@ -14,18 +14,15 @@ from phasemem.memory.history.citations import LIKELY, Citations
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.files import Files
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.history.recurrence import what_went_wrong
 from phasemem.memory.history.view import NO_PHASE
 from phasemem.memory.ranking import weights, worth
 from phasemem.memory.ranking.packing import Entry
 from phasemem.memory.recall.action import file_worth, work
 from phasemem.memory.recall.action.page import BINDING, TROUBLE
-from phasemem.memory.recall.action.record import FOUND_AFTERWARDS, Record, is_a_trap, is_of_surroundings
+from phasemem.memory.recall.action.record import FOUND_AFTERWARDS, Record, is_a_trap
 from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Item, Phase
-from phasemem.patterns import regex
 from phasemem.planning.syntax import references
-from phasemem.text.code_names import names_in
 from phasemem.text.likeness import terms
 
 
@@ -67,9 +64,6 @@ _SAME_SUBJECT_AND_CODE = 0.25
 #: A decision on one of the plan's files needs this share of its words in the plan; one with a shared name, this.
 _DECISION_ON_FILE = 0.45
 _DECISION_BY_NAME = 0.7
-_WORD = regex(r"[a-z][a-z\d-]+")
-_FIX_CHARS = 200
-_NAMES_WITHIN_CHARS = 1500
 _MOST_NAMED = 3
 
 
@@ -90,6 +84,8 @@ class _Plan:
         self._words = frozenset(self._work.words)
         paths = with_former_paths(space, self._work.files)
         self._file_names = {posixpath.basename(path) for path in chain.from_iterable(paths.values())}
+        self._extensions = self._work.extensions
+        self._code_names = self._work.names - self._file_names
         self._record = view.derived(Record)
         self._before = Before(view, phase)
         self._own_summary = re.sub(r"PLAN(?=[^/]*$)", "SUMMARY", source)
@@ -144,25 +140,22 @@ class _Plan:
         return bool(path and file_worth.of_fault(trouble, path, self._file_names) >= file_worth.A_REAL_BUG)
 
     def _tools_in(self, trouble: Item) -> list[str]:
-        told = f"{what_went_wrong(trouble)} {trouble.detail.get('fix', '')[:_FIX_CHARS]}"
-        return sorted(self._work.tools.intersection(_WORD.findall(told.lower())))
+        return sorted(self._work.tools & self._record.traits(trouble).programs)
 
     def _signals(self, trouble: Item, holders_of_tool: int) -> dict[str, float]:
-        told = what_went_wrong(trouble)
+        traits = self._record.traits(trouble)
         kin = self._record.kin
         beside = self._view.shelf_of(trouble).outline.files
-        types = {posixpath.splitext(path)[1] for path in trouble.detail.get("files") or beside}
         return {
-            "words": kin.weight(terms(told) & self._words) / (kin.weight(terms(told)) + 1),
-            "names": math.log1p(len(names_in(told) & self._work.names)),
+            "words": kin.weight(traits.words & self._words) / (kin.whole_weight(traits.words) + 1),
+            "names": math.log1p(len(traits.names & self._work.names)),
             # A program that much trouble names says less.
             "tool": holders_of_tool and holders_of_tool**-0.3,
             "file": trouble.id in self._on_files,
-            "neighbouring_files": len(self._file_names.intersection(map(posixpath.basename, beside)))
-            / (len(beside) + 1),
-            "file_type": bool(types & self._work.extensions),
-            "tooling": worth.is_about_tooling(trouble),
-            "surroundings": is_of_surroundings(trouble),
+            "neighbouring_files": len(self._file_names & traits.neighbours) / (len(beside) + 1),
+            "file_type": not traits.file_types.isdisjoint(self._extensions),
+            "tooling": traits.is_tooling,
+            "surroundings": traits.is_of_surroundings,
             "age": math.log1p(self._ages.get(trouble.phase_key, 0)),
             "found_afterwards": trouble.artifact in FOUND_AFTERWARDS,
         }
@@ -181,7 +174,7 @@ class _Plan:
         return "; ".join(said) or f"both have the words {', '.join(self._work.words[s] for s in shared[:_MOST_NAMED])}"
 
     def _shared_names(self, item: Item) -> list[str]:
-        return sorted((names_in(item.text[:_NAMES_WITHIN_CHARS]) & self._work.names) - self._file_names)
+        return sorted(self._record.names_of(item) & self._code_names)
 
     def decisions(self) -> Iterator[Entry]:
         """Those that the plan cites, then those on its files and its code."""

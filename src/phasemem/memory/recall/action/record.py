@@ -1,9 +1,12 @@
 """The standing record as those who act need it: trouble with how often it came, and what binds."""
 
+import posixpath
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from phasemem.kinds import DrawerKind, ItemKind, Room
 from phasemem.memory.history.earlier import Before
@@ -16,7 +19,8 @@ from phasemem.memory.recall.reversals import Reversals
 from phasemem.model import Item
 from phasemem.patterns import regex
 from phasemem.text import quoting
-from phasemem.text.likeness import Kin
+from phasemem.text.code_names import names_in
+from phasemem.text.likeness import Kin, terms
 
 #: Trouble with where the work is done, which any plan may meet.
 _SURROUNDINGS = regex(
@@ -26,6 +30,11 @@ _SURROUNDINGS = regex(
 )
 #: Where trouble is told that a reviewer or a verifier found in finished work. It held no executor up.
 FOUND_AFTERWARDS = (DrawerKind.REVIEW, DrawerKind.REVIEW_FIX, DrawerKind.VERIFICATION, DrawerKind.UAT)
+_PROGRAM = regex(r"[a-z][a-z\d-]+")
+_FIX_CHARS = 200
+_NAMES_WITHIN_CHARS = 1500
+#: One for all, since most items name nothing and each empty set takes 200 bytes.
+_NONE = frozenset[str]()
 _TROUBLE_ROOMS = (Room.PROBLEMS, "surprises")
 _BINDING_KINDS = (ItemKind.DECISION, ItemKind.PATTERN, ItemKind.NOTE)
 
@@ -43,12 +52,28 @@ def is_a_trap(trouble: Item) -> bool:
     return worth.is_about_tooling(trouble) or is_of_surroundings(trouble)
 
 
+class Traits(NamedTuple):
+    """What is asked of each trouble for every plan."""
+
+    words: frozenset[str]
+    names: frozenset[str]
+    #: The words that may name a program, in what went wrong and in its fix.
+    programs: frozenset[str]
+    #: The names of the files that its own plan changed; and the extensions of those of its fix, or else of these.
+    neighbours: frozenset[str]
+    file_types: frozenset[str]
+    is_tooling: bool
+    is_of_surroundings: bool
+
+
 class Record:
     """Get it with `view.derived(Record)`."""
 
     def __init__(self, view: Knowledge) -> None:
         self._view = view
         self._reversals = Reversals(view, Before(view, None))
+        self._traits: dict[str, Traits] = {}
+        self._names: dict[str, frozenset[str]] = {}
         self.troubles = [item for item in view.items.values() if is_trouble(item) and not item.valid_to]
 
     @cached_property
@@ -59,6 +84,28 @@ class Record:
     @cached_property
     def recurrence(self) -> Recurrence:
         return Recurrence(self.troubles, self.kin)
+
+    def traits(self, trouble: Item) -> Traits:
+        if trouble.id not in self._traits:
+            told = what_went_wrong(trouble)
+            with_fix = f"{told} {trouble.detail.get('fix', '')[:_FIX_CHARS]}"
+            beside = self._view.shelf_of(trouble).outline.files
+            self._traits[trouble.id] = Traits(
+                words=terms(told),
+                names=names_in(told),
+                programs=frozenset(map(sys.intern, _PROGRAM.findall(with_fix.lower()))),
+                neighbours=frozenset(map(posixpath.basename, beside)),
+                file_types=frozenset(posixpath.splitext(path)[1] for path in trouble.detail.get("files") or beside),
+                is_tooling=worth.is_about_tooling(trouble),
+                is_of_surroundings=is_of_surroundings(trouble),
+            )
+        return self._traits[trouble.id]
+
+    def names_of(self, item: Item) -> frozenset[str]:
+        """The files, functions and libraries that it speaks of."""
+        if item.id not in self._names:
+            self._names[item.id] = names_in(item.text[:_NAMES_WITHIN_CHARS]) or _NONE
+        return self._names[item.id]
 
     def binds(self, item: Item) -> bool:
         """Whether it is a decision or a pattern that stands. The host reads its own instruction files."""

@@ -62,14 +62,18 @@ def search(
     finder = Finder(space, scope, asked)
     notes += finder.notes
     candidates = finder.items(depth) + finder.passages(_PASSAGE_DEPTH + limit * 2)
+    evidence = subject.evidence(scope, asked)
     try:
-        ranked, closeness = ranking.in_full(candidates, asked, finder.reader, finder.puts_keywords_first)
+        # Reading the best again takes most of a search's time, and adds nothing where the words have found a text.
+        ranked, closeness = ranking.in_full(
+            candidates, asked, finder.reader, finder.puts_keywords_first, rereads=not evidence.is_whole
+        )
     except ModelUnavailable as error:
         # The query's vector was stored already, so this is the first that the model was needed.
         notes.append(f"ranked by stored vectors and keywords alone: {error}")
         ranked = ranking.at_a_glance(candidates, asked)
         closeness = None
-    if not subject.is_known(scope, asked, closeness, space.settings.model):
+    if not subject.is_known(evidence, asked, closeness, space.settings.model):
         return Found([], notes, hidden=0)
     hits, hidden = choose(scope, asked, ranked, limit)
     return Found(hits, notes, hidden)

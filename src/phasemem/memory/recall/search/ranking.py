@@ -30,7 +30,7 @@ _HITS_OF_A_PHASE = 3
 #: A note has no phase, and so vouches for itself by this much of its score.
 _OWN_SUPPORT = 0.8
 #: How many of the best are read again, word by word. Each takes a run of the model.
-_REREAD = 32
+_REREAD = 10
 #: Keeps a word that all the texts answer about equally from telling them apart.
 _LEAST_SPREAD = 0.03
 _UNWEIGHED = " ".join([*sorted(FUNCTION_WORDS), "? . , ' ` - _"])
@@ -65,14 +65,14 @@ def at_a_glance(candidates: list[Candidate], query: Query) -> list[Hit]:
 
 
 def in_full(
-    candidates: list[Candidate], query: Query, reader: Embedder | None, puts_keywords_first: bool
+    candidates: list[Candidate], query: Query, reader: Embedder | None, puts_keywords_first: bool, rereads: bool
 ) -> tuple[list[Hit], Closeness | None]:
-    """Best first; and their closeness, or None where no model has a say."""
+    """Best first; and their closeness, or None where no model has read them."""
     weighed = _in_order(candidates, query)
     # They keep the scores of the places that they move to, which compare with the rest and with other wings'.
     scores = [each.score for each in weighed]
     closeness = None
-    if reader and weighed:
+    if reader and weighed and rereads:
         weighed[:_REREAD], closeness = _reread(weighed[:_REREAD], query, reader)
     if reader and puts_keywords_first:
         weighed.sort(key=lambda each: -_by_words_alone(each.candidate, query))

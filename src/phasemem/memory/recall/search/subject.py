@@ -43,13 +43,17 @@ class Evidence(NamedTuple):
     #: How many items and passages the wing has.
     size: int
 
+    @property
+    def is_whole(self) -> bool:
+        """One text holds all of the query's words."""
+        return self.together == self.asked > 0
 
-def is_known(scope: Scope, query: Query, nearest: Closeness | None, model: str) -> bool:
+
+def is_known(found: Evidence, query: Query, nearest: Closeness | None, model: str) -> bool:
     """`nearest` is None where no model has a say."""
-    found = _evidence(scope, query)
     if not found.asked:
         return False
-    if found.has_name or found.together == found.asked:
+    if found.has_name or found.is_whole:
         return True
     closeness = (nearest.word_by_word + nearest.cosine) / 2 if nearest else None
     if found.size < _YOUNG_SIZE:
@@ -82,7 +86,7 @@ def _is_known_by_words(found: Evidence) -> bool:
     return not found.unknown and found.together >= found.asked - 1
 
 
-def _evidence(scope: Scope, query: Query) -> Evidence:
+def evidence(scope: Scope, query: Query) -> Evidence:
     words = [*query.words, *query.names]
     holders = np.concatenate([scope.items_holding(words), scope.passages_holding(words)], axis=1)
     wanted = np.concatenate([scope.wanted_rows, scope.wanted_passages])
