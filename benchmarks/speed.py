@@ -29,6 +29,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "scripts"))
 import provide
 
 MEMPALACE = "3.11.0"
+#: What a hook with no hub would take if phasemem's own code took no time.
+FLOOR = "import subprocess, sys; subprocess.run([sys.executable, '-c', 'import json, sqlite3, numpy, jinja2.sandbox'])"
 
 
 @contextlib.contextmanager
@@ -115,8 +117,12 @@ def beside_mempalace(source: Path | None, scratch: Path, rounds: int) -> None:
         edit()
 
     both = "`wake-up` + `search`"
-    times = race(rounds, {"ours": lambda: our_recall(PHASEMEM_HUB="false"), "theirs": their_recall})
+    alone = {"ours": lambda: our_recall(PHASEMEM_HUB="false"), "theirs": their_recall}
+    times = race(rounds, alone | {"floor": lambda: ours.run(sys.executable, "-c", FLOOR, OPENBLAS_NUM_THREADS="1")})
     row("`hook plan:pre`, no hub", times["ours"], both, times["theirs"])
+    row("… Python's two starts and the libraries alone", times["floor"], both, times["theirs"])
+    times = race(rounds, alone, edit)
+    row("… with an edited CONTEXT, which loads the model", times["ours"], both, times["theirs"])
     try:
         for label, hub in (("", contextlib.nullcontext()), (", its hub warm", their_hub(theirs, program))):
             with hub as pid:

@@ -14,7 +14,7 @@ def facts(at: Moment, topic: str | None = None, history: bool = False) -> list[F
     """Oldest first. With a topic, those that share most of its words."""
     view = at.view
     distinct: dict[tuple[str, str, str], Found] = {}
-    for found in sources.every(view, with_former=history or at.day is not None):
+    for found in view.derived(_with_former if history or at.day is not None else _standing):
         if at.admits(found.item, history):
             fact = found.fact
             distinct.setdefault((fact.subject_id, fact.predicate, fact.object_id), found)
@@ -27,6 +27,14 @@ def facts(at: Moment, topic: str | None = None, history: bool = False) -> list[F
         return view.place_of(found.item), fact.source or "", fact.line, fact.predicate, fact.object_id
 
     return [found.fact for found in sorted(chosen, key=order)]
+
+
+def _standing(view: Knowledge) -> list[Found]:
+    return list(sources.every(view, with_former=False))
+
+
+def _with_former(view: Knowledge) -> list[Found]:
+    return list(sources.every(view, with_former=True))
 
 
 def stored(at: Moment) -> list[Fact]:
