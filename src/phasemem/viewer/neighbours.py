@@ -16,8 +16,8 @@ _LABEL_CHARS = 200
 _PHASE_PREDICATES = ("requires", "touches", "addresses")
 
 
-def around(view: Knowledge, item: Item) -> list[dict[str, Any]]:
-    """The facts that have the item at one end; and where those are few, what its phase requires and touches."""
+def around(view: Knowledge, item: Item) -> tuple[list[dict[str, Any]], int]:
+    """The facts that have the item at one end, and what its phase requires and touches; and how many more there are."""
     node = f"item:{item.id}"
     phase_node = f"phase:{item.phase_key}"
     by_node = view.derived(_facts_by_node)
@@ -37,11 +37,11 @@ def around(view: Knowledge, item: Item) -> list[dict[str, Any]]:
         else:
             far_end = _node(view, fact.subject_id, fact.subject)
         edges.append({**far_end, "predicate": fact.predicate, "out": is_outward, "via_phase": fact not in own})
-    return edges
+    return edges, seen.total() - len(edges)
 
 
 def _node(view: Knowledge, node: str, label: str) -> dict[str, Any]:
-    """Only an item gets an id, since the page can open nothing else."""
+    """Only an item gets an id. The page opens a file by its label."""
     kind, _, name = node.partition(":")
     item_id = name if kind == "item" else None
     if item_id and item_id in view.items:

@@ -24,18 +24,17 @@ def run(call: Call, options: argparse.Namespace) -> None:
     notes = []
     if os.path.isdir(palace.project.planning):
         try:
-            palace.caught_up()  # Once, as any command would. From here on nothing is written.
+            palace.caught_up()  # Once, as any command would. From here on only a review writes.
         except PalaceUnavailable as error:
             notes.append(str(error))
     palace.close()
-    with Viewer(lambda: palace.again(palace.settings.deadline_s, read_only=True), options.port) as viewer:
+    with Viewer(palace, options.port) as viewer, contextlib.suppress(KeyboardInterrupt):
         call.answer({"running": True, "pid": os.getpid(), "url": viewer.url}, [viewer.url], [*notes, "Ctrl-C stops it"])
         if _has_screen() and sys.stdout.isatty() and not options.no_browser:
             import webbrowser
 
             webbrowser.open(viewer.url)
-        with contextlib.suppress(KeyboardInterrupt):
-            viewer.serve_forever()
+        viewer.serve_forever()
 
 
 def _has_screen() -> bool:

@@ -35,6 +35,8 @@ class Ruling:
     new: Item | None
     by: Judge
     reason: str = ""
+    #: Of a withdrawal, where that is not today.
+    day: str = ""
 
     @property
     def pair(self) -> Pair:
@@ -86,7 +88,13 @@ def rule(space: Workspace, view: Knowledge, ruling: Ruling) -> str | None:
         raise Refused(f"a person has ruled on {ruling.old.id} already; only a person changes that")
     # Confirming a verdict keeps its reason.
     reason = ruling.reason or next((each.reason for each in earlier if each.verdict == ruling.verdict), "")
-    ruling = Ruling(ruling.verdict, ruling.old, ruling.new, ruling.by, reason)
+    return put(space, view, Ruling(ruling.verdict, ruling.old, ruling.new, ruling.by, reason))
+
+
+def put(space: Workspace, view: Knowledge, ruling: Ruling) -> str | None:
+    """Record a checked verdict as it is given, whoever ruled on its pair before."""
+    earlier = _on(view, {ruling.pair})
+    relation = IN_LEDGER.get(ruling.verdict)
     if phase := _home(view, ruling, earlier):
         return write(space, view, phase, [ruling])
     if not (ruling.new and relation):
@@ -106,10 +114,7 @@ def undo(space: Workspace, view: Knowledge, old: Item, new: Item | None) -> str 
         each for each in view.derived(Rulings).all if each.old.id == old.id and (not new or each.pair.new_id == new.id)
     ]
     if verdicts:
-        with space.ledger.transaction():
-            paths = _take_back(space, view, verdicts)
-        _file(space, paths)
-        return next(iter(paths), None)
+        return take_back(space, view, {each.pair for each in verdicts})
     stated = [link for link in view.links if link.old.id == old.id and not link.is_candidate]
     for link in stated:
         if new is None or link.pair.new_id == new.id:
@@ -117,6 +122,14 @@ def undo(space: Workspace, view: Knowledge, old: Item, new: Item | None) -> str 
     if new:
         check(view, Ruling(Verdict.STANDS, old, new, Judge.PERSON))
     raise NotFound(f"nothing says that {new.id if new else 'anything'} replaces {old.id}, so there is nothing to undo")
+
+
+def take_back(space: Workspace, view: Knowledge, pairs: Collection[Pair]) -> str | None:
+    """Remove the verdicts on some pairs. Returns the first file that was rewritten, if one was."""
+    with space.ledger.transaction():
+        paths = _take_back(space, view, _on(view, pairs))
+    _file(space, paths)
+    return next(iter(paths), None)
 
 
 def write(
@@ -128,7 +141,7 @@ def write(
     lines = []
     for ruling in verdicts:
         new = finder.quote(ruling.new) if ruling.new else None
-        day = day_part(log.now()) if ruling.verdict == Verdict.WITHDRAWN else ""
+        day = (ruling.day or day_part(log.now())) if ruling.verdict == Verdict.WITHDRAWN else ""
         lines.append(RulingLine(ruling.verdict, finder.quote(ruling.old), new, ruling.by, ruling.reason, day))
     marks: dict[str, list[str]] = {}
     for item in reviewed:

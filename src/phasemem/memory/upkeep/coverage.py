@@ -1,5 +1,6 @@
 """For each phase and hook: whether it ran, was skipped, or never fired and was made up for."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -22,31 +23,51 @@ class Cell:
     reason: str | None
 
 
-def of_hooks(project: Project, view: View, points: Sequence[str]) -> Iterator[tuple[Phase, list[Cell]]]:
-    """Newest phase first."""
-    phases = [phase for phase in view.phases if phase.kind == PhaseKind.PHASE]
-    last_runs = _last_runs(project, view, phases)
-    for phase in reversed(phases):
-        yield phase, [_cell(view, phase, point, last_runs.get((phase.key, point))) for point in points]
+@dataclass(frozen=True, slots=True)
+class Stray:
+    """A skip that has no cell: its phase has no folder, it names no phase, or its hook is none of a phase's."""
+
+    point: str
+    #: As it was typed.
+    phase: str | None
+    reason: str | None
+    #: When it last happened, and how often it has.
+    at: str
+    times: int
 
 
-def _last_runs(project: Project, view: View, phases: list[Phase]) -> dict[tuple[str, str], Run]:
-    """By the phase's key and the hook point."""
-    # A skip that the ledger could not take is only in the log, and there names its phase as it was typed.
-    logged = status.skips(project, _ALL_RUNS)
-    stored = view.ledger.runs.latest(_ALL_RUNS)
-    # Both come newest first. Within one second the order is kept, and the ledger has the last word.
-    runs = sorted([*reversed(logged), *reversed(stored)], key=lambda run: run.at)
+class Coverage:
+    def __init__(self, project: Project, view: View, points: Sequence[str]) -> None:
+        self._view = view
+        self._points = points
+        self._phases = [phase for phase in view.phases if phase.kind == PhaseKind.PHASE]
+        self._keys = {name: phase.key for phase in self._phases for name in (phase.name, phase.dir)}
+        # A skip that the ledger could not take is only in the log, and there names its phase as it was typed.
+        self._skips = status.skips(project, _ALL_RUNS)
 
-    keys = {name: phase.key for phase in phases for name in (phase.name, phase.dir)}
-    last = {}
-    for run in runs:
+    def rows(self) -> Iterator[tuple[Phase, list[Cell]]]:
+        """Newest phase first."""
+        stored = self._view.ledger.runs.latest(_ALL_RUNS)
+        # Both come newest first. Within one second the order is kept, and the ledger has the last word.
+        runs = sorted([*reversed(self._skips), *reversed(stored)], key=lambda run: run.at)
+        last = {(self._phase_key_of(run), run.point): run for run in runs}
+        for phase in reversed(self._phases):
+            yield phase, [_cell(self._view, phase, point, last.get((phase.key, point))) for point in self._points]
+
+    def strays(self) -> list[Stray]:
+        """Newest first."""
+        alike = defaultdict(list)
+        for run in self._skips:
+            if run.point not in self._points or self._phase_key_of(run) is None:
+                alike[run.point, run.phase, run.reason].append(run)
+        return [Stray(*what, at=runs[0].at, times=len(runs)) for what, runs in alike.items()]
+
+    def _phase_key_of(self, run: Run) -> str | None:
         named = run.phase or ""
-        if key := keys.get(named):
-            last[key, run.point] = run
-        elif numbered := view.numbered(typed_id(named)):
-            last[numbered[-1].key, run.point] = run
-    return last
+        if named in self._keys:
+            return self._keys[named]
+        numbered = [phase for phase in self._view.numbered(typed_id(named)) if phase.kind == PhaseKind.PHASE]
+        return numbered[-1].key if numbered else None
 
 
 def _signs_of_work(point: str) -> set[DrawerKind]:

@@ -1,11 +1,15 @@
 // Building blocks. Stored text only ever becomes a text node, so nothing in it can run.
 
+import { prose } from "./prose.js";
+
+const nodes = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
-  element.append(...children.flat(3).filter((child) => child || child === 0));
+  element.append(...nodes(children));
   return element;
 }
 
@@ -14,36 +18,25 @@ export const h = (tag, attributes = {}, ...children) => filled(document.createEl
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-const query = (asked) => new URLSearchParams(Object.entries(asked).filter(([, value]) => value));
-
-export const link = (page, asked = {}) => `#/${page}?${query(asked)}`;
-
-export async function api(route, asked = {}) {
-  const response = await fetch(`api/${route}?${query(asked)}`).catch(() => {
-    throw new Error("phasemem ui is no longer running. Start it again, and open the address that it prints.");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
-}
-
-// Of Markdown, only `code` and **bold**.
-export function prose(text) {
-  return text.split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/).map((part, at) => {
-    if (at % 2 === 0) return part;
-    return part[0] === "`" ? h("code", {}, part.slice(1, -1)) : h("b", {}, prose(part.slice(2, -2)));
-  });
-}
+export const refill = (element, ...children) => element.replaceChildren(...nodes(children));
 
 export const tag = (text, tone = "") => h("span", { class: `tag ${tone}` }, text);
 
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const figure = (number) => number.toLocaleString("en");
+
+export const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 export const heading = (title, about) => h("div", { class: "heading" }, h("h1", {}, title), h("p", { class: "quiet" }, about));
 
-export const notices = (notes) => notes.map((note) => h("p", { class: "notice" }, note));
+export const quiet = (...text) => h("p", { class: "quiet" }, text);
+
+export const notices = (notes) => notes.map((note) => h("p", { class: "notice" }, prose(note)));
+
+export const button = (label, onclick, more = {}) => h("button", { type: "button", onclick, ...more }, label);
 
 export const field = (name, control) => h("label", { class: "field" }, h("span", {}, name), control);
+
+export const folded = (summary, ...children) => h("details", {}, h("summary", {}, summary), children);
 
 export function select(name, choices, chosen, onchange) {
   const options = choices.map(([value, text]) => h("option", { value, selected: value === (chosen ?? "") }, text));
@@ -51,18 +44,3 @@ export function select(name, choices, chosen, onchange) {
 }
 
 export const phaseChoices = (phases) => phases.map((phase) => [phase.dir, `${phase.label} · ${phase.title}`]).reverse();
-
-export function fate(item) {
-  if (item.valid_to) return tag(item.superseded_by ? "superseded" : "ended", "ended");
-  return item.amended_by.length > 0 && tag("amended", "amended");
-}
-
-export function card(item, body = prose(item.text), more = null) {
-  const isOurs = item.origin === "palace";
-  return h(
-    isOurs ? "a" : "div",
-    { class: "card", href: isOurs && link("item", { id: item.id }) },
-    h("div", { class: "text" }, body),
-    h("div", { class: "meta" }, tag(item.kind, item.kind), fate(item), h("span", {}, item.citation), more),
-  );
-}

@@ -1,42 +1,54 @@
-// Search with filters. The address keeps the query, so that Back returns to the hits.
+// Search with filters.
 
-import { api, card, count, field, h, heading, link, notices, phaseChoices, select } from "./parts.js";
+import { api } from "./api.js";
+import { card, itemLink } from "./cards.js";
+import { listing } from "./listing.js";
+import { button, count, field, h, heading, phaseChoices, select } from "./parts.js";
+import { prose } from "./prose.js";
 
-const TYPING_MS = 180;
+function hit(item, ended) {
+  const old = ended[item.instead_of];
+  const below = [
+    old && h("p", { class: "aside" }, "In place of what matched, and no longer stands: ", itemLink(old, h("s", {}, prose(old.text)))),
+    item.amendments.map((each) => h("p", { class: "aside clamped" }, "Amended by: ", itemLink(each, prose(each.text)))),
+  ];
+  return card(item, { below });
+}
+
+function counted({ items, more, hidden }) {
+  if (more) return `The first ${count(items.length, "hit")}; there are more.`;
+  if (items.length) return `${count(items.length, "hit")}.`;
+  return hidden ? "No hit still stands." : "No hits. Try fewer filters, or other words.";
+}
 
 export async function search(asked, overview) {
-  const results = h("div", { class: "list", "aria-live": "polite" });
-  let latest = 0;
-  let timer;
+  const any = (names) => [["", "any"], ...names.map((name) => [name, name])];
+  const withEnded = h("input", { type: "checkbox", name: "history", checked: Boolean(asked.history) });
+  const controls = [
+    h("input", { type: "search", name: "q", value: asked.q, "data-focus": true, "aria-label": "Search", placeholder: "Why do we…" }),
+    field("Kind", select("kind", any([...Object.keys(overview.kinds).sort(), "passage"]), asked.kind)),
+    field("Room", select("room", any(overview.rooms), asked.room)),
+    field("As of", select("as_of", [["", "now"], ...phaseChoices(overview.phases)], asked.as_of)),
+    field("Also what has ended", withEnded),
+  ];
 
-  async function run() {
-    const turn = ++latest;
-    const wanted = Object.fromEntries(new FormData(form));
-    if (form.isConnected) history.replaceState(null, "", link("search", wanted));
-    let shown = [h("p", { class: "quiet" }, "Ask in your own words, or give a name from the code.")];
-    try {
-      if (wanted.q.trim()) {
-        const { items, notes } = await api("search", wanted);
-        const said = items.length ? count(items.length, "hit") : "No hits. Try fewer filters, or other words.";
-        shown = [...notices(notes), h("p", { class: "quiet" }, said), ...items.map((item) => card(item))];
-      }
-    } catch (error) {
-      shown = notices([error.message]);
-    }
-    if (turn === latest) results.replaceChildren(...shown);
+  function showEnded() {
+    withEnded.focus();
+    withEnded.click();
   }
 
-  const oninput = () => (clearTimeout(timer), (timer = setTimeout(() => form.isConnected && run(), TYPING_MS)));
-  const any = (names) => [["", "any"], ...names.map((name) => [name, name])];
-  const form = h(
-    "form",
-    { class: "filters", role: "search", onsubmit: (event) => (event.preventDefault(), run()) },
-    h("input", { type: "search", name: "q", value: asked.q, oninput, "data-focus": true, "aria-label": "Search", placeholder: "Why do we…" }),
-    field("Kind", select("kind", any([...Object.keys(overview.kinds).sort(), "passage"]), asked.kind, run)),
-    field("Room", select("room", any(overview.rooms), asked.room, run)),
-    field("As of", select("as_of", [["", "now"], ...phaseChoices(overview.phases)], asked.as_of, run)),
-    field("Also what has ended", h("input", { type: "checkbox", name: "history", checked: Boolean(asked.history), onchange: run })),
-  );
-  await run();
-  return h("section", { class: "narrow" }, heading("Search", "By keyword and by meaning, over all that was filed."), form, results);
+  async function load(wanted) {
+    if (!wanted.q.trim()) return { said: "Ask in your own words, or give a name from the code.", entries: [], notes: [] };
+    const found = await api("search", wanted);
+    const isOne = found.hidden === 1;
+    const hidden = found.hidden > 0 && [
+      ` ${count(found.hidden, "ended hit")} ${isOne ? "is" : "are"} hidden. `,
+      button(isOne ? "Show it" : "Show them", showEnded, { class: "link" }),
+    ];
+    const entries = found.items.map((item) => hit(item, found.ended));
+    return { said: [counted(found), hidden], entries, notes: found.notes, more: found.more };
+  }
+
+  const about = heading("Search", "By keyword and by meaning, over all that was filed.");
+  return h("section", { class: "narrow" }, about, await listing("search", asked, controls, load));
 }

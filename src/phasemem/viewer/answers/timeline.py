@@ -1,37 +1,35 @@
-"""The page's timeline: each decision at its place among the phases, and the chains of those that changed."""
+"""The timeline: every decision at its place among the phases, and the chains of those that changed."""
 
+import posixpath
 from typing import Any
 
-from phasemem.kinds import DrawerKind, ItemKind, PhaseKind, Room
+from phasemem.kinds import ItemKind, PhaseKind, Room
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.history.links import Relation
-from phasemem.model import Item
+from phasemem.memory.history.links import Link, Relation
+from phasemem.model import Item, Phase
 from phasemem.text import quoting
+from phasemem.viewer import past
+from phasemem.viewer.request import Request
 
-_TEXT_CHARS = 200
 
-
-def timeline(view: Knowledge) -> dict[str, Any]:
+def timeline(request: Request) -> object:
+    view = request.view
     asides = [phase for phase in view.phases if phase.kind != PhaseKind.PHASE]
     return {
-        "decisions": [_card(view, item) for item in _decided(view)],
-        "asides": {view.position[phase.key]: phase.short_name for phase in asides},
+        "decisions": [_card(view, item) for item in view.items.values() if _is_decision(item)],
+        "asides": {view.position[phase.key]: _name_of(phase) for phase in asides},
         "chains": _chains(view),
     }
 
 
-def _decided(view: Knowledge) -> list[Item]:
-    decided = [item for item in view.items.values() if _is_decided_outside_summary(item)]
-    # A phase with no CONTEXT has only what its SUMMARYs decided.
-    covered = {item.phase_key for item in decided}
-    decisions = [item for item in view.items.values() if item.kind == ItemKind.DECISION]
-    return decided + [item for item in decisions if item.phase_key not in covered]
+def _is_decision(item: Item) -> bool:
+    return item.kind == ItemKind.DECISION or (item.kind == ItemKind.NOTE and item.room == Room.DECISIONS)
 
 
-def _is_decided_outside_summary(item: Item) -> bool:
-    if item.kind == ItemKind.NOTE:
-        return item.room == Room.DECISIONS
-    return item.kind == ItemKind.DECISION and item.artifact != DrawerKind.SUMMARY
+def _name_of(aside: Phase) -> str:
+    if aside.kind == PhaseKind.FILE:
+        return posixpath.basename(aside.name)
+    return f"{aside.short_name}: {aside.title}"
 
 
 def _chains(view: Knowledge) -> list[dict[str, Any]]:
@@ -56,13 +54,26 @@ def _chains(view: Knowledge) -> list[dict[str, Any]]:
 
 
 def _card(view: Knowledge, item: Item) -> dict[str, Any]:
-    ending = view.endings.get(item.id)
     return {
         "id": item.id,
-        "text": quoting.cut(quoting.one_line(item.text), _TEXT_CHARS),
+        # Whole, since the page filters by it.
+        "text": quoting.one_line(item.text),
         "heading": item.heading,
         "citation": item.citation,
+        "artifact": item.artifact,
         "place": view.place_of(item),
-        "until": ending.place if ending else None,
+        "until": _end_of(view, item),
+        "withdrawn": bool(item.valid_to and not item.superseded_by),
         "amended": bool(item.amended_by),
+        "amendments": [_span(view, link) for link in past.amending(view, item)],
     }
+
+
+def _span(view: Knowledge, amendment: Link) -> dict[str, int | None]:
+    new = past.amender_of(amendment)
+    return {"place": view.place_of(new), "until": _end_of(view, new)}
+
+
+def _end_of(view: Knowledge, item: Item) -> int | None:
+    ending = view.endings.get(item.id)
+    return ending.place if ending else None

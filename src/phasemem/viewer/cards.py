@@ -1,0 +1,44 @@
+"""Items and phases as the page's lists show them."""
+
+from dataclasses import replace
+from typing import Any
+
+from phasemem.memory.history.knowledge import Knowledge
+from phasemem.model import Item, Phase
+from phasemem.text import quoting
+
+_PREVIEW_CHARS = 320
+_PROBLEM_PART_CHARS = 200
+#: The parts of a problem that a preview shows, each with its Markdown.
+_PROBLEM_PARTS = {"title": "**{}**", "issue": "{}", "fix": "**Fix:** {}"}
+
+
+def shortened(item: Item) -> Item:
+    return replace(item, text=_preview(item))
+
+
+def _preview(item: Item) -> str:
+    """A problem as its issue and its fix, without its bookkeeping."""
+    if not item.detail.get("issue"):
+        return quoting.cut(item.text, _PREVIEW_CHARS)
+    lines = []
+    for name, form in _PROBLEM_PARTS.items():
+        if text := item.detail.get(name):
+            lines.append(form.format(quoting.cut(quoting.one_line(text), _PROBLEM_PART_CHARS)))
+    return "\n".join(lines)
+
+
+def of_phase(view: Knowledge, phase: Phase) -> dict[str, Any]:
+    return {
+        "dir": phase.dir,
+        "name": phase.name,
+        "title": phase.title,
+        "date": phase.date,
+        "present": phase.present,
+        "label": label_of(phase),
+        "place": view.position[phase.key],
+    }
+
+
+def label_of(phase: Phase) -> str:
+    return phase.short_name.removeprefix("phase ")
