@@ -1,20 +1,11 @@
-import http.client
-import json
 import subprocess
-from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
 from palace_kit import rows
-from viewer_kit import viewer
+from viewer_kit import fetch, get, served, viewer
 
-
-def fetch(url, route="", method="GET", host=None, path=None):
-    address = urlsplit(url)
-    with closing(http.client.HTTPConnection(address.hostname, address.port)) as connection:
-        connection.request(method, path or address.path + route, headers={"Host": host} if host else {})
-        response = connection.getresponse()
-        return response.status, response.read(), response.headers
+from phasemem.viewer.answers import ROUTES
 
 
 @pytest.fixture
@@ -26,13 +17,13 @@ def shop(project):
 
 
 def test_only_its_own_address_with_its_token_is_answered(shop):
-    with viewer(shop.root) as url, viewer(shop.root) as other:
+    with viewer(shop.root) as url, served(shop.root) as other:
         status, _, headers = fetch(url)
         assert (status, urlsplit(url).hostname) == (200, "127.0.0.1")
         assert "default-src 'self'" in headers["Content-Security-Policy"]
         for path in ("/", "/api/overview", "/style.css", urlsplit(other).path):
             assert fetch(url, path=path)[0] == 401
-        assert fetch(url, "api/overview", host=f"rebound.invalid:{urlsplit(url).port}")[0] == 403
+        assert fetch(url, "api/overview", headers={"Host": f"rebound.invalid:{urlsplit(url).port}"})[0] == 403
         assert fetch(url, "api/overview", method="POST")[0] == 501
         assert [fetch(url, route)[0] for route in ("../answers.py", "api/item?id=nothing", "api/search")] == [
             404,
@@ -42,11 +33,13 @@ def test_only_its_own_address_with_its_token_is_answered(shop):
 
 
 def test_browsing_writes_nothing(shop):
+    (shop.root / "app.py").touch()
     with viewer(shop.root) as url:
         before = rows()
         shop.phase("03-new", "Not filed by a page")
-        for route in ("overview", "search?q=jobs", "timeline", "item?id=1+D-01", "drawers", "brief?phase=2", "hooks"):
-            assert fetch(url, f"api/{route}")[0] == 200
+        asked = "q=jobs&id=1+D-01&ids=nothing&phase=.planning/phases/02-mail&path=app.py"
+        for name, route in ROUTES.items():
+            assert fetch(url, f"{name}?{asked}")[0] == (405 if route.writes else 200)
         assert rows() == before
     assert list(shop.root.rglob("MEMORY-RECALL.md")) == []
 
@@ -55,12 +48,22 @@ def test_the_grid_tells_what_ran_what_was_caught_up_and_what_was_skipped(shop):
     shop.json("hook", "discuss:post", "--phase", "1")
     shop.json("hook", "plan:pre", "--phase", "1", "--set", "recall_on_plan=false")
     shop.json("hook", "plan:post", "--phase", "1", "--bad-flag")
-    with viewer(shop.root) as url:
-        grid = json.loads(fetch(url, "api/hooks")[1])
+    with served(shop.root) as url:
+        grid = get(url, "hooks")
+    assert grid["strays"] == []
     cells = grid["rows"][1]["cells"]
     assert [cell["state"] for cell in cells] == ["none", "ran", "skipped", "skipped", "caught up", "caught up", "none"]
     assert cells[2]["reason"] == "recall_on_plan is off"
     assert "--bad-flag" in cells[3]["reason"]
+
+
+def test_an_amendment_that_was_later_replaced_still_shows_in_its_own_time(shop):
+    shop.phase("03-retry", "Failed ones wait a minute; amends phase 1 D-01", date="2026-05-01")
+    shop.phase("04-calm", "Nothing waits; supersedes phase 3 D-01", date="2026-06-01")
+    with served(shop.root) as url:
+        hits = [get(url, "search", q="Redis", kind="decision", as_of=phase)["items"][0] for phase in (2, 3, 4)]
+        assert fetch(url, "api/search?q=Redis&limit=0")[0] == 400
+    assert [len(hit["amended_by"]) for hit in hits] == [0, 1, 0]
 
 
 def test_bash_completes_commands_and_their_flags(project):

@@ -88,8 +88,12 @@ class Recalling(Acting):
         history: bool = False,
         all_wings: bool = False,
         kind: str | None = None,
+        code: bool = True,
     ) -> Hits:
-        """The best hits, if any is relevant. Only what stands, now or `as_of` a phase or a date, unless `history`."""
+        """The best hits, if any is relevant. Only what stands, now or `as_of` a phase or a date, unless `history`.
+
+        With `code` false, git is not asked about the code that they name.
+        """
         if not query.strip() or limit < 1:
             raise UsageError("give some words to search for, and a limit of 1 or more")
         room = None if room is None else filing.room_name(room)
@@ -117,7 +121,8 @@ class Recalling(Acting):
         if theirs.fault:
             notes.append(theirs.fault)
         marker = Marker(space, fresh.view)
-        items = tuple(marker.items(_with_mempalace(fresh.view, ours, theirs, room, item_kind)[:limit]))
+        best = _with_mempalace(fresh.view, ours, theirs, room, item_kind)[:limit]
+        items = tuple(marker.items(best) if code else best)
         notes += marker.notes
         notes += [_instead(item) for item in items if item.instead_of]
         return Hits(items, tuple(dict.fromkeys(notes)), hidden)

@@ -20,12 +20,19 @@ def shortened(item: Item) -> Item:
 def _preview(item: Item) -> str:
     """A problem as its issue and its fix, without its bookkeeping."""
     if not item.detail.get("issue"):
-        return quoting.cut(item.text, _PREVIEW_CHARS)
+        return _with_bold_title(item, quoting.cut(item.text, _PREVIEW_CHARS))
     lines = []
     for name, form in _PROBLEM_PARTS.items():
         if text := item.detail.get(name):
             lines.append(form.format(quoting.cut(quoting.one_line(text), _PROBLEM_PART_CHARS)))
     return "\n".join(lines)
+
+
+def _with_bold_title(item: Item, text: str) -> str:
+    first_line, _, rest = text.partition("\n")
+    if item.detail.get("title") and rest and "*" not in first_line:
+        return f"**{first_line}**\n{rest}"
+    return text
 
 
 def of_phase(view: Knowledge, phase: Phase) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """A phase's brief, with each item as it was for that phase, and apart from whatever had changed it."""
 
-from dataclasses import replace
 from typing import Any
 
 from phasemem.memory.history.earlier import Before
@@ -28,10 +27,9 @@ def brief(request: Request) -> object:
 def _entry(view: Knowledge, entry: BriefEntry, then: Briefing) -> dict[str, Any]:
     item = past.as_it_was(view, entry.item, then)
     also = [past.as_it_was(view, other, then) for other in entry.also]
-    marked = {other.id: other.code for other in entry.also}
 
     def shown(new: Item) -> Item:
-        return cards.shortened(past.as_it_was(view, replace(view.now(new), code=marked.get(new.id, ())), then))
+        return cards.shortened(past.as_it_was(view, view.now(new), then))
 
     old = cards.shortened(item)
     changes = []

@@ -24,7 +24,6 @@ def files(request: Request) -> object:
         "total": len(phase_keys),
         "matching": len(matching),
         "entries": [{"path": path, "phases": len(phase_keys[path])} for path in matching[: request.limit]],
-        "notes": [],
     }
 
 

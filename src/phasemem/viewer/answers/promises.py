@@ -10,10 +10,9 @@ def promises(request: Request) -> object:
     view = request.view
     ideas = newest_first(view)
     matching = [idea for idea in ideas if request.has_the_words(f"{idea.text} {idea.citation}")]
-    shown = request.marker.items(matching[: request.limit])
+    shown = matching[: request.limit]
     return {
         "total": len(ideas),
         "matching": len(matching),
         "entries": [{"item": cards.shortened(idea), "phases": relations.deferred_to(view, idea)} for idea in shown],
-        "notes": request.marker.notes,
     }

@@ -1,16 +1,17 @@
 """What there is to review: the phases that wait, one phase's sheet, and the verdicts that only a model has given."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
 from phasemem import guard
 from phasemem.errors import NotFound
 from phasemem.kinds import Judge, Verdict
 from phasemem.memory.history.knowledge import Knowledge
+from phasemem.memory.history.links.link import Pair
 from phasemem.memory.history.links.ruled import Ruled, Rulings
 from phasemem.memory.history.reviewed import Reviewed, mark_of
-from phasemem.model import Item, Phase, SheetPair, digest
+from phasemem.model import Phase, Sheet, digest
 from phasemem.viewer import cards
 from phasemem.viewer.request import Request
 
@@ -38,14 +39,13 @@ def sheet(request: Request) -> object:
     phase = phase_asked(request)
     is_pending = bool(view.derived(Reviewed).pending([phase]))
     drawn = request.palace.review(phase.dir)
-    pairs = _pairs(request, rulings_of(view, phase), drawn.pairs)
     return {
         "phase": cards.of_phase(view, phase),
         "pending": is_pending,
         "seen": wording_of(view, phase),
-        "pairs": pairs,
+        "pairs": [*_ruled_pairs(view, rulings_of(view, phase)), *_open_pairs(view, drawn)],
         "left_out": drawn.left_out,
-        "notes": [*request.own_notes(drawn.notes), *request.marker.notes],
+        "notes": request.own_notes(drawn.notes),
     }
 
 
@@ -54,8 +54,7 @@ def of_models(request: Request) -> object:
     view = request.view
     unconfirmed = [each for each in view.derived(Rulings).decisive() if each.by == Judge.MODEL]
     unconfirmed.sort(key=lambda each: (each.verdict == Verdict.STANDS, -view.place_of(each.new or each.old)))
-    pairs = _pairs(request, unconfirmed, unruled=())
-    return {"pairs": pairs, "notes": request.marker.notes}
+    return {"pairs": list(_ruled_pairs(view, unconfirmed))}
 
 
 def phase_asked(request: Request) -> Phase:
@@ -85,22 +84,15 @@ def _phase_key_of(ruled: Ruled) -> str:
     return ruled.file.drawer.phase if ruled.file else ""
 
 
-def _pairs(request: Request, rulings: list[Ruled], unruled: Iterable[SheetPair]) -> list[dict[str, Any]]:
-    view = request.view
-    pairs: list[tuple[SheetPair, Ruled | None]] = []
+def _ruled_pairs(view: Knowledge, rulings: list[Ruled]) -> Iterator[dict[str, Any]]:
     for ruled in rulings:
-        news = (view.now(ruled.new),) if ruled.new else ()
-        if not any(guard.credential(item.text) for item in (ruled.old, *news)):
-            pairs.append((SheetPair(view.now(ruled.old), news), ruled))
-    pairs += [(pair, None) for pair in unruled]
-    items = {item.id: item for pair, _ in pairs for item in (pair.old, *pair.new)}
-    marked: dict[str, Item] = {item.id: item for item in request.marker.items(list(items.values()))}
-    return [
-        {
-            "old": marked[pair.old.id],
-            "new": [marked[new.id] for new in pair.new],
-            "statement": pair.statement,
-            "ruling": ruled and as_shown(ruled),
-        }
-        for pair, ruled in pairs
-    ]
+        old = view.now(ruled.old)
+        news = [view.now(ruled.new)] if ruled.new else []
+        if not any(guard.credential(item.text) for item in (old, *news)):
+            yield {"old": old, "new": news, "statement": None, "ruling": as_shown(ruled)}
+
+
+def _open_pairs(view: Knowledge, drawn: Sheet) -> Iterator[dict[str, Any]]:
+    for pair in drawn.pairs:
+        if news := [new for new in pair.new if Pair(pair.old.id, new.id) not in view.judged]:
+            yield {"old": pair.old, "new": news, "statement": pair.statement, "ruling": None}

@@ -1,7 +1,5 @@
 """Search: the first hits, whether there are more, and the ended ones in whose place some are given."""
 
-from dataclasses import replace
-
 from phasemem.memory.history import lookup
 from phasemem.memory.history.moments import moment
 from phasemem.model import Item
@@ -18,6 +16,7 @@ def search(request: Request) -> object:
         room=asked.get("room"),
         as_of=asked.get("as_of"),
         history="history" in asked,
+        code=False,
     )
     project = request.palace.project
     view = request.view
@@ -25,8 +24,7 @@ def search(request: Request) -> object:
 
     def shown(item: Item) -> Item:
         if not then.is_now:
-            # Its marks tell of today's code.
-            item = replace(past.as_it_was(view, item, then), code=())
+            item = past.as_it_was(view, item, then)
         return cards.shortened(item)
 
     items = hits.items[: request.limit]

@@ -21,13 +21,11 @@ def trouble(request: Request) -> object:
     view = request.view
     recurring = view.derived(_recurring)
     matching = [each for each in recurring if any(request.has_the_words(item.text) for item in each.times)]
-    shown = matching[: request.limit]
-    marked = request.marker.items([each.trouble for each in shown])
     entries = [
-        {"item": cards.shortened(item), "times": [_time(view, time) for time in each.times]}
-        for item, each in zip(marked, shown, strict=True)
+        {"item": cards.shortened(each.trouble), "times": [_time(view, time) for time in each.times]}
+        for each in matching[: request.limit]
     ]
-    return {"total": len(recurring), "matching": len(matching), "entries": entries, "notes": request.marker.notes}
+    return {"total": len(recurring), "matching": len(matching), "entries": entries}
 
 
 def _recurring(view: Knowledge) -> list[_Recurring]:

@@ -2,7 +2,8 @@
 
 import { link } from "./address.js";
 import { api } from "./api.js";
-import { card, fileLink, shortCommit } from "./cards.js";
+import { card } from "./cards.js";
+import { fileLink, shortCommit } from "./marks.js";
 import { count, field, figure, h, heading, notices, phaseChoices, quiet, select } from "./parts.js";
 import { prose } from "./prose.js";
 
@@ -10,10 +11,10 @@ const NATIVE_REASON = "GSD's own files say it, in this phase's words";
 
 const kicker = (...text) => h("p", { class: "kicker" }, text);
 
-function successor({ relation, new: item, reason, ruled_by }) {
+function successor({ relation, old, new: item, reason, ruled_by }) {
   const below = [
     reason && h("p", { class: "aside" }, "Reason: ", prose(reason)),
-    ruled_by === "model" && h("p", { class: "aside" }, "A model's ruling, unconfirmed. ", h("a", { class: "link", href: link("review", { of: "model" }) }, "Check it")),
+    ruled_by === "model" && h("p", { class: "aside" }, "A model's ruling, unconfirmed. ", h("a", { class: "link", href: link("review", { of: "model", old: old.id }) }, "Check it")),
   ];
   if (!item) return h("div", { class: "card" }, kicker("Withdrawn"), "Nothing took its place.", below);
   return card(item, { above: kicker(relation === "amends" ? "Amended by" : "Now"), below });
@@ -21,7 +22,8 @@ function successor({ relation, new: item, reason, ruled_by }) {
 
 function entry({ item, text, reason, changes }, wing) {
   const why = h("p", { class: "reason" }, `Why: ${reason || NATIVE_REASON}`);
-  if (!changes.length) return card(item, { words: text, below: why, isAbroad: item.wing !== wing });
+  // The brief's own words have their marks already.
+  if (!changes.length) return card(item, { words: text, hasMarks: false, below: why, isAbroad: item.wing !== wing });
   const [{ old, relation }] = changes;
   const earlier = card(old, { above: kicker(relation === "amends" ? "Stands in part" : "Was"), below: why });
   return h("div", { class: "change" }, earlier, h("div", { class: "list" }, changes.map(successor)));

@@ -35,7 +35,8 @@ function stateOf({ ruling }) {
 export function desk(verdicts, asked, readOnly) {
   const { pairs } = verdicts;
   const nameOf = (each) => `pair ${pairs.indexOf(each) + 1}`;
-  let pair = pairs.find((each) => each.old.id === asked.at) ?? pairs.find((each) => !isSettled(each)) ?? pairs[0];
+  const isAsked = (each) => each.old.id === asked.old && (!asked.new || each.new.some((item) => item.id === asked.new));
+  let pair = pairs.find(isAsked) ?? pairs.find((each) => !isSettled(each)) ?? pairs[0];
   let lastAct = "";
 
   const stage = h("div", { class: "pair" });
@@ -53,7 +54,7 @@ export function desk(verdicts, asked, readOnly) {
     arrowleft: button("←", () => turnTo(pairs[pairs.indexOf(pair) - 1]), { "aria-label": "Previous pair" }),
     arrowright: button("→", () => turnTo(pairs[pairs.indexOf(pair) + 1]), { "aria-label": "Next pair" }),
   };
-  const reason = h("input", { type: "text", maxlength: MOST_REASON_CHARS, placeholder: "Why, in a sentence (optional)", disabled: readOnly });
+  const reason = h("input", { type: "text", maxlength: MOST_REASON_CHARS, placeholder: "Optional", disabled: readOnly });
   const root = h(
     "div",
     { class: "desk", tabindex: -1, "data-focus": true, role: "group", "aria-label": "Pairs to rule on", onkeydown },
@@ -75,6 +76,7 @@ export function desk(verdicts, asked, readOnly) {
     lastAct = `${titled(nameOf(pair))}: ${verdict ?? "cleared"}.`;
     const at = pairs.indexOf(pair);
     const next = verdict && [...pairs.slice(at), ...pairs.slice(0, at)].find((each) => !isSettled(each));
+    if (verdict && !next) lastAct += " That was the last.";
     turnTo(next || pair);
   }
 
@@ -91,12 +93,13 @@ export function desk(verdicts, asked, readOnly) {
 
   function turnTo(other) {
     pair = other;
-    remember("review", { ...asked, at: pair.old.id });
+    remember("review", { ...asked, old: pair.old.id, new: pair.new[pair.chosen]?.id });
     drawPair();
     spoken.textContent = `${position.textContent}. Earlier: ${pair.old.text} New: ${pair.new[pair.chosen]?.text ?? "nothing"}`;
-    // What had the focus may be gone or disabled now, and the keys with it.
-    if (!root.contains(document.activeElement) || document.activeElement.matches(":disabled, [hidden]")) root.focus({ preventScroll: true });
-    if (root.getBoundingClientRect().top < 0) root.scrollIntoView();
+    // What had the focus may be gone now, and the keys with it.
+    if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
+    const { top, bottom } = root.getBoundingClientRect();
+    if (top < 0 || bottom > innerHeight) root.scrollIntoView();
   }
 
   function onkeydown(event) {
@@ -145,6 +148,7 @@ export function desk(verdicts, asked, readOnly) {
   }
 
   function drawState() {
+    const focused = document.activeElement;
     drawAnswers();
     drawProgress();
     // A verdict is about one new item, so it is cleared before another is chosen.
@@ -159,6 +163,7 @@ export function desk(verdicts, asked, readOnly) {
     refill(failures, notices([...failed.map((each) => `${titled(nameOf(each))} was not saved: ${each.error}`), ...verdicts.notes]));
     const where = verdicts.path && [" Saved in ", h("span", { class: "path" }, verdicts.path.split("/").slice(-2).join("/")), "."];
     refill(saved, lastAct && [lastAct, verdicts.isSaving ? " Saving…" : where]);
+    if (root.contains(focused) && focused.disabled) root.focus({ preventScroll: true });
   }
 
   reason.addEventListener("input", () => (pair.reason = reason.value));

@@ -2,8 +2,9 @@
 
 import { link } from "./address.js";
 import { api } from "./api.js";
-import { card, shortCommit } from "./cards.js";
+import { card } from "./cards.js";
 import { filtered } from "./listing.js";
+import { shortCommit } from "./marks.js";
 import { count, folded, h, heading, notices, quiet, tag } from "./parts.js";
 
 const MOST_UNFOLDED = 3;

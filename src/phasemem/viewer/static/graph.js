@@ -23,7 +23,7 @@ const verb = (edge) => `${edge.via_phase ? "its phase " : ""}${edge.predicate.re
 
 function node(x, y, width, end) {
   const { kind, label } = end;
-  const shown = kind === "file" && label.length > 42 ? `…${label.slice(-41)}` : clipped(label, width / 7);
+  const shown = kind === "file" && label.length > 39 ? `…${label.slice(-38)}` : clipped(label, width / 7.7);
   return svg(
     target(end) ? "a" : "g",
     { class: `node ${kind}`, href: target(end) },

@@ -2,8 +2,9 @@
 
 import { link } from "./address.js";
 import { api } from "./api.js";
-import { card, codeName, fate, marks } from "./cards.js";
+import { card, fate, itemLink } from "./cards.js";
 import { graph } from "./graph.js";
+import { codeName, marks } from "./marks.js";
 import { count, h, heading, notices, quiet, tag } from "./parts.js";
 import { prose } from "./prose.js";
 
@@ -55,6 +56,7 @@ function lead({ why: { item, status }, reworded }) {
     h("div", { class: "text", tabindex: 0 }, prose(item.text)),
     h("div", { class: "meta" }, tag(item.kind, item.kind), state, item.citation),
     item.source && h("p", { class: "path where" }, `${item.source}:${item.line}`),
+    reworded && h("p", { class: "aside" }, itemLink(reworded, "Open it as it now reads")),
   );
 }
 
@@ -63,7 +65,7 @@ const step = (title, ...children) => h("div", { class: "step" }, h("h2", {}, tit
 function code(item) {
   const present = item.code.filter((name) => name.state === "present").map(({ name }) => [" ", codeName(name)]);
   const stays = present.length > 0 && h("p", { class: "meta" }, tag("present", "decision"), present);
-  return item.code.length > 0 && step("Its code today", h("div", { class: "card code" }, marks(item), stays));
+  return item.code.length > 0 && step("Its code today", h("div", { class: "card code" }, marks(item.code), stays));
 }
 
 function story({ why, reworded }) {

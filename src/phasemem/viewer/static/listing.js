@@ -62,10 +62,10 @@ export async function listing(page, asked, controls, load) {
 export function filtered(page, asked, { label, noun, none, entry }) {
   const filter = h("input", { type: "search", name: "q", value: asked.q, placeholder: label, "aria-label": label, "data-focus": true });
   return listing(page, asked, filter, async (wanted) => {
-    const { entries, matching, total, notes } = await api(page, wanted);
+    const { entries, matching, total } = await api(page, wanted);
     const more = entries.length < matching;
     const counted = matching === total ? count(total, noun) : `${figure(matching)} of ${count(total, noun)}`;
     const said = total ? `${counted}${more ? `; the first ${figure(entries.length)} are shown` : ""}` : none;
-    return { said, entries: entries.map(entry), notes, more };
+    return { said, entries: entries.map(entry), notes: [], more };
   });
 }

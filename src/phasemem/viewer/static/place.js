@@ -4,6 +4,8 @@ let step = null;
 
 history.scrollRestoration = "manual";
 
+const linksTo = (main, href) => [...main.querySelectorAll("a")].filter((each) => each.getAttribute("href") === href);
+
 function stored(key) {
   try {
     return JSON.parse(sessionStorage.getItem(key));
@@ -14,10 +16,12 @@ function stored(key) {
 
 export function leave(main) {
   if (step === null) return;
+  const href = document.activeElement?.getAttribute("href");
   const place = {
     top: scrollY,
     unfolded: [...main.querySelectorAll("details")].map((details) => details.open),
-    link: [...main.querySelectorAll("a")].indexOf(document.activeElement),
+    href,
+    nth: linksTo(main, href).indexOf(document.activeElement),
   };
   try {
     sessionStorage.setItem(step, JSON.stringify(place));
@@ -30,9 +34,9 @@ export function leave(main) {
 export function arrive(main) {
   step = history.state?.step ?? crypto.randomUUID();
   history.replaceState({ step }, "");
-  const place = stored(step) ?? { top: 0, unfolded: [], link: -1 };
+  const place = stored(step) ?? { top: 0, unfolded: [] };
   main.querySelectorAll("details").forEach((details, at) => (details.open = place.unfolded[at] ?? details.open));
-  const focused = main.querySelectorAll("a")[place.link] ?? main.querySelector("[data-focus]") ?? main;
+  const focused = linksTo(main, place.href)[place.nth] ?? main.querySelector("[data-focus]") ?? main;
   focused.focus({ preventScroll: true });
   scrollTo(0, place.top);
 }

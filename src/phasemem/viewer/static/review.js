@@ -36,13 +36,13 @@ async function index(warnings) {
 }
 
 async function modelVerdicts(asked, warnings, readOnly) {
-  const { pairs, notes } = await api("verdicts");
+  const { pairs } = await api("verdicts");
   return h(
     "section",
     {},
     backLink(),
     heading("A model's verdicts", "Confirm each, or give another. Until you confirm a replacement, a brief shows old and new together."),
-    notices([...warnings, ...notes]),
+    notices(warnings),
     pairs.length ? desk(new Verdicts(pairs), asked, readOnly) : quiet("No verdict waits to be confirmed."),
   );
 }

@@ -6,13 +6,14 @@ import { listing } from "./listing.js";
 import { button, count, field, h, heading, phaseChoices, select } from "./parts.js";
 import { prose } from "./prose.js";
 
-function hit(item, ended) {
+function hit(item, ended, isNow) {
   const old = ended[item.instead_of];
   const below = [
-    old && h("p", { class: "aside" }, "In place of what matched, and no longer stands: ", itemLink(old, h("s", {}, prose(old.text)))),
-    item.amendments.map((each) => h("p", { class: "aside clamped" }, "Amended by: ", itemLink(each, prose(each.text)))),
+    old && h("p", { class: "aside clamped" }, "In place of ", itemLink(old, `an ended ${old.kind} that matches`), ": ", prose(old.text)),
+    item.amendments.map((each) => h("p", { class: "aside clamped" }, "Amended by ", itemLink(each, each.citation), ": ", prose(each.text))),
   ];
-  return card(item, { below });
+  // Marks tell of today's code.
+  return card(item, { below, hasMarks: isNow });
 }
 
 function counted({ items, more, hidden }) {
@@ -45,7 +46,7 @@ export async function search(asked, overview) {
       ` ${count(found.hidden, "ended hit")} ${isOne ? "is" : "are"} hidden. `,
       button(isOne ? "Show it" : "Show them", showEnded, { class: "link" }),
     ];
-    const entries = found.items.map((item) => hit(item, found.ended));
+    const entries = found.items.map((item) => hit(item, found.ended, !wanted.as_of));
     return { said: [counted(found), hidden], entries, notes: found.notes, more: found.more };
   }
 

@@ -2,6 +2,7 @@
 
 import { link, remember } from "./address.js";
 import { api } from "./api.js";
+import { marksOf } from "./marks.js";
 import { button, count, figure, h, heading, quiet, refill, select, svg, tag } from "./parts.js";
 import { prose } from "./prose.js";
 
@@ -30,7 +31,7 @@ function chart(stops, decisions) {
     const size = made.get(stop)?.length ?? 0;
     const height = 2 + 58 * Math.sqrt(size / most);
     const shape = { x: at - width / 2, width, y: 60 - height, height, class: ends.has(stop) && "reverses" };
-    return svg("rect", shape, svg("title", {}, `${stop === NOW ? "Since the last phase" : `Phase ${stop.label}`}: ${count(size, "decision")}`));
+    return svg("rect", shape, svg("title", {}, `${stop === NOW ? "Since the last phase, or undated" : `Phase ${stop.label}`}: ${count(size, "decision")}`));
   });
   return svg("svg", { class: "bars", viewBox: `0 0 ${span} 60`, preserveAspectRatio: "none", "aria-hidden": "true" }, bars);
 }
@@ -38,7 +39,7 @@ function chart(stops, decisions) {
 function row(decision, place, ...more) {
   const state = decision.place > place ? "later" : hasEnded(decision, place) && "ended";
   const words = h("span", { class: "text clamped" }, prose(decision.text));
-  return h("li", { class: state }, h("a", { href: link("item", { id: decision.id }) }, words, more));
+  return h("li", { class: state }, h("a", { href: link("item", { id: decision.id }) }, words, more), place === NOW.place && marksOf(decision));
 }
 
 function chain({ relation, steps }, place) {
@@ -58,8 +59,10 @@ function group(members, place, phases, asides) {
 }
 
 // Newest first. A note has the place of the phase that came after it, and so goes below that phase.
+// PROJECT.md has no date and so comes after every phase, but it is no news, and goes last.
 function grouped(decisions) {
-  const groups = Map.groupBy(decisions, (decision) => decision.place - (decision.artifact === "note" ? 0.5 : 0));
+  const order = ({ artifact, place }) => ({ note: place - 0.5, project: -1 })[artifact] ?? place;
+  const groups = Map.groupBy(decisions, order);
   return [...groups].sort(([one], [other]) => other - one).map(([, members]) => members);
 }
 
