@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from phasemem.kinds import PhaseKind
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.model import Item, Phase
 from phasemem.text import quoting
@@ -39,12 +40,19 @@ def of_phase(view: Knowledge, phase: Phase) -> dict[str, Any]:
     return {
         "dir": phase.dir,
         "name": phase.name,
-        "title": phase.title,
+        "title": title_of(phase),
         "date": phase.date,
         "present": phase.present,
         "label": label_of(phase),
         "place": view.position[phase.key],
     }
+
+
+def title_of(phase: Phase) -> str:
+    """A quick task's title is made from its folder's name, and so repeats its number."""
+    if phase.kind != PhaseKind.QUICK:
+        return phase.title
+    return phase.title.removeprefix(f"{phase.number.replace('-', ' ')} ")
 
 
 def label_of(phase: Phase) -> str:

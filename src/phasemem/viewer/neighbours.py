@@ -11,7 +11,7 @@ from phasemem.text import quoting
 
 #: Of the edges with one predicate and one direction.
 _MOST_EDGES = 4
-_LABEL_CHARS = 200
+_LABEL_CHARS = 120
 #: What is shown of the item's phase.
 _PHASE_PREDICATES = ("requires", "touches", "addresses")
 
@@ -46,7 +46,7 @@ def _node(view: Knowledge, node: str, label: str) -> dict[str, Any]:
     item_id = name if kind == "item" else None
     if item_id and item_id in view.items:
         label = view.items[item_id].text
-    return {"kind": kind, "id": item_id, "label": quoting.one_line(label)[:_LABEL_CHARS]}
+    return {"kind": kind, "id": item_id, "label": quoting.cut(quoting.one_line(label), _LABEL_CHARS)}
 
 
 def _facts_by_node(view: Knowledge) -> dict[str, list[Fact]]:

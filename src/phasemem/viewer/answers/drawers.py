@@ -6,6 +6,7 @@ from typing import Any
 from phasemem.ledger.tables.drawers import Drawer
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.text import quoting
+from phasemem.viewer import cards
 from phasemem.viewer.request import Request
 
 _NOTE_NAME_CHARS = 80
@@ -21,7 +22,9 @@ def drawers(request: Request) -> object:
         return {"label": label, "title": title, "drawers": listed}
 
     groups = [group("Notes", title="", phase_key="")]
-    groups += [group(phase.short_name.capitalize(), phase.title, phase.key) for phase in reversed(view.phases)]
+    groups += [
+        group(phase.short_name.capitalize(), cards.title_of(phase), phase.key) for phase in reversed(view.phases)
+    ]
     return [each for each in groups if each["drawers"]]
 
 

@@ -8,7 +8,7 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.links import Link, Relation
 from phasemem.model import Item, Phase
 from phasemem.text import quoting
-from phasemem.viewer import past
+from phasemem.viewer import cards, past
 from phasemem.viewer.request import Request
 
 
@@ -29,7 +29,7 @@ def _is_decision(item: Item) -> bool:
 def _name_of(aside: Phase) -> str:
     if aside.kind == PhaseKind.FILE:
         return posixpath.basename(aside.name)
-    return f"{aside.short_name}: {aside.title}"
+    return f"{aside.short_name}: {cards.title_of(aside)}"
 
 
 def _chains(view: Knowledge) -> list[dict[str, Any]]:

@@ -26,7 +26,11 @@ function empty() {
     { class: "empty" },
     h("img", { src: "icon.svg", alt: "", width: 48, height: 48 }),
     h("h1", {}, "Nothing is remembered yet"),
-    h("p", {}, "Memory fills itself from the CONTEXT, PLAN and SUMMARY files under .planning/. Once there are some, run:"),
+    h(
+      "p",
+      {},
+      "Memory fills itself from the CONTEXT, PLAN and SUMMARY files under .planning/. Once there are some, run:",
+    ),
     h("pre", {}, "phasemem sync"),
     h("p", {}, "Or start with a note, and reload this page:"),
     h("pre", {}, 'phasemem save "Deploys freeze on Fridays." --room decisions'),
@@ -39,7 +43,16 @@ function failure(error, name) {
     { class: "empty" },
     h("h1", {}, "This cannot be shown"),
     h("div", { role: "alert" }, notices([error.message])),
-    name === "item" && h("p", {}, h("a", { class: "link", href: link("search", { history: "on" }) }, "Search for its words, also among what has ended")),
+    name === "item" &&
+      h(
+        "p",
+        {},
+        h(
+          "a",
+          { class: "link", href: link("search", { history: "on" }) },
+          "Search for its words, also among what has ended",
+        ),
+      ),
   );
 }
 

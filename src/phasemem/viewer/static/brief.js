@@ -14,7 +14,13 @@ const kicker = (...text) => h("p", { class: "kicker" }, text);
 function successor({ relation, old, new: item, reason, ruled_by }) {
   const below = [
     reason && h("p", { class: "aside" }, "Reason: ", prose(reason)),
-    ruled_by === "model" && h("p", { class: "aside" }, "A model's ruling, unconfirmed. ", h("a", { class: "link", href: link("review", { of: "model", old: old.id }) }, "Check it")),
+    ruled_by === "model" &&
+      h(
+        "p",
+        { class: "aside" },
+        "A model's ruling, unconfirmed. ",
+        h("a", { class: "link", href: link("review", { of: "model", old: old.id }) }, "Check it"),
+      ),
   ];
   if (!item) return h("div", { class: "card" }, kicker("Withdrawn"), "Nothing took its place.", below);
   return card(item, { above: kicker(relation === "amends" ? "Amended by" : "Now"), below });
@@ -30,7 +36,12 @@ function entry({ item, text, reason, changes }, wing) {
 }
 
 function commit({ commit, subject, paths }) {
-  return h("div", { class: "card" }, h("div", { class: "text" }, subject), h("div", { class: "meta" }, shortCommit(commit), paths.map(fileLink)));
+  return h(
+    "div",
+    { class: "card" },
+    h("div", { class: "text" }, subject),
+    h("div", { class: "meta" }, shortCommit(commit), paths.map(fileLink)),
+  );
 }
 
 function section(title, entries) {
@@ -43,7 +54,12 @@ export async function brief(asked, overview) {
   if (!phases.length) return h("section", {}, about, quiet("This checkout has no phase yet."));
   const phase = asked.phase ?? phases.at(-1).dir;
   const recall = await api("brief", { phase });
-  const picker = select("phase", phaseChoices(phases), phase, (event) => (location.hash = link("brief", { phase: event.target.value })));
+  const picker = select(
+    "phase",
+    phaseChoices(phases),
+    phase,
+    (event) => (location.hash = link("brief", { phase: event.target.value })),
+  );
   picker.dataset.focus = "";
   const size = `${count(recall.text.length, "character")}; ${figure(recall.left_out)} more left out`;
   return h(
@@ -55,7 +71,12 @@ export async function brief(asked, overview) {
     h(
       "div",
       { class: "list" },
-      recall.sections.map(({ title, entries }) => section(title, entries.map((each) => entry(each, recall.wing)))),
+      recall.sections.map(({ title, entries }) =>
+        section(
+          title,
+          entries.map((each) => entry(each, recall.wing)),
+        ),
+      ),
       recall.outside_commits.length > 0 && section("Changed outside any phase", recall.outside_commits.map(commit)),
     ),
   );

@@ -45,7 +45,9 @@ export function desk(verdicts, asked, readOnly) {
   const saved = h("p", { class: "quiet saved", role: "status" });
   const failures = h("div", { role: "alert" });
   const dots = pairs.map((each) => button("", () => turnTo(each), { tabindex: -1 }));
-  const answers = Object.fromEntries([..."ras"].map((key) => [key, keyButton(key, "", () => rule(verdictsFor(pair)[key]))]));
+  const answers = Object.fromEntries(
+    [..."ras"].map((key) => [key, keyButton(key, "", () => rule(verdictsFor(pair)[key]))]),
+  );
   const commands = {
     ...answers,
     c: keyButton("c", "Confirm", () => rule(pair.ruling.verdict)),
@@ -54,18 +56,37 @@ export function desk(verdicts, asked, readOnly) {
     arrowleft: button("←", () => turnTo(pairs[pairs.indexOf(pair) - 1]), { "aria-label": "Previous pair" }),
     arrowright: button("→", () => turnTo(pairs[pairs.indexOf(pair) + 1]), { "aria-label": "Next pair" }),
   };
-  const reason = h("input", { type: "text", maxlength: MOST_REASON_CHARS, placeholder: "Optional", disabled: readOnly });
+  const reason = h("input", {
+    type: "text",
+    maxlength: MOST_REASON_CHARS,
+    placeholder: "Optional",
+    disabled: readOnly,
+  });
   const root = h(
     "div",
     { class: "desk", tabindex: -1, "data-focus": true, role: "group", "aria-label": "Pairs to rule on", onkeydown },
-    h("div", { class: "progress" }, commands.arrowleft, commands.arrowright, position, h("div", { class: "dots" }, dots)),
+    h(
+      "div",
+      { class: "progress" },
+      commands.arrowleft,
+      commands.arrowright,
+      position,
+      h("div", { class: "dots" }, dots),
+    ),
     stage,
     h(
       "div",
       { class: "panel controls" },
       failures,
       h("div", { class: "answers" }, Object.values(answers)),
-      h("div", { class: "tools" }, h("label", { class: "field" }, h("span", {}, keyed("e", "Reason")), reason), commands.c, commands.x, commands.u),
+      h(
+        "div",
+        { class: "tools" },
+        h("label", { class: "field" }, h("span", {}, keyed("e", "Reason")), reason),
+        commands.c,
+        commands.x,
+        commands.u,
+      ),
       saved,
     ),
     spoken,
@@ -160,8 +181,15 @@ export function desk(verdicts, asked, readOnly) {
     commands.x.hidden = commands.x.disabled = readOnly || !isSettled(pair);
     commands.u.disabled = !verdicts.canUndo;
     const failed = pairs.filter((each) => each.error);
-    refill(failures, notices([...failed.map((each) => `${titled(nameOf(each))} was not saved: ${each.error}`), ...verdicts.notes]));
-    const where = verdicts.path && [" Saved in ", h("span", { class: "path" }, verdicts.path.split("/").slice(-2).join("/")), "."];
+    refill(
+      failures,
+      notices([...failed.map((each) => `${titled(nameOf(each))} was not saved: ${each.error}`), ...verdicts.notes]),
+    );
+    const where = verdicts.path && [
+      " Saved in ",
+      h("span", { class: "path" }, verdicts.path.split("/").slice(-2).join("/")),
+      ".",
+    ];
     refill(saved, lastAct && [lastAct, verdicts.isSaving ? " Saving…" : where]);
     if (root.contains(focused) && focused.disabled) root.focus({ preventScroll: true });
   }
@@ -178,7 +206,12 @@ export function desk(verdicts, asked, readOnly) {
     lastAct = "";
     if (root.isConnected && !root.closest("[inert]")) return;
     // The reader has gone on to another view, and must still learn of it.
-    const notice = h("p", { class: "notice" }, `A verdict was not saved: ${detail.error} `, button("Dismiss", () => notice.remove(), { class: "link" }));
+    const notice = h(
+      "p",
+      { class: "notice" },
+      `A verdict was not saved: ${detail.error} `,
+      button("Dismiss", () => notice.remove(), { class: "link" }),
+    );
     document.querySelector("#unsaved").append(notice);
   });
   drawPair();

@@ -14,7 +14,12 @@ function entry(drawer) {
 }
 
 function shelf(group) {
-  return h("div", { class: "shelf" }, h("h2", {}, group.label, h("small", {}, group.title)), h("div", {}, group.drawers.map(entry)));
+  return h(
+    "div",
+    { class: "shelf" },
+    h("h2", {}, group.label, h("small", {}, group.title)),
+    h("div", {}, group.drawers.map(entry)),
+  );
 }
 
 export async function drawers() {

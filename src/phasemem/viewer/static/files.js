@@ -12,14 +12,22 @@ const MOST_UNFOLDED = 3;
 function commitLine({ commit, date, subject, change, old_path }) {
   const what = change !== "changed" && tag(change, change === "deleted" ? "ended" : "amended");
   const from = old_path && [" from ", h("span", { class: "path" }, old_path)];
-  return h("li", {}, h("span", { class: "path quiet", title: date }, shortCommit(commit)), h("span", { class: "text" }, subject, " ", what, from));
+  return h(
+    "li",
+    {},
+    h("span", { class: "path quiet", title: date }, shortCommit(commit)),
+    h("span", { class: "text" }, subject, " ", what, from),
+  );
 }
 
 // A long run is folded, but for the commits that add, move or delete the file.
 function commits(all) {
   const listed = (some) => some.length > 0 && h("ul", { class: "commits" }, some.map(commitLine));
   if (all.length <= MOST_UNFOLDED) return listed(all);
-  return [listed(all.filter((commit) => commit.change !== "changed")), folded(`All ${count(all.length, "commit")}`, listed(all))];
+  return [
+    listed(all.filter((commit) => commit.change !== "changed")),
+    folded(`All ${count(all.length, "commit")}`, listed(all)),
+  ];
 }
 
 // A phase with its items; a run of commits outside any phase; or an item that has no phase.
@@ -36,15 +44,36 @@ function chapters(events) {
 }
 
 function chapter({ kind, date, text, citation, commits: its, items }) {
-  const title = { commit: "Outside any phase", item: "On record" }[kind] ?? [tag(citation, "number"), h("span", {}, text)];
-  return h("li", { class: `chapter ${kind}` }, h("h2", {}, title, h("small", {}, date)), commits(its), items.length > 0 && h("div", { class: "list" }, items.map((item) => card(item))));
+  const title = { commit: "Outside any phase", item: "On record" }[kind] ?? [
+    tag(citation, "number"),
+    h("span", {}, text),
+  ];
+  return h(
+    "li",
+    { class: `chapter ${kind}` },
+    h("h2", {}, title, h("small", {}, date)),
+    commits(its),
+    items.length > 0 &&
+      h(
+        "div",
+        { class: "list" },
+        items.map((item) => card(item)),
+      ),
+  );
 }
 
 async function story(typed) {
   const { path, former_paths, events, notes } = await api("story", { path: typed });
-  const formerly = former_paths.length > 0 && [" It was formerly ", h("span", { class: "path" }, former_paths.join(", ")), "."];
+  const formerly = former_paths.length > 0 && [
+    " It was formerly ",
+    h("span", { class: "path" }, former_paths.join(", ")),
+    ".",
+  ];
   return [
-    heading(h("span", { class: "path" }, path), ["Its phases, decisions, problems and commits, oldest first.", formerly]),
+    heading(h("span", { class: "path" }, path), [
+      "Its phases, decisions, problems and commits, oldest first.",
+      formerly,
+    ]),
     notices(notes),
     events.length ? h("ol", { class: "story" }, chapters(events).map(chapter)) : quiet("Nothing is on record."),
   ];
@@ -57,11 +86,24 @@ function entry({ path, phases }) {
 
 async function index(asked, notes = []) {
   const none = "No plan or summary lists a file.";
-  const [form, ...list] = await filtered("files", asked, { label: "Filter, or give any path", noun: "file", none, entry });
+  const [form, ...list] = await filtered("files", asked, {
+    label: "Filter, or give any path",
+    noun: "file",
+    none,
+    entry,
+  });
   form.classList.add("joined");
   form.append(h("button", {}, "Tell its story"));
-  form.addEventListener("submit", () => form.q.value.trim() && (location.hash = link("files", { path: form.q.value.trim() })));
-  return [heading("Files", "What plans and summaries list. Any path that git knows has a story too."), notices(notes), form, list];
+  form.addEventListener(
+    "submit",
+    () => form.q.value.trim() && (location.hash = link("files", { path: form.q.value.trim() })),
+  );
+  return [
+    heading("Files", "What plans and summaries list. Any path that git knows has a story too."),
+    notices(notes),
+    form,
+    list,
+  ];
 }
 
 export async function files(asked) {

@@ -46,13 +46,22 @@ function drawing(item, around) {
       const d = `M${inner},${middle} C${inner + way * 26},${middle} ${bend - way * 26},${y} ${bend},${y} H${outer}`;
       return [
         svg("path", { d, class: `edge ${edge.predicate} ${edge.via_phase ? "distant" : ""}` }),
-        svg("text", { class: "predicate", "text-anchor": isRight ? "end" : "start", x: outer - way * 8, y: y - 5 }, `${verb(edge)} →`),
+        svg(
+          "text",
+          { class: "predicate", "text-anchor": isRight ? "end" : "start", x: outer - way * 8, y: y - 5 },
+          `${verb(edge)} →`,
+        ),
         node(isRight ? outer : 1, y, BOX, edge),
       ];
     }),
   );
   const centre = node((WIDTH - CENTRE) / 2, middle, CENTRE, { kind: "centre", label: item.label || item.kind });
-  return svg("svg", { class: "graph", viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "The graph around this item" }, parts, centre);
+  return svg(
+    "svg",
+    { class: "graph", viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "The graph around this item" },
+    parts,
+    centre,
+  );
 }
 
 function line(edge) {

@@ -9,7 +9,14 @@ const MOST_UNFOLDED = 3;
 
 function stray({ point, phase, reason, at, times }) {
   const when = `${times > 1 ? `${times} times, last at ` : ""}${at.replace("T", " ")}`;
-  return h("li", {}, h("b", {}, phase ? `Phase ${phase}, ${point}: ` : `${point}: `), reason, " ", h("span", { class: "quiet" }, when));
+  return h(
+    "li",
+    {},
+    h("b", {}, phase ? `Phase ${phase}, ${point}: ` : `${point}: `),
+    reason,
+    " ",
+    h("span", { class: "quiet" }, when),
+  );
 }
 
 function skipsWithNoCell(strays) {
@@ -28,7 +35,9 @@ export async function hooks() {
   const detail = h("p", { class: "panel detail", "aria-live": "polite" }, "Choose a cell to see when, and why.");
   const buttons = rows.map((row, y) =>
     row.cells.map((cell, x) => {
-      const said = [cell.state === "none" ? "" : cell.state, cell.at?.replace("T", " "), cell.reason].filter(Boolean).join(" · ");
+      const said = [cell.state === "none" ? "" : cell.state, cell.at?.replace("T", " "), cell.reason]
+        .filter(Boolean)
+        .join(" · ");
       const about = `Phase ${row.label}, ${points[x]}: `;
       const onfocus = (event) => {
         for (const other of buttons.flat()) other.tabIndex = other === event.target ? 0 : -1;
@@ -42,22 +51,43 @@ export async function hooks() {
       };
       const looks = { class: `cell ${cell.state.replace(" ", "-")}`, title: said, "aria-label": about + said };
       const onclick = (event) => event.target.focus();
-      return h("button", { type: "button", tabindex: x + y ? -1 : 0, onfocus, onkeydown, onclick, ...looks }, MARKS[cell.state]);
+      return h(
+        "button",
+        { type: "button", tabindex: x + y ? -1 : 0, onfocus, onkeydown, onclick, ...looks },
+        MARKS[cell.state],
+      );
     }),
   );
   const body = rows.map((row, y) =>
-    h("tr", {}, h("th", { scope: "row", title: row.title }, tag(row.label, "number"), row.title), buttons[y].map((button) => h("td", {}, button))),
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row", title: row.title }, tag(row.label, "number"), row.title),
+      buttons[y].map((button) => h("td", {}, button)),
+    ),
   );
   const legend = Object.entries(MARKS).map(([state, mark]) =>
-    h("span", {}, h("span", { class: `cell ${state.replace(" ", "-")}` }, mark), state === "none" ? "no record" : state),
+    h(
+      "span",
+      {},
+      h("span", { class: `cell ${state.replace(" ", "-")}` }, mark),
+      state === "none" ? "no record" : state,
+    ),
   );
-  const head = h("tr", {}, h("th", { scope: "col" }, "Phase"), points.map((point) => h("th", { scope: "col" }, h("span", {}, point))));
+  const head = h(
+    "tr",
+    {},
+    h("th", { scope: "col" }, "Phase"),
+    points.map((point) => h("th", { scope: "col" }, h("span", {}, point))),
+  );
   return h(
     "section",
     {},
     heading("Hooks", "A loop skips hooks on ordinary routes, and memory catches up without them."),
     strays.length > 0 && skipsWithNoCell(strays),
     h("div", { class: "legend" }, legend),
-    rows.length ? [h("div", { class: "panel grid" }, h("table", {}, h("thead", {}, head), h("tbody", {}, body))), detail] : quiet("There is no phase yet."),
+    rows.length
+      ? [h("div", { class: "panel grid" }, h("table", {}, h("thead", {}, head), h("tbody", {}, body))), detail]
+      : quiet("There is no phase yet."),
   );
 }

@@ -26,7 +26,11 @@ function source({ drawer, version: shown, marked }, id) {
   const versions = drawer.versions.map((version, at) =>
     h(
       "a",
-      { class: "chip", href: link("item", { id, version: version.hash }), "aria-current": version.hash === shown && "true" },
+      {
+        class: "chip",
+        href: link("item", { id, version: version.hash }),
+        "aria-current": version.hash === shown && "true",
+      },
       `v${at + 1} · ${version.captured_at.replace("T", " ").slice(0, 16)}`,
       version.standing && tag("stands", "decision"),
     ),
@@ -35,7 +39,11 @@ function source({ drawer, version: shown, marked }, id) {
   const first = Math.max(0, Math.min(from - MOST_LINES / 2, all.length - MOST_LINES));
   const lines = all.slice(first, first + MOST_LINES).map((line, at) => {
     const number = first + at + 1;
-    return h("div", { "data-line": number, class: number >= from && number <= to && "marked" }, h("span", {}, line || " "));
+    return h(
+      "div",
+      { "data-line": number, class: number >= from && number <= to && "marked" },
+      h("span", {}, line || " "),
+    );
   });
   return h(
     "section",
@@ -48,7 +56,10 @@ function source({ drawer, version: shown, marked }, id) {
 }
 
 function lead({ why: { item, status }, reworded }) {
-  const state = status === "retired" ? tag(reworded ? "reworded" : "no longer in its file", "ended") : fate(item) || tag("stands", "decision");
+  const state =
+    status === "retired"
+      ? tag(reworded ? "reworded" : "no longer in its file", "ended")
+      : fate(item) || tag("stands", "decision");
   return h(
     "div",
     { class: "panel lead" },
@@ -72,7 +83,8 @@ function story({ why, reworded }) {
   const steps = Object.entries(VERBS).map(([side, verbs]) =>
     why[side].map(({ relation, old, new: successor, reason, ruled_by }) => {
       const other = side === "replaces" ? old : successor;
-      const ruled = ruled_by && h("p", { class: "aside" }, `Ruled by a ${ruled_by}`, reason ? [": ", prose(reason)] : ".");
+      const ruled =
+        ruled_by && h("p", { class: "aside" }, `Ruled by a ${ruled_by}`, reason ? [": ", prose(reason)] : ".");
       return other ? step(verbs[relation], card(other, { below: ruled })) : step("Withdrawn", ruled);
     }),
   );
@@ -82,12 +94,24 @@ function story({ why, reworded }) {
 export async function item(asked) {
   const found = await api("item", asked);
   const { drawer, why, around, around_left_out } = found;
-  if (!why) return h("section", {}, heading(drawer.source?.split("/").pop() ?? drawer.kind, drawer.source ?? drawer.phase), source(found, asked.id));
+  if (!why)
+    return h(
+      "section",
+      {},
+      heading(drawer.source?.split("/").pop() ?? drawer.kind, drawer.source ?? drawer.phase),
+      source(found, asked.id),
+    );
   const leftOut = around_left_out > 0 && h("small", {}, `${count(around_left_out, "more fact")} left out`);
   return h(
     "section",
     {},
-    h("div", { class: "item" }, lead(found), source(found, asked.id), h("div", { class: "steps" }, story(found), code(why.item), notices(found.notes))),
+    h(
+      "div",
+      { class: "item" },
+      lead(found),
+      source(found, asked.id),
+      h("div", { class: "steps" }, story(found), code(why.item), notices(found.notes)),
+    ),
     around.length > 0 && h("section", { class: "panel" }, h("h2", {}, "Around it", leftOut), graph(why.item, around)),
   );
 }

@@ -60,7 +60,14 @@ export async function listing(page, asked, controls, load) {
 
 // For a route that takes `q` and `limit`, and gives `entries`, `matching` and `total`.
 export function filtered(page, asked, { label, noun, none, entry }) {
-  const filter = h("input", { type: "search", name: "q", value: asked.q, placeholder: label, "aria-label": label, "data-focus": true });
+  const filter = h("input", {
+    type: "search",
+    name: "q",
+    value: asked.q,
+    placeholder: label,
+    "aria-label": label,
+    "data-focus": true,
+  });
   return listing(page, asked, filter, async (wanted) => {
     const { entries, matching, total } = await api(page, wanted);
     const more = entries.length < matching;

@@ -17,18 +17,28 @@ export const shortCommit = (commit) => commit.slice(0, 7);
 export const fileLink = (path) => h("a", { class: "link path", href: link("files", { path }) }, path);
 
 // An identifier and a folder have no story of their own.
-export const codeName = (name) => (/[./]/.test(name) && !name.endsWith("/") ? fileLink(name) : h("span", { class: "path" }, name));
+export const codeName = (name) =>
+  /[./]/.test(name) && !name.endsWith("/") ? fileLink(name) : h("span", { class: "path" }, name);
 
 function mark({ name, state, now, commit }) {
   const moved = () => [tag("moved", "amended"), " ", h("span", { class: "path" }, name), " to ", codeName(now)];
-  return h("li", {}, state === "moved" ? moved() : [tag("gone", "ended"), " ", codeName(name)], ` in ${shortCommit(commit)}`);
+  return h(
+    "li",
+    {},
+    state === "moved" ? moved() : [tag("gone", "ended"), " ", codeName(name)],
+    ` in ${shortCommit(commit)}`,
+  );
 }
 
 export function marks(code) {
   const changed = code.filter((name) => name.state !== "present");
   // A text may give one file by its name, and again by its path.
-  const repeats = (name) => changed.some((other) => other.name.endsWith(`/${name.name}`) && other.commit === name.commit);
-  return changed.length > 0 && h("ul", { class: "marks", "aria-label": "Changes to its code" }, changed.filter((name) => !repeats(name)).map(mark));
+  const repeats = (name) =>
+    changed.some((other) => other.name.endsWith(`/${name.name}`) && other.commit === name.commit);
+  return (
+    changed.length > 0 &&
+    h("ul", { class: "marks", "aria-label": "Changes to its code" }, changed.filter((name) => !repeats(name)).map(mark))
+  );
 }
 
 async function fill(slots) {

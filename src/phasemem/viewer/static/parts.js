@@ -26,7 +26,8 @@ export const figure = (number) => number.toLocaleString("en");
 
 export const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-export const heading = (title, about) => h("div", { class: "heading" }, h("h1", {}, title), h("p", { class: "quiet" }, about));
+export const heading = (title, about) =>
+  h("div", { class: "heading" }, h("h1", {}, title), h("p", { class: "quiet" }, about));
 
 export const quiet = (...text) => h("p", { class: "quiet" }, text);
 

@@ -9,8 +9,18 @@ import { prose } from "./prose.js";
 function hit(item, ended, isNow) {
   const old = ended[item.instead_of];
   const below = [
-    old && h("p", { class: "aside clamped" }, "In place of ", itemLink(old, `an ended ${old.kind} that matches`), ": ", prose(old.text)),
-    item.amendments.map((each) => h("p", { class: "aside clamped" }, "Amended by ", itemLink(each, each.citation), ": ", prose(each.text))),
+    old &&
+      h(
+        "p",
+        { class: "aside clamped" },
+        "In place of ",
+        itemLink(old, `an ended ${old.kind} that matches`),
+        ": ",
+        prose(old.text),
+      ),
+    item.amendments.map((each) =>
+      h("p", { class: "aside clamped" }, "Amended by ", itemLink(each, each.citation), ": ", prose(each.text)),
+    ),
   ];
   // Marks tell of today's code.
   return card(item, { below, hasMarks: isNow });
@@ -26,7 +36,14 @@ export async function search(asked, overview) {
   const any = (names) => [["", "any"], ...names.map((name) => [name, name])];
   const withEnded = h("input", { type: "checkbox", name: "history", checked: Boolean(asked.history) });
   const controls = [
-    h("input", { type: "search", name: "q", value: asked.q, "data-focus": true, "aria-label": "Search", placeholder: "Why do we…" }),
+    h("input", {
+      type: "search",
+      name: "q",
+      value: asked.q,
+      "data-focus": true,
+      "aria-label": "Search",
+      placeholder: "Why do we…",
+    }),
     field("Kind", select("kind", any([...Object.keys(overview.kinds).sort(), "passage"]), asked.kind)),
     field("Room", select("room", any(overview.rooms), asked.room)),
     field("As of", select("as_of", [["", "now"], ...phaseChoices(overview.phases)], asked.as_of)),
@@ -39,7 +56,8 @@ export async function search(asked, overview) {
   }
 
   async function load(wanted) {
-    if (!wanted.q.trim()) return { said: "Ask in your own words, or give a name from the code.", entries: [], notes: [] };
+    if (!wanted.q.trim())
+      return { said: "Ask in your own words, or give a name from the code.", entries: [], notes: [] };
     const found = await api("search", wanted);
     const isOne = found.hidden === 1;
     const hidden = found.hidden > 0 && [

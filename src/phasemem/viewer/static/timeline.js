@@ -23,7 +23,9 @@ function fate(decision, place) {
 function chart(stops, decisions) {
   const stopOf = (place) => stops.find((stop) => place <= stop.place);
   const made = Map.groupBy(decisions, (decision) => stopOf(decision.place));
-  const ends = new Set(decisions.filter((decision) => decision.until !== null).map((decision) => stopOf(decision.until)));
+  const ends = new Set(
+    decisions.filter((decision) => decision.until !== null).map((decision) => stopOf(decision.until)),
+  );
   const most = Math.max(1, ...[...made.values()].map((each) => each.length));
   const span = stops.length - 1;
   const width = Math.min(0.76, span / 60);
@@ -31,31 +33,59 @@ function chart(stops, decisions) {
     const size = made.get(stop)?.length ?? 0;
     const height = 2 + 58 * Math.sqrt(size / most);
     const shape = { x: at - width / 2, width, y: 60 - height, height, class: ends.has(stop) && "reverses" };
-    return svg("rect", shape, svg("title", {}, `${stop === NOW ? "Since the last phase, or undated" : `Phase ${stop.label}`}: ${count(size, "decision")}`));
+    return svg(
+      "rect",
+      shape,
+      svg(
+        "title",
+        {},
+        `${stop === NOW ? "Since the last phase, or undated" : `Phase ${stop.label}`}: ${count(size, "decision")}`,
+      ),
+    );
   });
-  return svg("svg", { class: "bars", viewBox: `0 0 ${span} 60`, preserveAspectRatio: "none", "aria-hidden": "true" }, bars);
+  return svg(
+    "svg",
+    { class: "bars", viewBox: `0 0 ${span} 60`, preserveAspectRatio: "none", "aria-hidden": "true" },
+    bars,
+  );
 }
 
 function row(decision, place, ...more) {
   const state = decision.place > place ? "later" : hasEnded(decision, place) && "ended";
   const words = h("span", { class: "text clamped" }, prose(decision.text));
-  return h("li", { class: state }, h("a", { href: link("item", { id: decision.id }) }, words, more), place === NOW.place && marksOf(decision));
+  return h(
+    "li",
+    { class: state },
+    h("a", { href: link("item", { id: decision.id }) }, words, more),
+    place === NOW.place && marksOf(decision),
+  );
 }
 
 function chain({ relation, steps }, place) {
   const meta = (step) => h("span", { class: "meta" }, fate(step, place) || tag("stands", "decision"), step.citation);
-  return h("ol", { class: `chain ${relation}` }, steps.map((step) => row(step, place, meta(step))));
+  return h(
+    "ol",
+    { class: `chain ${relation}` },
+    steps.map((step) => row(step, place, meta(step))),
+  );
 }
 
 function group(members, place, phases, asides) {
   const [first] = members;
   const phase = first.artifact !== "note" && phases.find((each) => each.place === first.place);
-  const title = phase ? [tag(phase.label, "number"), phase.title] : (first.artifact !== "note" && asides[first.place]) || "Notes";
+  const title = phase
+    ? [tag(phase.label, "number"), phase.title]
+    : (first.artifact !== "note" && asides[first.place]) || "Notes";
   const fromContext = (decision) => decision.artifact === "context";
   const source = (decision) => phase && !fromContext(decision) && tag(decision.artifact);
   const inOrder = members.toSorted((one, other) => fromContext(other) - fromContext(one));
   const rows = inOrder.map((each) => row(each, place, h("span", { class: "tags" }, source(each), fate(each, place))));
-  return h("section", { class: "panel" }, h("h2", {}, title, h("small", {}, phase?.date)), h("ul", { class: "rows" }, rows));
+  return h(
+    "section",
+    { class: "panel" },
+    h("h2", {}, title, h("small", {}, phase?.date)),
+    h("ul", { class: "rows" }, rows),
+  );
 }
 
 // Newest first. A note has the place of the phase that came after it, and so goes below that phase.
@@ -68,7 +98,10 @@ function grouped(decisions) {
 
 function sourceChoices(decisions) {
   const sources = [...Map.groupBy(decisions, (decision) => decision.artifact).keys()].sort();
-  return [["", "From any file"], ...sources.map((name) => [name, `From ${name === "note" ? "notes" : name.toUpperCase()}`])];
+  return [
+    ["", "From any file"],
+    ...sources.map((name) => [name, `From ${name === "note" ? "notes" : name.toUpperCase()}`]),
+  ];
 }
 
 export async function timeline(asked, { phases }) {
@@ -78,14 +111,30 @@ export async function timeline(asked, { phases }) {
   const [caption, list, reversals] = [h("output"), h("div"), h("div")];
   const matches = h("p", { class: "quiet status", role: "status" });
   const bars = chart(stops, decisions);
-  const slider = h("input", { type: "range", min: 0, max: phases.length, "aria-label": "Phase", "data-focus": true, oninput: draw, onchange: keep });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: phases.length,
+    "aria-label": "Phase",
+    "data-focus": true,
+    oninput: draw,
+    onchange: keep,
+  });
   slider.value = stops.findIndex((stop) => stop === NOW || stop.dir === asked.phase);
-  const filter = h("input", { type: "search", value: asked.q, placeholder: "Filter decisions", "aria-label": "Filter decisions" });
+  const filter = h("input", {
+    type: "search",
+    value: asked.q,
+    placeholder: "Filter decisions",
+    "aria-label": "Filter decisions",
+  });
   const source = select("from", sourceChoices(decisions), asked.from);
   source.ariaLabel = "Source";
 
   function keep() {
-    const longer = { groups: lengths.groups > GROUPS_AT_FIRST && lengths.groups, chains: lengths.chains > CHAINS_AT_FIRST && lengths.chains };
+    const longer = {
+      groups: lengths.groups > GROUPS_AT_FIRST && lengths.groups,
+      chains: lengths.chains > CHAINS_AT_FIRST && lengths.chains,
+    };
     remember("timeline", { phase: stops[slider.value].dir, q: filter.value, from: source.value, ...longer });
   }
 
@@ -114,7 +163,11 @@ export async function timeline(asked, { phases }) {
     const ended = made.filter((decision) => hasEnded(decision, stop.place)).length;
     const about = stop === NOW ? "Now" : `Phase ${stop.label}: ${stop.title}`;
     slider.ariaValueText = about;
-    refill(caption, h("b", {}, about), h("span", { class: "quiet" }, `${count(made.length - ended, "decision")} standing, ${figure(ended)} ended`));
+    refill(
+      caption,
+      h("b", {}, about),
+      h("span", { class: "quiet" }, `${count(made.length - ended, "decision")} standing, ${figure(ended)} ended`),
+    );
     [...bars.children].forEach((bar, index) => bar.classList.toggle("later", index > at));
   }
 
@@ -137,7 +190,9 @@ export async function timeline(asked, { phases }) {
     const begun = chains.filter(({ steps }) => steps[0].place <= place && steps.some(isWanted));
     begun.sort((one, other) => newest(other) - newest(one));
     const rest = begun.length - lengths.chains;
-    const none = chains.length ? "None among these decisions." : "No decision has been reversed. One that says “supersedes phase 2 D-01” would show here.";
+    const none = chains.length
+      ? "None among these decisions."
+      : "No decision has been reversed. One that says “supersedes phase 2 D-01” would show here.";
     refill(
       reversals,
       begun.slice(0, lengths.chains).map((each) => chain(each, place)),
@@ -159,7 +214,10 @@ export async function timeline(asked, { phases }) {
   return h(
     "section",
     {},
-    heading("Timeline", "Move the slider to see what stood once a phase had decided. A red bar is where something was reversed."),
+    heading(
+      "Timeline",
+      "Move the slider to see what stood once a phase had decided. A red bar is where something was reversed.",
+    ),
     phases.length > 0 && h("div", { class: "panel scrubber" }, caption, bars, slider),
     h(
       "div",

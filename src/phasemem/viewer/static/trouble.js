@@ -10,7 +10,14 @@ function entry({ item, times }) {
   const names = times.slice(-MOST_NAMED).map((time) => time.label);
   const where = `${times.length > MOST_NAMED ? "lately " : ""}in ${names.join(", ")}`;
   const above = h("p", { class: "kicker" }, tag(`Met ${times.length} times`, "problem"), " ", where);
-  const below = folded("Each time, and its fix", h("div", { class: "list" }, times.map((time) => card(time.item))));
+  const below = folded(
+    "Each time, and its fix",
+    h(
+      "div",
+      { class: "list" },
+      times.map((time) => card(time.item)),
+    ),
+  );
   return card(item, { above, below });
 }
 

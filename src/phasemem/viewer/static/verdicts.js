@@ -11,7 +11,14 @@ window.addEventListener("beforeunload", (event) => unsaved && event.preventDefau
 
 function fields(pair, { ruling, chosen }) {
   const was = pair.saved.ruling;
-  return { old: pair.old.id, new: pair.new[chosen]?.id, ...ruling, was_verdict: was?.verdict, was_by: was?.by, was_reason: was?.reason };
+  return {
+    old: pair.old.id,
+    new: pair.new[chosen]?.id,
+    ...ruling,
+    was_verdict: was?.verdict,
+    was_by: was?.by,
+    was_reason: was?.reason,
+  };
 }
 
 // It sends `change` when a write has ended, and `refused` before that if the write failed.
@@ -24,7 +31,12 @@ export class Verdicts extends EventTarget {
   // In a pair, `chosen` is which of the new items its ruling is about, and `saved` is what the file has.
   constructor(pairs) {
     super();
-    this.pairs = pairs.map((pair) => ({ ...pair, chosen: 0, reason: pair.ruling?.reason ?? "", saved: { ruling: pair.ruling, chosen: 0 } }));
+    this.pairs = pairs.map((pair) => ({
+      ...pair,
+      chosen: 0,
+      reason: pair.ruling?.reason ?? "",
+      saved: { ruling: pair.ruling, chosen: 0 },
+    }));
   }
 
   get canUndo() {
