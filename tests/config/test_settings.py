@@ -12,6 +12,8 @@ from phasemem import Refused, UsageError, config
 from phasemem import home as folders
 from phasemem.checkout.project import find_project
 from phasemem.config import settings
+from phasemem.config.resolving import resolved
+from phasemem.config.values import Values
 from phasemem.errors import SettingsError
 
 
@@ -135,6 +137,36 @@ def test_the_hooks_reading_equals_pydantics(project, key, light):
     for value in [None, True, False, 0, 1, 1.0, 2, -1, 0.5, 10**6, [], {}, *words]:
         project.configure(**{key: value})
         assert outcome(light) == outcome(lambda read: getattr(settings.load(read), key)), value
+
+
+@pytest.mark.parametrize("key", Values._fields)
+def test_the_values_that_skip_pydantic_equal_its_own(key):
+    def outcome(read, layer):
+        try:
+            return read([layer])
+        except (SettingsError, UsageError) as error:
+            return str(error)
+
+    for value in [
+        None,
+        True,
+        0,
+        1,
+        2,
+        1.0,
+        "No",
+        " ON ",
+        "y",
+        "none",
+        "multilingual",
+        "a/b",
+        "a b\n",
+        "\udcff",
+        [],
+        900,
+    ]:
+        for layer in (config.Layer("flags", {key: value}, True), config.Layer("a file", {key: value, "x": 1}, False)):
+            assert outcome(resolved, layer) == outcome(lambda read: Values(**dict(settings.load(read))), layer), value
 
 
 @pytest.mark.parametrize("base", [None, "", "/srv/data"])

@@ -128,7 +128,7 @@ def test_the_hook_path_and_its_stub_need_only_the_standard_library(shop):
 
 
 def test_a_projects_own_modules_do_not_shadow_ours(shop):
-    (shop.root / "pydantic.py").write_text("raise SystemExit(9)")
+    (shop.root / "jinja2.py").write_text("raise SystemExit(9)")
     assert shop.json("hook", "discuss:post")["status"] == "done"
 
 
@@ -166,3 +166,10 @@ def test_a_claude_code_that_drops_a_hooks_arguments_keeps_its_prompt(project):
     done = project.run(env={"CLAUDE_PLUGIN_ROOT": "plugin"})
     assert (done.returncode, done.stdout) == (0, b"") and b"2.1.139" in done.stderr
     assert project.run().returncode == 2
+
+
+def test_a_brief_with_nothing_new_to_file_loads_no_library_that_it_does_not_use(shop, tmp_path):
+    assert shop.json("hook", "plan:pre")["recall"] == "ok"
+    for library in ("pydantic", "networkx", "markdown_it", "yaml", "tenacity", "onnxruntime"):
+        (tmp_path / f"{library}.py").write_text("raise SystemExit(9)")
+    assert shop.json("hook", "plan:pre", env={"PYTHONPATH": str(tmp_path)})["recall"] == "ok"

@@ -41,7 +41,7 @@ def on_import(tmp_path, monkeypatch):
     """Make the worker run some code in place of one of its libraries."""
 
     def arrange(code):
-        (tmp_path / "pydantic.py").write_text(code)
+        (tmp_path / "jinja2.py").write_text(code)
         monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
     return arrange

@@ -16,7 +16,7 @@ import pytest
 from hub_kit import is_alive, until
 from palace_kit import call
 
-from phasemem import log
+from phasemem import assets, log
 from phasemem.ipc import hub_control, hub_link
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these tests send signals")
@@ -182,6 +182,7 @@ def test_a_hung_hub_is_passed_over_and_replaced(shop, hub):
 def other_install(tmp_path):
     package = tmp_path / "other" / "phasemem"
     shutil.copytree(Path(hub_link.__file__).parents[1], package)
+    (package / "_assets").symlink_to(assets.root())
     return package
 
 

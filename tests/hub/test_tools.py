@@ -18,7 +18,7 @@ from phasemem.deadline import Deadline
 from phasemem.home import data_folder
 from phasemem.hub.service import Service
 from phasemem.hub.tool_call import ToolCall
-from phasemem.ipc import quick_json
+from phasemem.ipc import hub_link, quick_json
 from phasemem.worker import standing, tools
 
 
@@ -36,7 +36,7 @@ def service(shop, monkeypatch):
     """A hub's work, in this process and with none in the background."""
     monkeypatch.setattr("phasemem.hub.backlog.Backlog._run", lambda self: None)
     monkeypatch.setattr("gc.freeze", lambda: None)
-    return Service(config.palace([]))
+    return Service(hub_link.folder(config.palace([])))
 
 
 def ask(service, project, variables=None, left_s=60, **event):
