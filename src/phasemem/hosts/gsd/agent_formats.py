@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import yaml
-
 #: Wide enough that YAML folds no description.
 _YAML_WIDTH_CHARS = 2000
 
@@ -21,6 +19,8 @@ class Agent:
 
     @classmethod
     def parse(cls, text: str) -> "Agent":
+        import yaml
+
         _, front_matter, body = text.split("---\n", 2)
         fields = yaml.safe_load(front_matter)
         return cls(name=fields["name"], description=fields["description"], body=body, text=text)
@@ -59,6 +59,8 @@ def as_toml(agent: Agent) -> AgentFile:
 
 def _markdown(agent: Agent, **more_fields: str) -> str:
     """With no list of tools, since each runtime has its own names for them."""
+    import yaml
+
     fields = {"name": agent.name, "description": agent.description, **more_fields}
     front_matter = yaml.safe_dump(fields, sort_keys=False, width=_YAML_WIDTH_CHARS)
     return f"---\n{front_matter}---\n{agent.body}"

@@ -131,6 +131,7 @@ class Drawers(WingTable):
     def erase_version(self, drawer: str, content_hash: str) -> None:
         sql = "DELETE FROM versions WHERE wing = ? AND drawer = ? AND hash = ?"
         self._db.run(sql, self._wing, drawer, content_hash)
+        self._changed()
 
     def sightings(self, checkout: str) -> dict[str, Sighting]:
         """By source."""

@@ -56,7 +56,7 @@ def capture(
     if pending:
         results += _file_by_phase(space, found, pending, deadline, room)
     if writing_time.note_files(space, found, deadline):
-        found.refresh(space)
+        found.pass_own_write(space)
     return sorted(results, key=lambda result: result.source or "")
 
 

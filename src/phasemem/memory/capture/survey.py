@@ -6,10 +6,12 @@ A request takes one survey and passes it on. After a write, `Survey.refresh` rea
 import os
 from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.files import read_bytes
 from phasemem.kinds import PhaseKind
+from phasemem.ledger.cache import Slot
 from phasemem.ledger.tables.drawers import Drawer, Sighting, StoredVersion
 from phasemem.memory.capture import screening
 from phasemem.memory.capture.matching import Matcher, without_number
@@ -31,6 +33,19 @@ class Entry:
     hash: str
     #: What was at this path when it was last filed.
     sighting: Sighting | None
+
+
+class _Stored(NamedTuple):
+    """What the ledger held at one revision."""
+
+    revision: int
+    phases: list[Phase]
+    drawers: dict[str, Drawer]
+    versions: dict[str, list[StoredVersion]]
+    withheld: list[Withheld]
+
+
+_STORED = Slot[_Stored | None](lambda: None)
 
 
 @dataclass(slots=True)
@@ -64,9 +79,21 @@ class Survey:
         ledger = space.ledger
         with ledger.database.snapshot():
             self.revision = space.warm.lend(ledger)
-            self.remembered = ledger.drawers.phases()
-            self.drawers = ledger.drawers.all()
-            self.versions, self.withheld = screening.screened(ledger, self.drawers)
+            stored = ledger.cache[_STORED]
+            if stored is None or stored.revision != self.revision:
+                drawers = ledger.drawers.all()
+                stored = _Stored(self.revision, ledger.drawers.phases(), drawers, *screening.screened(ledger, drawers))
+                ledger.cache[_STORED] = stored
+        self.remembered, self.drawers, self.withheld = stored.phases, stored.drawers, stored.withheld
+        # A survey may hide some of them.
+        self.versions = dict(stored.versions)
+
+    def pass_own_write(self, space: Workspace) -> None:
+        """After one write to a table that a survey does not hold. Unless another came too, nothing need be read."""
+        stored = space.ledger.cache[_STORED]
+        if stored and stored.revision == self.revision == space.ledger.state().revision - 1:
+            space.ledger.cache[_STORED] = stored._replace(revision=self.revision + 1)
+        self.refresh(space)
 
     def refreshed(self, space: Workspace) -> "Survey":
         """A copy that has taken in what was written since."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class _Owner(NamedTuple):
     bond: str
 
 
+@lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
     """Equal for every spelling of one id: `D-01`, `d-1` and `D1`."""
     return "-".join(part.lstrip("0") or "0" for part in re.findall(r"\d+|[a-z]+", label.lower()))
