@@ -25,7 +25,9 @@ def fill(root: Path, palace: Palace) -> None:
     dropped.write_text("Print the invoices on paper.\n")
     secret = root / ".planning/phases/04-monthly-invoices/04-03-PLAN.md"
     secret.write_text("An idea to be forgotten.\n")
+    (root / ".planning/PROJECT.md").write_text("## Out of Scope\n\n- Scooters — the docks cannot hold them\n")
     palace.sync()
+    palace.apply_review([{"old": "2 D-01", "new": "4 D-01", "verdict": "amended", "reason": "By month."}], phase=4)
     (root / BILLING).write_text((root / BILLING).read_text(encoding="utf-8") + "\nEdited later.\n", encoding="utf-8")
     dropped.unlink()
     palace.forget(secret)

@@ -1,6 +1,6 @@
 """Local memory for GSD-style planning loops. `Palace` is the way in."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Applied",
     "Backlog",

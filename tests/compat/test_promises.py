@@ -51,6 +51,9 @@ def test_what_a_release_stored_opens_whole(project, tmp_path, release, stored_as
         assert palace.why("2 D-02").status == "superseded"
         assert [entry.text for entry in palace.read_diary(agent="reflection")] == ["Round once, on the total."]
         assert [each.summary for each in palace.handoffs(everything=True)] == ["Finish the credit notes."]
+        if release.name != "0.1.0":
+            assert [link.reason for link in palace.why("2 D-01").replaced_by] == ["By month."]
+            assert [item.kind for item in palace.search("scooters").items] == ["rejected"]
         assert not any("on paper" in text or "be forgotten" in text for text in texts(palace.search("paper forgotten")))
 
 

@@ -51,17 +51,33 @@ class _Line:
 
 def draw(space: Workspace, view: Knowledge, phase: Phase, answering: Answering, is_complete: bool) -> Sheet:
     """`is_complete`: the palace has all of the project's files, so an empty sheet settles the matter."""
-    weighed = shortlist.weigh(space, view, phase, shortlist.news_of(view, phase))
-    pairs = [pair for pair in shortlist.shortlist(view, phase, weighed) if pair.new] if weighed.news else []
+    pairs, missing = _shortlisted(space, view, phase)
     if not any(map(_is_safe, pairs)):
-        may_note = is_complete and not weighed.notes and not space.settings.read_only
+        may_note = is_complete and not missing and not space.settings.read_only
         if may_note and view.derived(Reviewed).pending([phase]):
             view.derived(Reviewed).note_empty_sheet(phase)
-        return Sheet(phase.name, text="", notes=tuple(weighed.notes))
+        return Sheet(phase.name, text="", notes=missing)
     page = _Page(space, view, phase, answering, len(pairs))
     text = page.filled(islice(filter(_is_safe, pairs), _MOST_PAIRS), space.settings.review_budget)
-    notes = (*weighed.notes, *filter(None, [page.renderer.fault]))
+    notes = (*missing, *filter(None, [page.renderer.fault]))
     return Sheet(phase.name, text, tuple(page.pairs), len(pairs) - len(page.pairs), notes)
+
+
+def _shortlisted(space: Workspace, view: Knowledge, phase: Phase) -> tuple[list[SheetPair], tuple[str, ...]]:
+    """The pairs, and what was missing. Each hook draws a pending sheet again, so a view keeps the last whole list."""
+    last = view.derived(_last_pairs)
+    if phase.key in last:
+        return last[phase.key], ()
+    weighed = shortlist.weigh(space, view, phase, shortlist.news_of(view, phase))
+    pairs = [pair for pair in shortlist.shortlist(view, phase, weighed) if pair.new] if weighed.news else []
+    if not weighed.notes:
+        last.clear()
+        last[phase.key] = pairs
+    return pairs, tuple(weighed.notes)
+
+
+def _last_pairs(view: Knowledge) -> dict[str, list[SheetPair]]:
+    return {}
 
 
 def _is_safe(pair: SheetPair) -> bool:
