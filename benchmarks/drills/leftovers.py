@@ -22,7 +22,8 @@ sys.addaudithook(watch)
 """
 #: All that is meant to stay. Anything else is a leftover, whatever its name.
 _LASTING = re.compile(
-    r"home/(palace/ledger\.sqlite3|logs/phasemem\.jsonl(\.\d)?|hubs/\w+/chroma/(seal\.json|chroma\.sqlite3|.+\.(bin|pickle)))"
+    r"home/(palace/ledger\.sqlite3|logs/phasemem\.jsonl(\.\d)?)"
+    r"|home/hubs/\w+-\w+/chroma/(seal\.json|chroma\.sqlite3|.+\.(bin|pickle))"
     r"|shop/\.planning/(config\.json|phases/[^/]+/(\d[\d-]+(CONTEXT|PLAN|SUMMARY)|MEMORY-RECALL)\.md)"
 )
 
