@@ -1,5 +1,6 @@
 """The facts of a wing: the edges of its temporal graph, each with when it held and when it was learned."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from phasemem.memory.history.facts import sources
@@ -78,18 +79,26 @@ def _about(topic: str, candidates: list[Found]) -> list[Found]:
     is_plain_word = bool(stems) and literal.isalpha() and literal.isascii()
     # Stemming every fact is slow, and it changes no more than the last two letters that it leaves of a word.
     openings = [stem[:-2] or stem[0] for stem in stems]
+    texts = [f"{fact.subject} {fact.predicate} {fact.object} {other_words}" for fact, _, other_words in candidates]
+    scores = [0] * len(candidates)
+    #: By the most stems that they can share.
+    possible = defaultdict(list)
+    for at, (found, text) in enumerate(zip(candidates, texts, strict=True)):
+        lowered = text.casefold()
+        if literal == found.item.id or (literal in lowered and not is_plain_word):
+            scores[at] = len(stems) + 1
+        else:
+            possible[sum(map(lowered.__contains__, openings)) if text.isascii() else len(stems)].append(at)
 
-    def score(found: Found) -> int:
-        fact = found.fact
-        text = f"{fact.subject} {fact.predicate} {fact.object} {found.other_words}"
-        if literal == found.item.id or (literal in text.casefold() and not is_plain_word):
-            return len(stems) + 1
-        lowered = text.lower()
-        may_share = not lowered.isascii() or any(opening in lowered for opening in openings)
-        return len(stems & spelled(text).keys()) if may_share else 0
-
-    scores = list(map(score, candidates))
     # An id or a path that is found as typed is not also a search for its parts.
     is_name = len(literal.split()) == 1 and literal.isascii()
-    needed = min(max(scores, default=0), len(stems) + is_name)
-    return [found for found, its_score in zip(candidates, scores, strict=True) if its_score >= max(needed, 1)]
+
+    def needed() -> int:
+        return max(min(max(scores, default=0), len(stems) + is_name), 1)
+
+    for most in sorted(possible, reverse=True):
+        if most >= needed():
+            for at in possible[most]:
+                scores[at] = len(stems & spelled(texts[at]).keys())
+    least = needed()
+    return [found for found, score in zip(candidates, scores, strict=True) if score >= least]
