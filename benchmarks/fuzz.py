@@ -17,6 +17,7 @@ from pathlib import Path
 
 import atheris
 from markdown_it import MarkdownIt
+from seeds import ARTIFACTS
 
 with atheris.instrument_imports(include=["phasemem"]):
     from phasemem import guard
@@ -52,27 +53,6 @@ GUARD_WORDS = (
     *("Authorization: ", "Basic ", "Bearer ", "://", "@", "${", "$", "%", "=>", "İ", "ſ", "٣", "²", "\\n", "48291736"),
     *("AKIA", "ghp_", "sk-", "eyJ", ".eyJ", "SG.", "xoxb-", "-----BEGIN ", "PRIVATE KEY-----", "Proc-Type: 4"),
 )
-READER_SEEDS = {
-    "context": "<decisions>\n- **D-02:** Count at dawn. Supersedes Phase 1 D-01..D-03 only for ferries.\n"
-    "- ~~**D-03:** Oil lamps~~ [SUPERSEDED by D-02]\n\n| Id | Choice |\n|--|--|\n| D-04 | D-01 被 D-02 取代 |\n",
-    "summary": "---\nphase: 2\nrequires: &a [01-lamps]\naffects: *a\nkey-files: {created: [a/b.py]}\n"
-    "decisions:\n  - id: D-01\n    what: >\n      Count lamps\n---\n## Issues\n- Drift. Fixed by one clock\n",
-    "plan": "---\nfiles_modified: [src/lamp.py]\n---\n<objective>\nCount lamps per D-01\n</objective>\n",
-    "uat": '## Gaps\n\n- truth: "Lamps light"\n  status: fixed\n  root_cause: Damp wicks\n  fix: Dry them\n',
-    "verification": "---\ngaps:\n  - truth: Lamps light\n    reason: Damp wicks\n---\n## Gaps\n- Dim lamps\n",
-    "debug": "---\nstatus: resolved\n---\n## Resolution\nroot_cause: Damp wicks\nfix: Dry them\n",
-    "research": "## Pitfalls\n### Pitfall 1: Damp wicks\n**What goes wrong:** Smoke\n**Phase to address:** Phase 2\n"
-    "## What NOT to Use\n- Gas: it leaks\n## Open Questions\n1. **Which oil?**\n",
-    "discussion": "## Fuel\n| Option | Selected |\n|-|-|\n| Oil | yes |\n| Gas | |\n\n**User's choice:** Oil\n",
-    "spec": "## Boundaries\n**Out of scope:**\n- Gas: it leaks\n## Prohibitions\n- Never refill a lit lamp\n",
-    "project": "## Out of Scope\n- Gas: it leaks\n## Key Decisions\n| Decision | Outcome |\n|-|-|\n| Oil | Good |\n",
-    "todo": "---\ntitle: Dry the wicks\n---\n## Problem\nThey smoke\n",
-    "backlog": "## From Plan 02\n- **Soot:** It dims the panes\n## L-01: Posts lean\nTwo of them do.\n",
-    "learnings": "## Lessons\n### Wicks get damp\n**Source:** 02-01-PLAN.md\n",
-    "instructions": "# Rules\n## Commands\nAlways:\n- Run `make lamps`\n",
-    "document": "# Lamps\nStatus: accepted\n## Decision\nWe use oil.\n",
-    "note": "Count at dawn; this replaces Phase 1 D-01.\nRationale: Dusk is busy\n",
-}
 #: Invented, and put together here so that no scanner trips on it.
 SECRET = "q7Vn2" + "Lx9Tb" + "4Rw8Kc" + "1Zm5Hd" + "3Jy6Fs" + "0Gp7Ua"
 FORMS = (
@@ -131,7 +111,7 @@ def fuzz_guard(choice: int, text: str) -> None:
 
 
 def reader_seeds() -> Iterator[tuple[int, str]]:
-    yield from ((KINDS.index(kind), text) for kind, text in READER_SEEDS.items())
+    yield from ((KINDS.index(kind), text) for kind, text in ARTIFACTS.items())
     for path in sorted(EXAMPLES.rglob("*.md")):
         yield KINDS.index(artifact_kind(path.name) or "document"), path.read_text("utf-8")
 

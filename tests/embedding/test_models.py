@@ -119,6 +119,7 @@ def test_doctor_suggests_the_multilingual_model_where_it_is_needed(project, mode
     assert ["multilingual" in each for each in advice] == [True] * is_suggested
 
 
+@pytest.mark.real
 def test_the_quality_benchmark_replays_a_history(tmp_path):
     root = invented.write_history(tmp_path / "shop", 13)
     for plan in Path(root, ".planning", "phases").glob("0[4-6]-*/*01-PLAN.md"):

@@ -66,6 +66,7 @@ def run_action(clone, temp, **inputs):
     return summary.read_text()
 
 
+@pytest.mark.real
 def test_the_action_puts_the_brief_and_the_plan_check_in_the_summary(clone, home, tmp_path):
     launcher(tmp_path / "phasemem-venv" / "bin")
     brief, _, check = run_action(clone, tmp_path, project=clone.root.name).partition("## Plan check")

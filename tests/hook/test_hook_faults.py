@@ -133,6 +133,7 @@ def test_a_worker_that_hangs_is_cut_off(shop, on_import):
     assert_unavailable(shop, "the deadline passed")
 
 
+@pytest.mark.real
 def test_a_hung_worker_ends_even_when_its_hook_is_killed(shop, on_import, tmp_path):
     os.mkfifo(pipe := tmp_path / "alive")
     on_import(f"held = open({str(pipe)!r}, 'w'); {FOREVER}")
@@ -200,6 +201,7 @@ def test_a_disk_with_no_room_for_the_palace(shop):
     assert sync(shop) == {"filed": 5}
 
 
+@pytest.mark.real
 def test_a_locked_palace_still_recalls_and_captures_once_it_is_free(shop):
     call(shop, "capture", phase=1)
     with closing(sqlite3.connect(ledger_file(), isolation_level=None)) as holder:

@@ -119,6 +119,7 @@ def test_an_index_with_files_cut_short_is_refilled(closed_index, tmp_path, patte
     index.close()
 
 
+@pytest.mark.real
 def test_a_hub_outlives_damage_to_its_index_and_a_kill(shop, hub, model):
     def assert_whole():
         assert shop.json("search", PARAPHRASE)["items"][0]["text"].endswith(REFUNDS)

@@ -102,6 +102,7 @@ def test_only_its_owner_can_reach_it(shop, hub):
     assert not hub.file.exists()
 
 
+@pytest.mark.real
 def test_twenty_hooks_at_once_make_one_hub(shop, hub):
     # At a low priority, or the crowd makes the hooks of a test that runs beside this one miss their deadlines.
     with ThreadPoolExecutor(20, initializer=os.nice, initargs=(19,)) as pool:
@@ -170,6 +171,7 @@ def test_a_killed_hub_and_a_garbled_registration_heal(shop, hub):
     assert hub.running()
 
 
+@pytest.mark.real
 def test_a_hung_hub_is_passed_over_and_replaced(shop, hub):
     hung = call(shop, "hub", "start").pid
     os.kill(hung, signal.SIGSTOP)
@@ -186,6 +188,7 @@ def other_install(tmp_path):
     return package
 
 
+@pytest.mark.real
 def test_two_installs_keep_a_hub_each_and_stop_ends_both(shop, hub, other_install):
     there = {"PYTHONPATH": str(other_install.parent)}
     theirs = shop.json("hub", "start", env=there)["pid"]

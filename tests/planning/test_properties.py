@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from kit import context, plan, summary
+from seeds import ARTIFACTS
 
 from phasemem.errors import Refused
 from phasemem.files import decode
@@ -25,13 +26,7 @@ SAMPLES = {
     "plan": plan("Add a café", ["src/a.py"], "Keep Phase 2 D-01..D-04"),
     "uat": '## Gaps\n\n- truth: "Café opens"\n  status: fixed\n  root_cause: Floats\n  fix: Use cents\n',
     "debug": "---\nstatus: resolved\n---\n## Resolution\nroot_cause: Café floats\nfix: Use cents\n",
-    "research": "## Pitfalls\n### Pitfall 1: Damp wicks\n**What goes wrong:** Smoke\n**Phase to address:** Phase 2\n"
-    "## What NOT to Use\n- Gas: it leaks\n## Open Questions\n1. **Which oil?**\n",
-    "discussion": "## Fuel\n| Option | Selected |\n|-|-|\n| Oil | yes |\n| Gas | |\n\n**User's choice:** Oil\n",
-    "spec": "## Boundaries\n**Out of scope:**\n- Gas: it leaks\n## Prohibitions\n- Never refill a lit lamp\n",
-    "project": "## Out of Scope\n- Gas: it leaks\n## Key Decisions\n| Decision | Outcome |\n|-|-|\n| Oil | Good |\n",
-    "todo": "---\ntitle: Dry the wicks\n---\n## Problem\nThey smoke\n",
-    "backlog": "## From Plan 02\n- **Soot:** It dims the panes\n## L-01: Posts lean\nTwo of them do.\n",
+    **{kind: ARTIFACTS[kind] for kind in ("research", "discussion", "spec", "project", "todo", "backlog")},
     "learnings": "## Lessons\n### Café floats drift\n**Source:** 02-01-PLAN.md\n",
 }
 STYLES = (

@@ -1,32 +1,32 @@
 """Run the program in a process of its own, forked from one that has already imported it. That spares a second."""
 
-import multiprocessing
+import functools
+import multiprocessing.forkserver
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 IS_POSSIBLE = sys.platform == "linux"
-_PRELOADED = [
-    "forked",
-    "phasemem.__main__",
-    "phasemem.cli",
-    "phasemem.palace.served",
-    "phasemem.config.settings",
-    "phasemem.planning.extraction.source",
-    "jinja2",
-    "networkx",
-]
+
+
+@functools.cache
+def _context():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["forked", "warmed"])
+    # The server is not given this process's `sys.path`, and says nothing when it cannot import a module.
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent)):
+        multiprocessing.forkserver.ensure_running()
+    return context
 
 
 def run(arguments, cwd, environment, given):
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_PRELOADED)
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("in", "out", "err")]
         streams[0].write_bytes(given)
-        process = context.Process(target=_main, args=(arguments, str(cwd), environment, list(map(str, streams))))
+        process = _context().Process(target=_main, args=(arguments, str(cwd), environment, list(map(str, streams))))
         process.start()
         process.join(120)
         if process.is_alive():
@@ -38,6 +38,7 @@ def run(arguments, cwd, environment, given):
 def _main(arguments, cwd, environment, streams):
     from phasemem.__main__ import main
 
+    assert "warmed" in sys.modules
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)

@@ -36,6 +36,7 @@ def held(project):
     return {claim.path: claim.agent for claim in call(project, "sessions").claims}
 
 
+@pytest.mark.real
 def test_six_processes_racing_for_one_claim_give_one_winner_every_time(project):
     with contextlib.ExitStack() as stack:
         racers = [stack.enter_context(racer(project, f"agent{n}")) for n in range(6)]
