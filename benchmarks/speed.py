@@ -63,6 +63,12 @@ def copied(source: Path | None, project: Path) -> Path:
     return project
 
 
+def edited(context: Path) -> str:
+    """Its text with one more decision, or at least one more line."""
+    added = f"- Round {time.time()} is timed.\n</decisions>"
+    return context.read_text(encoding="utf-8").replace("</decisions>", added) + "\n"
+
+
 def beside_mempalace(source: Path | None, scratch: Path, rounds: int) -> None:
     project, staged = copied(source, scratch / "project"), scratch / "staged"
     folders = layout.scan(find_project(str(project))).folders
@@ -95,11 +101,9 @@ def beside_mempalace(source: Path | None, scratch: Path, rounds: int) -> None:
 
     def edit() -> None:
         path = project / context.source
-        text = path.read_text(encoding="utf-8").replace(
-            "</decisions>", f"- Round {time.time()} is timed.\n</decisions>"
-        )
+        text = edited(path)
         for each in (path, staged / "one" / path.name):
-            each.write_text(f"{text}\n", encoding="utf-8")
+            each.write_text(text, encoding="utf-8")
         time.sleep(0.05)
 
     def our_capture() -> None:
@@ -153,17 +157,28 @@ def reviewing(source: Path | None, scratch: Path, rounds: int) -> None:
         if not side.phasemem("review", "--phase", newest)["pairs"]:
             raise SystemExit(f"the sheet of {newest} is empty")
 
+    def brief() -> None:
+        side.brief("--phase", newest)
+
     def both() -> None:
         side.brief("--phase", newest, PHASEMEM_REVIEW_IN_LOOP="true")
 
+    def edit() -> None:
+        side.settle()
+        context = next((side.project / newest).glob("*CONTEXT.md"))
+        context.write_text(edited(context), encoding="utf-8")
+        time.sleep(0.05)
+
+    print(HEAD)
     try:
-        works = {"sheet": sheet, "brief": lambda: side.brief("--phase", newest), "both": both}
-        times = race(rounds * 3, works, side.settle)
+        for when, between in (("hub warm", side.settle), ("after an edit", edit)):
+            # Apart, since a change of settings makes the hub drop what it keeps.
+            times = race(rounds * 3, {"sheet": sheet, "brief": brief}, between)
+            times |= race(rounds * 3, {"both": both}, between)
+            row(f"`review`, {when}", times["sheet"], "`hook plan:pre` with no sheet", times["brief"])
+            row(f"`hook plan:pre` with a sheet, {when}", times["both"], "the same", times["brief"])
     finally:
         side.phasemem("hub", "stop")
-    print(HEAD)
-    row("`review`, hub warm", times["sheet"], "`hook plan:pre` with no sheet", times["brief"])
-    row("`hook plan:pre` with a sheet, hub warm", times["both"], "the same", times["brief"])
     print()
 
 
