@@ -5,6 +5,7 @@ from dataclasses import replace
 from phasemem import doctor, guard
 from phasemem.doctor import Check
 from phasemem.errors import PalaceUnavailable
+from phasemem.memory.curator import prune
 from phasemem.memory.upkeep import freshness, status
 from phasemem.memory.upkeep.status import Status
 from phasemem.palace.curating import Curating
@@ -27,8 +28,10 @@ class Palace(Recalling, Installing, Importing, Curating, Reviewing, Teamwork, Up
         """What is and is not in the palace. Writes nothing, and reports an unusable palace as `problem`."""
         try:
             space = self._opening.to_read()
-            found = status.status(space, freshness.as_it_is(space), self._opening.notes)
-            return replace(found, settings=self._opening.origins)
+            view = freshness.as_it_is(space)
+            found = status.status(space, view, self._opening.notes)
+            deleted = [each.source for each in prune.prune(space, view, dry_run=True).entries]
+            return replace(found, settings=self._opening.origins, deleted=deleted)
         except PalaceUnavailable as error:
             space = self._opening.blank()
             found = status.status(space, freshness.as_it_is(space), [])

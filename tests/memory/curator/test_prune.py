@@ -52,6 +52,14 @@ def test_a_file_deleted_from_its_phase_is_retired_but_not_erased(anywhere):
     assert call(anywhere, "show", PLAN).content == content
 
 
+def test_status_names_a_deleted_file_until_it_is_pruned(anywhere):
+    assert call(anywhere, "status").deleted == []
+    (anywhere.root / PLAN).unlink()
+    assert f"(phasemem prune retires them):\n  {PLAN}" in anywhere.run("status").stdout.decode()
+    assert pruned(anywhere) == ["01-01-PLAN.md"]
+    assert call(anywhere, "status").deleted == []
+
+
 def test_an_unfinished_phase_that_was_removed_is_retired(anywhere):
     shutil.rmtree(anywhere.planning / "phases/02-tax")
     assert pruned(anywhere) == ["02-CONTEXT.md"]

@@ -42,6 +42,7 @@ def _report(status: "Status") -> Iterator[str]:
         yield f"Review   {waiting_for_review(status.unreviewed, status.review_tokens)} (phasemem review --pending)"
     if not status.problem:
         yield from _listed("Not filed yet (phasemem sync files them)", status.uncaptured)
+    yield from _listed("Deleted, but still offered (phasemem prune retires them)", list(filter(None, status.deleted)))
     yield from _listed("Refused", [f"{each.source}: {each.reason}" for each in status.refused])
     yield from _listed("Withheld (phasemem doctor says what to do)", [each.line for each in status.withheld])
     yield from _listed("Filed, but not fully read", [f"{each.source}: {each.reason}" for each in status.unread])

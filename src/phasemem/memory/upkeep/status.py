@@ -62,6 +62,8 @@ class Status:
     debug_notes: int = 0
     #: What the planning folder holds that is never filed.
     passed_over: list[PassedOver] = field(default_factory=list)
+    #: The files that memory goes on offering until they are pruned.
+    deleted: list[str | None] = field(default_factory=list)
 
 
 def status(space: Workspace, view: Knowledge, notes: list[str]) -> Status:
