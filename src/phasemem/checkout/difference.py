@@ -12,6 +12,8 @@ def changed_since(repository: Repository, ref: str, deadline: Deadline) -> list[
     """
     if not repository.exists:
         raise UsageError("this project is in no git repository, so there is no change to recall for")
+    if ".." in ref:
+        raise UsageError("give one commit, branch or tag, not a range; it is compared with the working tree")
 
     def git(*arguments: str) -> str:
         return repository.git(["--literal-pathspecs", *arguments], deadline).decode("utf-8", "replace")

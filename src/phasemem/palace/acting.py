@@ -1,5 +1,6 @@
 """Reading memory for the work in hand: a plan, a file, an error or a change."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 
@@ -8,6 +9,7 @@ from phasemem.checkout.project import MAX_FILE_BYTES
 from phasemem.checkout.repository import Repository
 from phasemem.errors import PalaceUnavailable, Refused, UsageError
 from phasemem.files import decode, read_bytes
+from phasemem.memory.code.marking import file_meant
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.ranking.packing import Entry
 from phasemem.memory.recall import action
@@ -50,7 +52,12 @@ class Acting(Core):
 
     def _recall_file(self, path: str | os.PathLike[str]) -> Recall:
         """What broke in a file, and what binds it. The file need not exist."""
-        source = self._code_path(_given(os.fspath(path), "a file's path"))
+        typed = _given(os.fspath(path), "a file's path")
+        source = self._code_path(typed)
+        if not os.path.lexists(self.project.absolute(source)):
+            with contextlib.suppress(PalaceUnavailable):
+                space = self._opening.to_write()
+                source = file_meant(space, freshness.caught_up(space).view, typed) or source
         return self._at_work(Occasion.FILE, source, lambda space, view: action.on_file(space, view, source))
 
     def _recall_error(self, output: str) -> Recall:

@@ -220,6 +220,7 @@ def test_each_keeps_to_its_limit_and_writes_no_file(shop):
         ({"file": os.path.join("..", "elsewhere.py")}, Refused, "outside the project"),
         ({"file": " "}, UsageError, "give a file's path"),
         ({"diff": "no-such-branch"}, NotFound, "no such commit"),
+        ({"diff": "main..HEAD"}, UsageError, "not a range"),
         ({"diff": "--output=x"}, NotFound, "no such commit"),
         ({"file": TOTALS, "error": "F401"}, UsageError, "one of"),
     ],
@@ -234,3 +235,21 @@ def test_bad_input_is_named(shop, monkeypatch, asked, error, words):
 def test_the_command_prints_nothing_when_nothing_is_relevant(shop):
     done = shop.run("recall", "--file", "src/new.py")
     assert (done.returncode, done.stdout) == (0, b"")
+
+
+@pytest.mark.parametrize("typed", [f"{TOTALS}:12", f"{TOTALS}:12:5", "totals.py", "billing/totals.py:3"])
+def test_a_file_may_be_named_as_for_why(shop, typed):
+    shop.write(f"../{TOTALS}", "total = 0\n")
+    shop.commit()
+    whole = recall(shop, file=TOTALS).text
+    assert "off by a cent" in whole
+    assert recall(shop, file=typed).text == whole
+
+
+def test_a_name_that_several_files_have_is_an_error_and_not_silence(shop):
+    for path in (TOTALS, "web/totals.py"):
+        shop.write(f"../{path}", f"# {path}\n")
+    shop.commit()
+    with pytest.raises(UsageError, match="2 files have that name"):
+        recall(shop, file="totals.py")
+    assert "off by a cent" not in recall(shop, file="new/totals.py").text

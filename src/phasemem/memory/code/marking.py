@@ -28,6 +28,17 @@ def with_former_paths(space: Workspace, sources: Collection[str]) -> dict[str, l
         code.answers.save()
 
 
+def file_meant(space: Workspace, view: Knowledge, typed: str) -> str | None:
+    """The known file that a person means by a path, a part of one, or `path:line`."""
+    code = Codebase(space)
+    try:
+        return story.file_meant(code, view, typed)
+    except GitFailed:
+        return story.file_meant(Codebase(space, uses_git=False), view, typed)
+    finally:
+        code.answers.save()
+
+
 class Marker:
     """For one operation, whose questions to git share one time limit."""
 

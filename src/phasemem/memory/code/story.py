@@ -42,7 +42,7 @@ class _Chapter(NamedTuple):
 
 def story_of(code: Codebase, view: Knowledge, typed: str) -> FileStory | None:
     """None when nothing knows such a file."""
-    source = _source(code, view, _LINE.sub("", typed.strip()))
+    source = file_meant(code, view, typed)
     if source is None:
         return None
     path = code.latest_path(code.from_top(source))
@@ -53,9 +53,10 @@ def story_of(code: Codebase, view: Knowledge, typed: str) -> FileStory | None:
     return FileStory(names[0], tuple(event for chapter in chapters for event in chapter.events), tuple(former))
 
 
-def _source(code: Codebase, view: Knowledge, typed: str) -> str | None:
+def file_meant(code: Codebase, view: Knowledge, typed: str) -> str | None:
     """From the working folder, else from the project's root, else the one known file whose path ends so."""
     project = code.project
+    typed = _LINE.sub("", typed.strip())
     if not typed or "\0" in typed:
         return None
     sources = [project.place_of(typed), project.source_of(typed)]
