@@ -71,3 +71,12 @@ def test_tunnels_says_how_to_get_some(shop):
 def test_bad_input_gets_one_line(shop, arguments, code):
     done = shop.run(*arguments)
     assert (done.returncode, done.stdout, done.stderr.count(b"\n")) == (code, b"", 1)
+
+
+def test_a_ruling_that_looks_swapped_says_how_to_undo_it(project):
+    project.phase("01-cart", "Carts expire in a day")
+    project.phase("02-tax", "Baskets are kept for a week", date="2026-04-01")
+    [note] = project.json("supersede", "2 D-01", "1 D-01")["notes"]
+    assert "the new decision is the earlier of the two" in note
+    assert project.json(*note.partition("run phasemem ")[2].split())["notes"] == []
+    assert project.json("supersede", "1 D-01", "2 D-01")["notes"] == []

@@ -97,13 +97,19 @@ class Curating(Core):
         view = self._view()
         old_item = lookup.find_item(self.project, view, old)
         new_item = lookup.find_item(self.project, view, new) if new else None
+        notes = []
+        if new_item and not (undo or dismiss) and view.place_of(new_item) < view.place_of(old_item):
+            notes.append(
+                f"the new decision is the earlier of the two; if they are swapped, run "
+                f"phasemem supersede {old_item.id} {new_item.id} --undo"
+            )
         if undo:
             path = ruling.undo(space, view, old_item, new_item)
         else:
             verdict = _verdict(partial, dismiss, withdraw)
             path = ruling.rule(space, view, Ruling(verdict, old_item, new_item, ruling.judge(by), reason.strip()))
         view = self._view() if path else Knowledge(space.ledger, view.survey)
-        notes = followers.pass_on(space, view.survey)
+        notes += followers.pass_on(space, view.survey)
         return replace(why.why(view, view.items[old_item.id]), notes=tuple(notes), path=path)
 
     def candidates(self) -> list[Replacement]:

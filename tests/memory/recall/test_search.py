@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from kit import Checkout, texts
+from palace_kit import call
 
 NOTES = {
     "租户": "订单编号按租户递增",
@@ -126,3 +127,10 @@ def test_the_model_leaves_nothing_in_the_home_folder(model, project, home, tmp_p
     project.phase("01-a", "Refunds take a fortnight")
     assert project.json("sync", env={"PHASEMEM_HOME": str(tmp_path / "data")})["embedded"] == 2
     assert list(home.iterdir()) == []
+
+
+def test_a_mistyped_room_is_named(project):
+    project.phase("01-cart", "Carts expire")
+    [note] = call(project, "search", "carts", room="decision").notes
+    assert "nothing is in a room called decision; the rooms are decisions" in note
+    assert call(project, "search", "zeppelins", room="decisions").notes == ()

@@ -52,7 +52,8 @@ def find_item(project: Project, view: Knowledge, typed: str) -> Item:
     shelved, item = find(project, view, typed)
     if shelved is None or item is None:
         raise UsageError(
-            "that is not an item of the palace; give a decision's id, or a phase and a label such as '3 D-02'"
+            "that is not an item of the palace; give a decision's id, its FILE:LINE, "
+            "or a phase and a label such as '3 D-02'"
         )
     return item
 
