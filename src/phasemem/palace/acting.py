@@ -1,6 +1,5 @@
 """Reading memory for the work in hand: a plan, a file, an error or a change."""
 
-import contextlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 
@@ -22,6 +21,8 @@ from phasemem.palace.core import Core
 from phasemem.text import typography
 
 _MOST_CHANGED_FILES = 500
+#: A title, and the entries of each section.
+_Found = tuple[str, Mapping[str, Iterable[Entry]]]
 
 
 class Acting(Core):
@@ -46,24 +47,25 @@ class Acting(Core):
         """The trouble that a PLAN may meet, and the decisions on its files and its code."""
         source = self._source(_given(os.fspath(plan), "a PLAN's path"))
         text = self._plan_text(source)
-        return self._at_work(
-            Occasion.PLAN, os.path.basename(source), lambda space, view: action.on_plan(space, view, source, text)
-        )
+        title = os.path.basename(source)
+        return self._at_work(Occasion.PLAN, lambda space, view: (title, action.on_plan(space, view, source, text)))
 
     def _recall_file(self, path: str | os.PathLike[str]) -> Recall:
         """What broke in a file, and what binds it. The file need not exist."""
         typed = _given(os.fspath(path), "a file's path")
-        source = self._code_path(typed)
-        if not os.path.lexists(self.project.absolute(source)):
-            with contextlib.suppress(PalaceUnavailable):
-                space = self._opening.to_write()
-                source = file_meant(space, freshness.caught_up(space).view, typed) or source
-        return self._at_work(Occasion.FILE, source, lambda space, view: action.on_file(space, view, source))
+        as_typed = self._code_path(typed)
+        exists = os.path.lexists(self.project.absolute(as_typed))
+
+        def find(space: Workspace, view: Knowledge) -> _Found:
+            source = as_typed if exists else file_meant(space, view, typed) or as_typed
+            return source, action.on_file(space, view, source)
+
+        return self._at_work(Occasion.FILE, find)
 
     def _recall_error(self, output: str) -> Recall:
         """The same trouble before, with its cause and fix. `output` is a command's own, or a description."""
         return self._at_work(
-            Occasion.ERROR, "this error", lambda space, view: {TROUBLE: action.on_error(space, view, output)}
+            Occasion.ERROR, lambda space, view: ("this error", {TROUBLE: action.on_error(space, view, output)})
         )
 
     def _recall_diff(self, ref: str) -> Recall:
@@ -77,21 +79,18 @@ class Acting(Core):
         looked_up = code[:_MOST_CHANGED_FILES]
         title = f"the files changed since {ref}"
         return self._at_work(
-            Occasion.CHANGE, title, lambda space, view: action.on_change(space, view, looked_up), faults
+            Occasion.CHANGE, lambda space, view: (title, action.on_change(space, view, looked_up)), faults
         )
 
     def _at_work(
-        self,
-        occasion: Occasion,
-        title: str,
-        find: Callable[[Workspace, Knowledge], Mapping[str, Iterable[Entry]]],
-        faults: Iterable[str] = (),
+        self, occasion: Occasion, find: Callable[[Workspace, Knowledge], _Found], faults: Iterable[str] = ()
     ) -> Recall:
         try:
             space = self._opening.to_write()
             fresh = freshness.caught_up(space)
             every_fault = [*faults, *self._opening.notes, *fresh.faults]
-            return action.as_recall(space, fresh.view, occasion, title, find(space, fresh.view), every_fault)
+            title, entries = find(space, fresh.view)
+            return action.as_recall(space, fresh.view, occasion, title, entries, every_fault)
         except PalaceUnavailable as error:
             wing = self._opening.blank().ledger.wing.name
             return Recall("unavailable", None, "", (), (), wing, notes=(f"memory is unavailable: {error}",))
