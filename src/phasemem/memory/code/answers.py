@@ -2,7 +2,8 @@
 
 import contextlib
 import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from phasemem.errors import PalaceUnavailable
 from phasemem.ledger import Ledger
@@ -10,6 +11,7 @@ from phasemem.ledger.cache import Slot
 from phasemem.ledger.tables.code_answers import Answer
 from phasemem.model import make_id
 
+T = TypeVar("T")
 #: Raise this when an answer would come out differently.
 _VERSION = 1
 _KNOWN = Slot[dict[str, Answer] | None](lambda: None)
@@ -36,6 +38,17 @@ class Answers:
         answer = Answer(f"{_VERSION} {basis}", json.dumps(value, separators=(",", ":")))
         self._known()[question] = answer
         self._new[question] = answer
+
+    def for_each(
+        self, questions: dict[str, str], ask: Callable[[list[str]], dict[str, T]], basis: str = ""
+    ) -> dict[str, T]:
+        """By name, the answer to its question. `ask` is called once, with the names that have none yet."""
+        answers = {name: self.get(asked, basis) for name, asked in questions.items()}
+        if unknown := [name for name, answer in answers.items() if answer is None]:
+            for name, answer in ask(unknown).items():
+                answers[name] = answer
+                self.put(questions[name], answer, basis)
+        return answers
 
     def save(self) -> None:
         """Where the ledger takes no write, the next process asks git again."""

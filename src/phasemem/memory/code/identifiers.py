@@ -18,25 +18,22 @@ _LARGEST_FILE_BYTES = 5 * 2**20
 
 def holders_at(code: Codebase, commit: str, names: Collection[str]) -> dict[str, list[str]]:
     """For each name, the project's source files that have it in that commit."""
-    questions = {name: question("holders", commit, code.inside, name) for name in names}
-    holders = {name: code.answers.get(asked) for name, asked in questions.items()}
-    if unknown := [name for name, paths in holders.items() if paths is None]:
+
+    def ask(unknown: list[str]) -> dict[str, list[str]]:
         found = code.git.holders(commit, unknown, Tree(code.git.files(commit)).places(code.inside))
-        for name in unknown:
-            holders[name] = sorted(filter(is_source, found[name]))[:_MOST_HOLDERS]
-            code.answers.put(questions[name], holders[name])
-    return holders
+        return {name: sorted(filter(is_source, found[name]))[:_MOST_HOLDERS] for name in unknown}
+
+    return code.answers.for_each({name: question("holders", commit, code.inside, name) for name in names}, ask)
 
 
 def in_use(code: Codebase, names: Collection[str]) -> set[str]:
     """Those that HEAD has anywhere in the repository, even outside the project's folder."""
-    questions = {name: question("in use", name) for name in names}
-    is_used = {name: code.answers.get(asked, code.head) for name, asked in questions.items()}
-    if unknown := [name for name, answer in is_used.items() if answer is None]:
+
+    def ask(unknown: list[str]) -> dict[str, bool]:
         found = code.git.holders(code.head, unknown, code.tree.places(""))
-        for name in unknown:
-            is_used[name] = name in code.tree.words or any(map(is_source, found[name]))
-            code.answers.put(questions[name], is_used[name], code.head)
+        return {name: name in code.tree.words or any(map(is_source, found[name])) for name in unknown}
+
+    is_used = code.answers.for_each({name: question("in use", name) for name in names}, ask, basis=code.head)
     return {name for name, answer in is_used.items() if answer}
 
 

@@ -12,14 +12,12 @@ from phasemem.model import CodeName
 
 def meant_at(code: Codebase, commit: str, names: Collection[str]) -> dict[str, list[str]]:
     """For each name, the commit's files that it may mean."""
-    questions = {name: question("path", commit, code.inside, name) for name in names}
-    meant = {name: code.answers.get(asked) for name, asked in questions.items()}
-    if unknown := [name for name, paths in meant.items() if paths is None]:
+
+    def ask(unknown: list[str]) -> dict[str, list[str]]:
         tree = Tree(code.git.files(commit))
-        for name in unknown:
-            meant[name] = tree.meant(name, code.inside)
-            code.answers.put(questions[name], meant[name])
-    return meant
+        return {name: tree.meant(name, code.inside) for name in unknown}
+
+    return code.answers.for_each({name: question("path", commit, code.inside, name) for name in names}, ask)
 
 
 def fate(code: Codebase, name: str, paths: list[str]) -> CodeName | None:
