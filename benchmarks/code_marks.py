@@ -134,10 +134,6 @@ def until_marked(side: Side) -> str:
     raise SystemExit("the brief got no marks")
 
 
-def commit_nothing(side: Side, subject: str) -> None:
-    side.run("git", "-c", "user.name=A", "-c", "user.email=a@example.invalid", "commit", "--allow-empty", "-m", subject)
-
-
 def measure(scratch: Path, commits: int, rounds: int) -> None:
     marked = Side(scratch / "marked", scratch / "home", PHASEMEM_MODEL="none")
     plain = Side(scratch / "plain", scratch / "home", PHASEMEM_MODEL="none")
@@ -146,7 +142,7 @@ def measure(scratch: Path, commits: int, rounds: int) -> None:
     for side in (plain, without_git):
         shutil.copytree(marked.project / ".planning", side.project / ".planning")
     plain.run("git", "init", "--quiet")
-    commit_nothing(plain, "Nothing")
+    plain.git("commit", "--allow-empty", "-m", "Nothing")
     for side in (marked, plain, without_git):
         side.phasemem("sync", PHASEMEM_HUB="false")
     # A checkout that someone works in has an index which is newer than its files.
@@ -159,7 +155,7 @@ def measure(scratch: Path, commits: int, rounds: int) -> None:
         without_git.brief()
         plain.settle()
         times = race(rounds, {"marked": marked.brief, "plain": plain.brief, "without git": without_git.brief})
-        commit_nothing(marked, "More")
+        marked.git("commit", "--allow-empty", "-m", "More")
         after_commit = seconds(lambda: until_marked(marked))
     finally:
         plain.phasemem("hub", "stop")

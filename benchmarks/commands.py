@@ -38,8 +38,7 @@ class History:
         if not root.exists():
             invented.write_history(root, phases)
             invented.add_changes(root, palace=folder / "home" / "palace", model="none")
-            for step in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "Start")):
-                self.side.run("git", "-c", "user.name=benchmark", "-c", "user.email=b@example.invalid", *step)
+            self.side.commit_all()
         self.side.phasemem("sync")
         self._phases = phases
         self._plans = invented.in_order(root, "*-01-PLAN.md")

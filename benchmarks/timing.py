@@ -31,6 +31,15 @@ class Side:
             raise SystemExit(f"{command} exited {done.returncode}: {(done.stderr or done.stdout).decode()[-600:]}")
         return done.stdout.decode()
 
+    def git(self, *arguments: str) -> None:
+        self.run("git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid", *arguments)
+
+    def commit_all(self) -> None:
+        """Make the project a repository of one commit."""
+        self.git("init")
+        self.git("add", "-A")
+        self.git("commit", "-m", "Start")
+
     def phasemem(self, *arguments: object, **variables: str) -> dict:
         return json.loads(self.run(PHASEMEM, *arguments, "--json", **variables))
 

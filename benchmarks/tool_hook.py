@@ -33,14 +33,6 @@ SUMMARY = f"""# Summary
 """
 
 
-def make_project(root: Path, phases: int) -> Path:
-    invented.write_history(root, phases)
-    identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
-    for arguments in (["init"], ["add", "-A"], ["commit", "-m", "history"]):
-        subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
-    return root
-
-
 def add_trouble(root: Path) -> None:
     """After the random vectors, so that the hub gives these items their real ones."""
     folder = next((root / ".planning" / "phases").glob("01-*"))
@@ -88,9 +80,10 @@ def main() -> int:
     # As pip leaves it.
     compileall.compile_dir(Path(phasemem.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        project = make_project(Path(folder, "shop").resolve(), options.phases)
+        project = invented.write_history(Path(folder, "shop").resolve(), options.phases)
         home = Path(folder, "home")
         side = Side(project, home)
+        side.commit_all()
         invented.file_with_random_vectors(project, palace=home / "palace")
         add_trouble(project)
         try:
