@@ -73,8 +73,8 @@ def test_a_project_in_a_subfolder_follows_code_out_of_it(tmp_path):
     top.planning.rmdir()
     top.git("init")
     project = first_phase(Checkout(top.root / "shop"))
-    moved = move(top, "shop/src/tax.py", "shared/tax.py")
-    assert fates(project)["src/tax.py"] == ("moved", "../shared/tax.py", moved)
+    moved = move(top, "shop/src/tax.py", "common/tax.py")
+    assert fates(project)["src/tax.py"] == ("moved", "../common/tax.py", moved)
     assert fates(project)["round_tax"] == PRESENT
 
 
