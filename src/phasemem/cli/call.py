@@ -109,9 +109,9 @@ class Call:
         return Reviewing._on(self.opening)
 
     def is_on(self) -> bool:
-        from phasemem.hosts.worktree import with_main_switch
+        from phasemem.palace.core import Core
 
-        return config.is_on(with_main_switch(self.opening.project, self.opening.layers))
+        return Core._on(self.opening).is_on()
 
     def close(self) -> None:
         self._bars.clear()

@@ -7,6 +7,7 @@ import time
 
 from phasemem.deadline import Deadline
 from phasemem.ipc.arguments import Arguments
+from phasemem.ipc.tool_link import as_point
 
 #: GSD passes the first two to every command step, and the third is what a hook does anyway.
 _IGNORED_FLAGS = ("--raw", "--auto", "--if-enabled")
@@ -43,7 +44,7 @@ class Call(Arguments):
             if word.startswith("-") or self.point:
                 self.note_fault(f"{_shown(word)} is not an argument of hook; see phasemem hook --help")
             else:
-                self.point = word.strip().lower().replace("-", ":").replace("_", ":")
+                self.point = as_point(word)
 
     @property
     def elapsed_s(self) -> float:

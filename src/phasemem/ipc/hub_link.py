@@ -24,7 +24,6 @@ FIRST_REQUEST_VARIABLE = "_PHASEMEM_HUB_FIRST"
 TICKET_VARIABLE = "_PHASEMEM_HUB_TICKET"
 #: Windows allows an environment variable little more than this.
 _MOST_VARIABLE_BYTES = 30_000
-_REGISTRATION = "hub.json"
 _MOST_REGISTRATION_BYTES = 8192
 #: A socket takes a timeout of 0 to mean that it must never wait.
 _LEAST_TIMEOUT_S = 0.001
@@ -44,11 +43,15 @@ def folder(palace: str) -> str:
 
 def folders(palace: str) -> list[str]:
     """Those of every install that has had a hub for the palace. Earlier releases share one, with no suffix."""
+    return [each for each in _all_folders() if os.path.basename(each).startswith(_name_of(palace))]
+
+
+def _all_folders() -> list[str]:
     try:
         names = sorted(os.listdir(_hubs_folder()))
     except OSError:
         return []
-    return [os.path.join(_hubs_folder(), name) for name in names if name.startswith(_name_of(palace))]
+    return [os.path.join(_hubs_folder(), name) for name in names]
 
 
 def _name_of(palace: str) -> str:
@@ -69,7 +72,7 @@ def _hubs_folder() -> str:
 
 
 def registration_file(hub_folder: str) -> str:
-    return os.path.join(hub_folder, _REGISTRATION)
+    return os.path.join(hub_folder, "hub.json")
 
 
 def build() -> str:
@@ -77,24 +80,15 @@ def build() -> str:
     return f"{__version__} {os.stat(os.path.join(_package(), '__init__.py')).st_mtime_ns} {_package()!a}"
 
 
-def registration(hub_folder: str) -> "dict[str, Any] | None":
-    """What a hub wrote down about itself; None if that is missing or damaged."""
-    return _registration_in(registration_file(hub_folder))
-
-
 def registrations() -> "list[dict[str, Any]]":
     """Those of all this user's hubs that are of this build. There is one for each palace in use."""
-    try:
-        names = sorted(os.listdir(_hubs_folder()))
-    except OSError:
-        return []
-    found = [_registration_in(os.path.join(_hubs_folder(), name, _REGISTRATION)) for name in names]
-    return [hub for hub in found if hub and hub.get("build") == build()]
+    return [hub for hub in map(registration, _all_folders()) if hub and hub.get("build") == build()]
 
 
-def _registration_in(path: str) -> "dict[str, Any] | None":
+def registration(hub_folder: str) -> "dict[str, Any] | None":
+    """What a hub wrote down about itself; None if that is missing or damaged."""
     try:
-        with open(path, "rb") as file:
+        with open(registration_file(hub_folder), "rb") as file:
             found = quick_json.loads(file.read(_MOST_REGISTRATION_BYTES))
         has_numbers = all(isinstance(found[key], int) for key in ("port", "pid"))
         has_secrets = all(found[key] and found[key].isascii() for key in ("token", "proof"))

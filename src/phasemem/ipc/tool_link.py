@@ -29,8 +29,12 @@ _MOST_TEXT_CHARS = 20_000
 
 def point_in(arguments: list[str]) -> str:
     """The tool hook that a command line of `hook` names; empty if it names another."""
-    spelled = (word.strip().lower().replace("-", ":").replace("_", ":") for word in arguments)
-    return next((word for word in spelled if word in TOOL_POINTS), "")
+    return next((word for word in map(as_point, arguments) if word in TOOL_POINTS), "")
+
+
+def as_point(word: str) -> str:
+    """Any hook's point as it is spelled here, however it was typed."""
+    return word.strip().lower().replace("-", ":").replace("_", ":")
 
 
 def main(point: str, arguments: list[str]) -> int:

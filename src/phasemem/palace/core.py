@@ -10,6 +10,7 @@ from phasemem import config
 from phasemem.checkout.project import Project, find_project
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
+from phasemem.hosts.worktree import with_main_switch
 from phasemem.ledger.store import READ_ONLY
 from phasemem.memory.capture.survey import Survey
 from phasemem.memory.exchange import followers
@@ -77,6 +78,10 @@ class Core:
         from phasemem.config import settings
 
         return settings.load(self._opening.layers)
+
+    def is_on(self) -> bool:
+        """Whether hooks run in this checkout: `enabled` is on, and `disabled` is not."""
+        return config.is_on(with_main_switch(self.project, self._opening.layers))
 
     def _writable(self) -> Workspace:
         if self._opening.settings.read_only:

@@ -4,11 +4,10 @@ import contextlib
 import os
 from dataclasses import dataclass, field, replace
 
-from phasemem import config
 from phasemem.checkout.repository import GitFailed, Repository
 from phasemem.config import pi_config
 from phasemem.errors import NotFound, PhasememError, Refused, UsageError
-from phasemem.hosts import agreement, exclude, switch, table, worktree
+from phasemem.hosts import agreement, exclude, switch, table
 from phasemem.hosts.changes import Changes
 from phasemem.hosts.gsd import roles
 from phasemem.hosts.interface import ProjectModule
@@ -43,10 +42,6 @@ class Installed:
 
 
 class Installing(Filing):
-    def is_on(self) -> bool:
-        """Whether hooks run in this checkout: `enabled` is on, and `disabled` is not."""
-        return config.is_on(worktree.with_main_switch(self.project, self._opening.layers))
-
     def init(self) -> Initialised:
         """Switch hooks on for this project, join the wing that its settings name, and sync."""
         self._check_can_init()

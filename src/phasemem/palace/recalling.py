@@ -96,7 +96,7 @@ class Recalling(Briefing, Acting):
         best = _with_mempalace(fresh.view, ours, theirs, room, item_kind)[:limit]
         items = tuple(marker.items(best) if code else best)
         notes += marker.notes
-        if room and not (items or all_wings) and room not in (rooms := _rooms(fresh.view)):
+        if room and not (items or all_wings) and room not in (rooms := fresh.view.rooms):
             notes.append(f"nothing is in a room called {room}; the rooms are {', '.join(rooms) or 'all empty'}")
         notes += [_instead(item) for item in items if item.instead_of]
         return Hits(items, tuple(dict.fromkeys(notes)), hidden)
@@ -134,10 +134,6 @@ class Recalling(Briefing, Acting):
         """What a new conversation should know: notes, the latest decisions and surprises, the diary, others' work."""
         space, view = self._fresh()
         return wake_up.wake_up(space, view, agent)
-
-
-def _rooms(view: Knowledge) -> list[str]:
-    return sorted({each.drawer.room for each in view.shelves.values()} | {item.room for item in view.items.values()})
 
 
 def _instead(successor: Item) -> str:

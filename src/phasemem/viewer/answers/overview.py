@@ -16,7 +16,7 @@ def overview(request: Request) -> object:
         "wing": view.ledger.wing.name,
         "drawers": sum(each.drawer.kind != DrawerKind.DIARY for each in view.shelves.values()),
         "phases": [cards.of_phase(view, phase) for phase in view.phases if phase.kind == PhaseKind.PHASE],
-        "rooms": sorted({each.drawer.room for each in view.shelves.values()} | {row.item.room for row in view.rows}),
+        "rooms": view.rooms,
         "kinds": Counter(row.item.kind for row in view.rows),
         "read_only": request.read_only,
         "unfiled": len(unfiled),

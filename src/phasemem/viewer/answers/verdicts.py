@@ -15,6 +15,7 @@ from phasemem.memory.history.links.ruled import Ruled, Rulings
 from phasemem.memory.history.moments import instant
 from phasemem.memory.history.reviewed import Reviewed
 from phasemem.memory.history.ruling import Ruling
+from phasemem.memory.history.view.shelves import day_part
 from phasemem.model import RULINGS_NAME, Item
 from phasemem.text import quoting, typography
 from phasemem.viewer.answers import review
@@ -106,6 +107,6 @@ def _given(asked: dict[str, str], old: Item, new: Item | None) -> Ruling:
         raise UsageError(f"give the id of what {verdict} the old decision")
     if new and verdict == Verdict.WITHDRAWN:
         raise UsageError("a withdrawn decision has no successor; give the old decision alone")
-    day = instant(asked["day"])[: len("2026-03-01")] if asked.get("day") else ""
+    day = day_part(instant(asked["day"])) if asked.get("day") else ""
     reason = " ".join(asked.get("reason", "").split())
     return Ruling(verdict, old, new, ruling.judge(asked.get("by", Judge.PERSON)), reason, day)

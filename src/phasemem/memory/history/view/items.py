@@ -106,6 +106,11 @@ class View(Shelves, Timeline):
         """The items of `rows`, by id."""
         return {row.item.id: row.item for row in self.rows}
 
+    @property
+    def rooms(self) -> list[str]:
+        """Those that hold a drawer or an item."""
+        return sorted({each.drawer.room for each in self.shelves.values()} | {row.item.room for row in self.rows})
+
     @cached_property
     def heirs(self) -> dict[str, Item]:
         """By an id that an earlier release gave: the item that has its words, or the first of them."""
