@@ -51,3 +51,21 @@ def test_a_withdrawal_or_a_done_verdict_closes_one_in_any_palace(shop, topic, tm
     shop.phase("03-later", "Both are built", date="2026-03-09")
     call(shop, "apply_review", [{"old": promise.id, "new": "D-01", "verdict": "done"}], 3)
     assert call(shop, "promises", topic, settings={"palace": tmp_path / "fresh"}).items == ()
+
+
+@pytest.mark.parametrize("topic", ["tariff table", "each ride reads it again"])
+def test_search_gives_a_deleted_todo_only_with_history(shop, topic):
+    [todo] = call(shop, "promises", "tariff").items
+    (shop.root / todo.source).unlink()
+    found = shop.json("search", topic)
+    assert [hit for hit in found["items"] if hit["source"] == todo.source] == []
+    assert found["hidden"] == 1
+    assert todo.id in [hit["id"] for hit in shop.json("search", topic, "--history")["items"]]
+
+
+def test_search_still_gives_the_words_that_tell_of_a_kept_promise(shop):
+    shop.write("phases/02-fares/02-NOTES.md", "# Notes\n\nWe now cache the tariff table for each ride.\n")
+    [todo] = call(shop, "promises", "tariff").items
+    (shop.root / todo.source).unlink()
+    [hit] = shop.json("search", "tariff table")["items"]
+    assert "We now cache the tariff table" in hit["text"]

@@ -51,7 +51,8 @@ class Originals:
     def _for_passage(self, passage: Item) -> list[Item]:
         parts = sentences(passage.text)
         asked = [self._query.words_in(part) for part in parts]
-        ended = [self._ended_in(part) for part in parts]
+        closed = self._closed_for(passage)
+        ended = [self._ended_in(part, closed) for part in parts]
         most = max(map(len, asked))
 
         # The sentences that match best are why it was found. The rest only came along.
@@ -80,12 +81,12 @@ class Originals:
                 said.add(item)
         return said.earlier(sentence)
 
-    def _ended_in(self, sentence: str) -> Item | None:
-        """The ended decision that a sentence says again, unless something that stands is as like it."""
+    def _ended_in(self, sentence: str, closed: list[Item]) -> Item | None:
+        """The one of `closed` that a sentence says again, unless something that stands is as like it."""
         words = terms(sentence)
         if len(words) < _LEAST_SHARED_WORDS:
             return None
-        likest = max(self._ended, key=lambda item: _likeness(words, item), default=None)
+        likest = max(closed, key=lambda item: _likeness(words, item), default=None)
         if likest is None or not _likeness(words, likest):
             return None
         view = self._scope.view
@@ -94,12 +95,15 @@ class Originals:
             return None
         return likest
 
+    def _closed_for(self, passage: Item) -> list[Item]:
+        """A decision ends wherever it is said, and all else in its own file: another may tell of a promise kept."""
+        return [item for item in self._ended if item.kind == ItemKind.DECISION or item.drawer == passage.drawer]
+
     @cached_property
     def _ended(self) -> list[Item]:
         scope = self._scope
         closed = [scope.view.items[item_id] for item_id in scope.view.endings if item_id in scope.view.items]
-        ended = [item for item in closed if item.kind == ItemKind.DECISION and scope.has_ended(item)]
-        return sorted(ended, key=lambda item: not _is_decided_here(item))
+        return sorted(filter(scope.has_ended, closed), key=lambda item: not _is_decided_here(item))
 
 
 def _is_decided_here(item: Item) -> bool:
