@@ -80,6 +80,14 @@ def test_a_preview_writes_nothing_and_counts_truly(shop, tmp_path):
     assert previews == [call(other, "import_export", lines, apply=True).added] * 2
 
 
+def test_a_file_outside_every_phase_is_not_counted_as_one(project, tmp_path):
+    project.phase("01-billing", "Invoices are kept for ten days.")
+    project.write("PROJECT.md", "# Shop\n\nIt sells stamps.\n")
+    sync(project)
+    added = call(Checkout(tmp_path / "other"), "import_export", exported(project)).added
+    assert (added["phase"], added["drawer"]) == (1, 2)
+
+
 def test_importing_twice_changes_nothing(shop, tmp_path):
     lines, other = exported(shop), Checkout(tmp_path / "other")
     first = call(other, "import_export", lines, apply=True)

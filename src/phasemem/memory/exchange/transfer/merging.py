@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from phasemem.errors import Refused
+from phasemem.kinds import PhaseKind
 from phasemem.ledger import Ledger
 from phasemem.ledger.tables.agents import StoredHandoff
 from phasemem.ledger.tables.curation import Pruning, Verdict
@@ -107,8 +108,10 @@ class _Merge:
                     continue
             elif is_new and self._apply:
                 _add_row(self._ledger, record)
-            tally = added if is_new else unchanged
-            tally[record.type] += 1
+            # A file outside every phase has a phase's record too, and is counted as its drawer alone.
+            if not (isinstance(record, PhaseRecord) and record.kind == PhaseKind.FILE):
+                tally = added if is_new else unchanged
+                tally[record.type] += 1
             self._space.progress("Importing", done, len(records))
         return Transferred(self._apply, dict(added), dict(unchanged), tuple(refusals))
 
