@@ -143,6 +143,8 @@ def test_gap_stays_open_in_spite_of_advice():
         "## Alternatives Considered\n| Instead of | Could Use | Tradeoff |\n|-|-|-|\n| [ours] | [theirs] | [when] |",
         "## Alternatives Considered\n| Instead of | Could Use | Tradeoff |\n|-|-|-|\n| Gas | Oil (chosen) | Safe |",
         "## Alternatives Considered\n| Instead of | Could Use | Tradeoff |\n|-|-|-|\n| Gas | Wicks | We prefer wicks |",
+        "## Alternatives Considered\n| Instead of | Could Use | Tradeoff |\n|-|-|-|\n| Gas | Wicks | It picks wicks |",
+        "## Alternatives Considered\n| Instead of | Could Use | Tradeoff |\n|-|-|-|\n| Gas | Oil | **Chosen.** Safe |",
     ],
 )
 def test_what_is_settled_copied_or_unfilled_gives_nothing(text):

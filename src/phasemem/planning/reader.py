@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 #: Raise this when the reader, the passage cutter or the keyword analysis would give a stored
 #: text another result. Each palace then reads its drawers again at the next catch-up.
-READER_VERSION = 9
+READER_VERSION = 10
 
 _REASON = regex(r"^(Rationale|Alternative): (.+)", re.M)
 

@@ -22,7 +22,9 @@ _STANDARD = r"instead of|recommend|chosen|our choice|standard|selected|em vez de
 _NEGATION = regex(r"^(?:no (?!longer)|(?:do not|don['’]t) (?:use|add) )", re.I)
 #: Some tables are filled in the other way round.
 _WON = regex(r"[(*](?:recommended|chosen|selected|preferred)\b", re.I)
-_PREFERS = regex(r"(?<!not )(?<!n't )\b(?:prefers?|recommends?|chose|go with) ([^.;:,]{1,30})", re.I)
+_PREFERS = regex(r"(?<!not )(?<!n't )\b(?:prefers?|recommends?|picks|chose|go with) ([^.;:,]{1,30})", re.I)
+#: A trade-off is about the alternative, and so is a verdict that opens it.
+_OPENS_AS_WON = regex(r"[*_]*(?:preferred|recommended|chosen|selected)(?: alternative| option)?[*_]*(?:\.|$)", re.I)
 _WORD = regex(r"\w{4,}")
 _LOST = regex(r"\(rejected\b", re.I)
 
@@ -74,7 +76,7 @@ def compared(row: Block) -> Rejection | None:
     if not option or _WON.search(option) or _LOST.search(chosen):
         return None
     why = entries.cell(row, _WHY_NOT, _WHY, "when")
-    if _is_preferred(option, chosen, why):
+    if _OPENS_AS_WON.match(why) or _is_preferred(option, chosen, why):
         return None
     subject = entries.title(entries.cell(row, "category|area|concern|need"))
     return _checked(option, Rejection((entries.title(option),), why, _short(chosen), subject))
