@@ -265,3 +265,11 @@ def test_plan_gives_its_goal_and_files(objective, goal):
     reading = read("plan", plan(objective, ["src/cart.py"], "- **D-01:** Only quoted here"))
     assert [(each.kind, each.text, each.line) for each in reading.excerpts] == ([("goal", goal, 6)] if goal else [])
     assert reading.outline.files == ("src/cart.py",)
+
+
+def test_a_plan_and_a_summary_with_plain_headings_give_their_items():
+    [goal] = read("plan", "# Plan\n\n## Objective\n\nImport whole\nrecords.\n\nThen rest.\n## Tasks\n").excerpts
+    assert (goal.kind, goal.text, goal.line) == ("goal", "Import whole records.", 5)
+    assert read("plan", "## Goal\n\n## Tasks\n- Parse it\n").excerpts == ()
+    [delivery] = read("summary", "# Summary\n\n## Delivered\n\n- Whole records are imported.\n").excerpts
+    assert (delivery.kind, delivery.text) == ("delivery", "Whole records are imported.")

@@ -204,3 +204,10 @@ def test_long_runs_are_read_in_linear_time(kind, run):
     started = time.process_time()
     read(kind, text, "3-fix-totals")
     assert time.process_time() - started < 5
+
+
+@pytest.mark.parametrize("listed", ["[app/mail.py, web/[id]/page.tsx]", "[app/mail.py](#mail) and `web/[id]/page.tsx`"])
+def test_a_bracket_that_opens_a_list_or_a_link_is_no_part_of_a_path(listed):
+    note = f"---\nstatus: resolved\n---\n## Resolution\nroot_cause: No host\nfix: Set it\nfiles_changed: {listed}\n"
+    [problem] = read("debug", note).excerpts
+    assert list(problem.detail["files"]) == ["app/mail.py", "web/[id]/page.tsx"]

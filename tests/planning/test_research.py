@@ -149,3 +149,9 @@ def test_gap_stays_open_in_spite_of_advice():
 )
 def test_what_is_settled_copied_or_unfilled_gives_nothing(text):
     assert read("research", text).excerpts == ()
+
+
+@pytest.mark.parametrize(("advice", "count"), [("Use colza.", 0), ("Leave open until the vendor replies.", 1)])
+def test_advice_settles_a_question_unless_it_is_to_leave_it_open(advice, count):
+    text = f"## Open Questions\n1. **Which oil?**\n   - Recommendation: {advice}\n"
+    assert len(read("research", text).excerpts) == count

@@ -49,3 +49,15 @@ def test_quoted_text_opens_no_block_and_closes_no_tag(pieces):
         "paragraph_open",
     ]
     assert "</" not in line
+
+
+@pytest.mark.parametrize(
+    ("written", "line"),
+    [
+        ("Use a *search of `index.ts` text* here", "Use a search of `index.ts` text here"),
+        ("_(lands in phase 2)_ Everyone sees it", "(lands in phase 2) Everyone sees it"),
+        ("Keep `*a*` and `_b c_`, _name_ and _own_id or type_", "Keep `*a*` and `_b c_`, _name_ and _own_id or type_"),
+    ],
+)
+def test_italics_lose_both_marks_and_names_keep_theirs(written, line):
+    assert quoting.one_line(written) == line

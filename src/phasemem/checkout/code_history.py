@@ -102,6 +102,13 @@ class CodeHistory:
         # Each entry is two letters, a space and the path.
         return [entry[3:] for entry in self._ask(["status", *options]).split("\0") if entry]
 
+    def staged_renames(self) -> dict[str, str]:
+        """By its new path, the old one of each file that was moved since the last commit."""
+        options = ["--cached", "--raw", "--no-abbrev", "-z", "-M", "--diff-filter=R", "HEAD", "--"]
+        fields = iter(self._ask(["diff-index", *options]).split("\0")[:-1])
+        touches = [touch for opening in fields for touch in _touches(opening, fields)]
+        return {touch.path: touch.old_path for touch in touches if touch.old_path}
+
     def _ask(self, arguments: list[str], lines: Iterable[str] = (), also_fine: int = 0) -> str:
         if self.is_late:
             raise GitTooSlow("git did not answer in time")

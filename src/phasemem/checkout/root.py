@@ -24,6 +24,12 @@ def project_root(start: str | None) -> str:
     return _planned_root(folder) or top
 
 
+def root_of_code(root: str, folder: str) -> str:
+    """Where `folder` is in a linked worktree that uses the plans at `root`, that worktree's top. Else `root`."""
+    top = nearest_top(folder)
+    return top if top != root and not _is_planned(top) and _main_checkout(top) == root else root
+
+
 def nearest_top(folder: str) -> str:
     """The nearest folder from `folder` upward that has `.planning/` or `.git`, else `folder` itself."""
     folder = os.path.realpath(folder)

@@ -46,3 +46,14 @@ def piped_text(content: bytes) -> str:
         if b"\0" not in content and decode(content).strip():
             return content.decode()
     return decode(content)
+
+
+class Once(argparse.Action):
+    """For an option whose second use would silently take the place of the first."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: object, flag: str | None = None
+    ) -> None:
+        if getattr(options, self.dest) is not None:
+            parser.error(f"give {flag} once, and ask again for another")
+        setattr(options, self.dest, value)

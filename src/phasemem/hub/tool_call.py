@@ -55,7 +55,8 @@ class ToolCall:
         root = project_root(start)
         subproject = self.variables.get("GSD_PROJECT", "").strip()
         workstream = given.options.get("--ws") or self.variables.get("GSD_WORKSTREAM", "").strip()
-        project = Project(root, subproject, workstream or pointed_workstream(root), self.cwd)
+        # As if from the root: worktrees that share these plans would otherwise each have the code read again in turn.
+        project = Project(root, subproject, workstream or pointed_workstream(root), cwd=root)
         return project, with_main_switch(project, config.collect(project, given.settings, self.variables))
 
     def obstacle(self, project: Project, layers: list[config.Layer]) -> str:

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 
+from phasemem.checkout.code_paths import checkout_holding, code_checkout, leads_out
 from phasemem.checkout.difference import changed_since
-from phasemem.checkout.project import MAX_FILE_BYTES
+from phasemem.checkout.project import MAX_FILE_BYTES, Project
 from phasemem.checkout.repository import Repository
 from phasemem.errors import PalaceUnavailable, Refused, UsageError
 from phasemem.files import decode, read_bytes
@@ -45,16 +46,19 @@ class Acting(Core):
 
     def _recall_plan(self, plan: str | os.PathLike[str]) -> Recall:
         """The trouble that a PLAN may meet, and the decisions on its files and its code."""
-        source = self._source(_given(os.fspath(plan), "a PLAN's path"))
-        text = self._plan_text(source)
+        typed = _given(os.fspath(plan), "a PLAN's path")
+        checkout = checkout_holding(self.project, typed)
+        source = self._source(typed, checkout)
+        text = _plan_text(checkout, source)
         title = os.path.basename(source)
         return self._at_work(Occasion.PLAN, lambda space, view: (title, action.on_plan(space, view, source, text)))
 
     def _recall_file(self, path: str | os.PathLike[str]) -> Recall:
         """What broke in a file, and what binds it. The file need not exist."""
         typed = _given(os.fspath(path), "a file's path")
-        as_typed = self._code_path(typed)
-        exists = os.path.lexists(self.project.absolute(as_typed))
+        checkout = checkout_holding(code_checkout(self.project), typed)
+        as_typed = _code_path(checkout, typed)
+        exists = os.path.lexists(checkout.absolute(as_typed))
 
         def find(space: Workspace, view: Knowledge) -> _Found:
             source = as_typed if exists else file_meant(space, view, typed) or as_typed
@@ -70,7 +74,8 @@ class Acting(Core):
 
     def _recall_diff(self, ref: str) -> Recall:
         """As for a file, for the files that have changed since a commit, a branch or a tag."""
-        changed = changed_since(Repository(self.project), _given(ref, "a commit or a branch"), self._opening.deadline)
+        repository = Repository(code_checkout(self.project))
+        changed = changed_since(repository, _given(ref, "a commit or a branch"), self._opening.deadline)
         planning = f"{self.project.relative(self.project.planning)}/"
         code = [paths for paths in changed if not paths[0].startswith(planning)]
         faults = []
@@ -95,24 +100,26 @@ class Acting(Core):
             wing = self._opening.blank().ledger.wing.name
             return Recall("unavailable", None, "", (), (), wing, notes=(f"memory is unavailable: {error}",))
 
-    def _plan_text(self, source: str) -> str:
-        path = self.project.absolute(source)
-        if os.path.isdir(path):
-            raise UsageError(f"{source} is a folder; give one PLAN in it")
-        if not self.project.holds(path):
-            raise Refused(f"{source} is a link that leads out of the project")
-        try:
-            return typography.plain(decode(read_bytes(path, MAX_FILE_BYTES)))
-        except OSError as error:
-            raise Refused(f"cannot read {source}: {error.strerror}") from None
 
-    def _code_path(self, typed: str) -> str:
-        source = self.project.source_of(typed)
-        if source == ".." or source.startswith("../"):
-            raise Refused(f"{typed} is outside the project {self.project.root}")
-        if os.path.isdir(self.project.absolute(source)):
-            raise UsageError(f"{typed} is a folder; give a file, or ask about the folder with --topic")
-        return source
+def _plan_text(checkout: Project, source: str) -> str:
+    path = checkout.absolute(source)
+    if os.path.isdir(path):
+        raise UsageError(f"{source} is a folder; give one PLAN in it")
+    if not checkout.holds(path):
+        raise Refused(f"{source} is a link that leads out of the project")
+    try:
+        return typography.plain(decode(read_bytes(path, MAX_FILE_BYTES)))
+    except OSError as error:
+        raise Refused(f"cannot read {source}: {error.strerror}") from None
+
+
+def _code_path(checkout: Project, typed: str) -> str:
+    source = checkout.source_of(typed)
+    if leads_out(source):
+        raise Refused(f"{typed} is outside the project {checkout.root}")
+    if os.path.isdir(checkout.absolute(source)):
+        raise UsageError(f"{typed} is a folder; give a file, or ask about the folder with --topic")
+    return source
 
 
 def _given(typed: str, what: str) -> str:

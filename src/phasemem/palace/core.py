@@ -7,6 +7,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from phasemem import config
+from phasemem.checkout.code_paths import leads_out
 from phasemem.checkout.project import Project, find_project
 from phasemem.deadline import Deadline
 from phasemem.errors import NotFound, Refused
@@ -94,11 +95,12 @@ class Core:
             return phase
         raise NotFound(f"{chosen.short_name} has no folder yet")
 
-    def _source(self, typed: str) -> str:
-        source = self.project.source_of(typed)
-        if source == ".." or source.startswith("../"):
-            raise Refused(f"{typed} is outside the project {self.project.root}; copy it in, or save its text")
-        if not os.path.lexists(self.project.absolute(source)):
+    def _source(self, typed: str, checkout: Project | None = None) -> str:
+        checkout = checkout or self.project
+        source = checkout.source_of(typed)
+        if leads_out(source):
+            raise Refused(f"{typed} is outside the project {checkout.root}; copy it in, or save its text")
+        if not os.path.lexists(checkout.absolute(source)):
             raise NotFound(f"there is no file {typed}; check the path")
         return source
 

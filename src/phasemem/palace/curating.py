@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, overload
 
 from phasemem import guard
+from phasemem.checkout.code_paths import checkout_holding, code_checkout, leads_out
 from phasemem.errors import NotFound, UsageError
 from phasemem.kinds import Verdict
 from phasemem.memory.capture import written_briefs
@@ -69,6 +70,8 @@ class Curating(Core):
                     unknown = error
         if story := marker.story(typed):
             return story
+        if os.path.isabs(typed) and leads_out(checkout_holding(code_checkout(self.project), typed).source_of(typed)):
+            raise NotFound(f"{guard.printable(typed)} is outside the project {self.project.root}")
         raise unknown
 
     def supersede(

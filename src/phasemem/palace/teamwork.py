@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from phasemem.checkout.code_paths import checkout_holding, code_checkout, leads_out
 from phasemem.checkout.repository import Repository
 from phasemem.errors import UsageError
 from phasemem.memory.agents import handoffs, registry
@@ -71,9 +72,9 @@ class Teamwork(Core):
         as_typed = [os.fspath(path) for path in typed]
         # Judged as typed: making a path of a URL would hide its password from the guard.
         registry.admitted(*as_typed)
-        paths = [self.project.place_of(path) for path in as_typed]
+        checkout = code_checkout(self.project)
+        paths = [checkout_holding(checkout, path).place_of(path) for path in as_typed]
         has_blank = any(not path.strip() for path in as_typed)
-        leads_out = any(f"{path}/".startswith("../") for path in paths)
-        if has_blank or leads_out:
+        if has_blank or any(map(leads_out, paths)):
             raise UsageError(f"give paths inside the project {self.project.root}")
         return paths

@@ -34,7 +34,7 @@ def choose_phase(project: Project, layout: Layout, typed: str | None) -> Phase:
         typed = folder_name
 
     number = names.typed_number(typed)
-    named = _with_name(choosable, typed)
+    named = _with_name(choosable, typed) or _as_cited(choosable, typed)
     if named and not number:
         return _only(_in_hand(project, named) or named, typed)
 
@@ -68,6 +68,12 @@ def _by_path(project: Project, phases: list[Phase], typed: str) -> Phase | None:
 
 def _with_name(phases: list[Phase], name: str) -> list[Phase]:
     return [phase for phase in phases if phase.name.casefold() == name.casefold()]
+
+
+def _as_cited(phases: list[Phase], typed: str) -> list[Phase]:
+    """A quick task is cited by the start of its folder's name: `quick 260701-abc`."""
+    wanted = f"quick {typed.casefold().removeprefix('quick ')}"
+    return [phase for phase in phases if phase.kind == PhaseKind.QUICK and phase.short_name.casefold() == wanted]
 
 
 def _with_id(phases: list[Phase], wanted: str) -> list[Phase]:

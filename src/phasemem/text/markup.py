@@ -9,7 +9,9 @@ from phasemem.patterns import regex
 #: An escaped character, which opens nothing; a code span; or backticks that close nothing.
 _CODE = regex(r"\\[!-/:-@\[-`{-~]|(?P<span>(?P<ticks>`++)(?:[^`]|(?!(?P=ticks)(?!`))`++){1,400}?(?P=ticks)(?!`))|`+")
 _BOLD = regex(r"(?<![\w*/.])\*\*(?=[^\s*/.,)])|(?<=[^\s*/(])\*\*(?![*/])")
-_ITALIC = regex(r"(?<![\w*/.\\])\*(?=\w)([^*]{1,200}?)(?<=[\w.!?])\*(?![\w*/])")
+_ITALIC = regex(r"(?<![\w*/.\\])\*(?=[\w\0])([^*]{1,200}?)(?<=[\w.!?\0])\*(?![\w*/])")
+#: Of two words or more, since `_name_` may be a name.
+_UNDERSCORED = regex(r"(?<![\w/.\\])_(?=[^\s_]{1,60} )([^_]{1,200}?)(?<=[^\s_])_(?!\w)")
 #: What GitHub would link by itself, and names such as `__init__.py` or `src/**/*.ts`. These read best as code.
 _LITERAL = regex(
     r"((?:(?:https?|ftp)://|www\.|mailto:|xmpp:)[^\s<>`]*[^\s<>`.,;:!?)\]\"'\\]"
@@ -38,12 +40,16 @@ def outside_code(line: str, change: Callable[[str], str], in_code: Callable[[str
 
 def without_emphasis(line: str) -> str:
     """Without its author's bold and italics. `**kwargs` loses its stars too, unless it is written as code."""
-    return outside_code(line, _unemphasised)
+    spans: list[str] = []
 
+    def set_aside(code: str) -> str:
+        spans.append(code)
+        return _SEAM
 
-def _unemphasised(prose: str) -> str:
-    # The quotation marks stand for the code that may be on either side.
-    return _ITALIC.sub(r"\1", _BOLD.sub("", f"'{prose}'"))[1:-1]
+    # Emphasis may reach over code, and bold may have been cut off at either end of the line.
+    prose = _BOLD.sub("", f"'{outside_code(line.replace(_SEAM, ''), str, set_aside)}'")[1:-1]
+    pieces = _UNDERSCORED.sub(r"\1", _ITALIC.sub(r"\1", prose)).split(_SEAM)
+    return "".join(piece + code for piece, code in zip(pieces, [*spans, ""], strict=True))
 
 
 @lru_cache(maxsize=4096)

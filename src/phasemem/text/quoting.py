@@ -18,6 +18,7 @@ __all__ = [
     "USUAL_CHARS",
     "Angle",
     "cut",
+    "doubt_of",
     "excerpt",
     "for_mending",
     "inert",
@@ -37,6 +38,7 @@ _UNSEEN = regex("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\
 
 _BOOKKEEPING_LINE = regex(r"\n[^\w\n]*+(?:Found during|Committed in|Commit|Files modified)\W*:.*")
 _NAMES_A_FIX = regex(r"resolv|fix|sol|work|mitigat", re.I)
+_TO_REVISIT = regex(r"\W*(?:⚠|revisit\b)", re.I)
 _GENERIC_HEADING = regex(r"decision|inherited|carr(?:ied|ying)", re.I)
 #: A decision that is shorter means little without its heading.
 _SELF_EXPLAINING_CHARS = 45
@@ -94,8 +96,16 @@ def quote(item: Item, length: int = USUAL_CHARS, angle: Angle = _PLAIN) -> str:
     line = _shortened(_BOOKKEEPING_LINE.sub("", text), length, angle)
     if item.kind == ItemKind.PITFALL:
         return inert(f"{_FORESEEN} {line}")
+    if doubt := doubt_of(item):
+        line = f"{_as_sentence(line)} Outcome: {cut(one_line(doubt), length // 2)}"
     subject = "" if item.label and len(line) >= _SELF_EXPLAINING_CHARS else subject_of(item)
     return inert(f"({subject}) {line}" if subject else line)
+
+
+def doubt_of(item: Item) -> str:
+    """The outcome that PROJECT.md gives a decision, if that is to revisit it."""
+    outcome: str = item.detail.get("outcome", "") if item.kind == ItemKind.DECISION else ""
+    return outcome if _TO_REVISIT.match(outcome) else ""
 
 
 def for_mending(trouble: Item) -> str:

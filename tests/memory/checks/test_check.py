@@ -15,7 +15,16 @@ def shop(project):
     return project
 
 
-@pytest.mark.parametrize("words", ["Enqueue the mail, per phase 2 D-01.", "Mail jobs run on the Redis queue."])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Enqueue the mail, per phase 2 D-01.",
+        "Mail jobs run on the Redis queue.",
+        "Enqueue the mail (phase 2 D-01). Remove the debug print.",
+        "Enqueue the mail, per phase 2 D-01, so that old receipts go out.",
+        "Replace the sleep in the Redis queue, following phase 2 D-01.",
+    ],
+)
 def test_a_plan_that_leans_on_a_dead_decision_is_told_what_replaced_it(shop, words):
     source = shop.plan("06-mail", "Mail receipts.", body=f"{words}\n\n{words}")
     [finding] = call(shop, "check", 6)
@@ -58,6 +67,8 @@ def test_an_idea_deferred_to_this_phase_must_be_planned_or_put_off_again(shop, o
         ("06-mail", "Mail receipts, per D-01.", ["src/mail.py"]),
         ("06-mail", "Show avatars, per phase 2 D-02.", []),
         ("06-mail", "Remove the Redis queue of phase 2 D-01.", []),
+        ("06-mail", "Mail was queued per phase 2 D-01. That is superseded.", []),
+        ("06-mail", "See phase 2 D-01. Remove its Redis queue.", []),
         ("06-mail", "Use the table: see phase 2 D-01 and phase 5 D-01.", []),
         ("06-mail", "Mail receipts.", ["tests/test_tax.py", "src/syntax.py"]),
         ("03-cart", "Enqueue, per phase 2 D-01.", []),
@@ -108,3 +119,10 @@ def test_an_idea_is_found_in_a_plan_whatever_the_endings_of_its_words(project, i
     assert [finding.kind for finding in call(project, "check", 2)] == ["deferred"]
     project.plan("02-next", objective)
     assert call(project, "check", 2) == []
+
+
+def test_an_amended_rule_is_found_though_its_decision_names_a_file(project):
+    project.phase("01-keep", "`src/billing/purge.py` keeps invoices for only 30 days, because storage is dear")
+    project.phase("02-law", "Invoices are kept for 90 days. Amends phase 1 D-01.")
+    project.plan("03-purge", "Per phase 1 D-01, keep invoices for only 30 days.")
+    assert [finding.kind for finding in call(project, "check", 3)] == ["amended"]

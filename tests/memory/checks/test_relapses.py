@@ -67,3 +67,9 @@ def test_a_finding_points_at_its_step(shop):
 )
 def test_silence(shop, body, files):
     assert check(shop, body, files) == []
+
+
+def test_a_list_of_what_not_to_do_is_no_step(shop):
+    body = f"<action>\n**Do NOT:**\n- Paint the drawer.\n- {STEPS[0]}\n\n{STEPS[2]}\n</action>"
+    (finding,) = check(shop, body)
+    assert (shop.root / finding.source).read_text().split("\n")[finding.line - 1] == STEPS[2]

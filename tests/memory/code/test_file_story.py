@@ -67,3 +67,9 @@ def test_hundreds_of_commits_take_a_few_lines():
     lines = list(story_lines(FileStory("a.py", (phase, *loose))))
     assert len(lines) == 11
     assert lines[2].strip() == "298 commits, 0000000 to 0000297"
+
+
+def test_a_file_that_only_a_debug_note_lists_has_a_story(project):
+    note = "---\nstatus: resolved\n---\n## Resolution\nroot_cause: No host\nfix: Set it\nfiles_changed: [app/mail.py]\n"
+    project.write("debug/no-mail.md", note)
+    assert "problem" in [event["kind"] for event in project.json("why", "app/mail.py")["events"]]

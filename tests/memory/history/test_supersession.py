@@ -61,6 +61,7 @@ def ids(checkout, *names):
         "Supersedes phase 2 D-01.",
         "**Supersedes Phase 02's D-01.**",
         "This overturns D-01 from Phase 2.",
+        "This phase DELIBERATELY reverses phase 2's decision **D-01** (the `queue`) and relaxes JOB-01.",
         "It replaces D-01 (Phase 2).",
         "This supersedes the old D-01.",
         "Supersedes phase 2's original D-01.",
@@ -605,3 +606,30 @@ def test_a_reversal_in_a_summarys_front_matter_counts_however_that_opens(project
     front = 'phase: 02-store\nkey-decisions:\n  - "Jobs move to a table. Supersedes phase 1 D-01."\n'
     project.write("phases/02-store/02-01-SUMMARY.md", f"{opening}{front}---\n\nDone.\n")
     assert call(project, "why", "1 D-01").status == "superseded"
+
+
+def test_as_of_a_phase_whose_folder_is_gone_has_nothing_from_later_ones(project):
+    project.phase("02-jobs", "Jobs run nightly", date="2026-01-01")
+    project.phase("08-more", "Jobs run hourly too", date="2026-02-01")
+    project.archive("v1.0", "02-jobs", "08-more")
+    project.phase("09-live", "Jobs are logged", date="2026-03-01")
+    counts = {phase: len(call(project, "search", "jobs", kind="decision", as_of=phase).items) for phase in (1, 5, 12)}
+    assert counts == {1: 0, 5: 1, 12: 3}
+
+
+def test_a_decision_of_the_project_ends_when_its_successor_begins(project):
+    project.write("PROJECT.md", "## Key Decisions\n| Decision | Rationale |\n|-|-|\n| One shared table | Simple |\n")
+    project.phase("02-split", "Each user has a table", date="2026-02-01")
+    project.phase("03-other", "Mail is plain", date="2026-05-01")
+    [old] = call(project, "search", "one shared table", limit=1).items
+    assert call(project, "supersede", old.id, "2 D-01").item.valid_to == "2026-02-01"
+
+
+def test_a_decision_of_the_project_that_is_to_be_revisited_says_so(project):
+    rows = "| Maps use tiles | Light | ⚠️ Revisit: too slow |\n| Maps are cached | Fast | ✓ Good |\n"
+    project.write("PROJECT.md", f"## Key Decisions\n| Decision | Rationale | Outcome |\n|-|-|-|\n{rows}")
+    brief = call(project, "recall", topic="maps")
+    assert "Light. Outcome: ⚠️ Revisit: too slow" in brief.text
+    assert "Maps are cached" in brief.text and "Good" not in brief.text
+    doubted = next(item for item in brief.items if "tiles" in item.text)
+    assert "Revisit: too slow" in project.run("why", doubted.id).stdout.decode()

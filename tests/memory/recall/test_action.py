@@ -86,6 +86,7 @@ def test_a_file_gets_what_broke_there_and_what_binds_it(shop, typed, monkeypatch
     monkeypatch.chdir(shop.root)
     found = recall(shop, file=shop.root / TOTALS if typed == "absolute" else typed)
     assert [item.kind for item in found.items] == ["problem", "decision"]
+    assert found.left_out == 0 and "Left out" not in found.text
     assert "off by a cent" in section(found.text, "Went wrong before")
     assert "whole cents" in section(found.text, "Still stands")
 
@@ -207,7 +208,9 @@ def test_each_keeps_to_its_limit_and_writes_no_file(shop):
     source = shop.plan("02-invoices", " ".join(f"{name}_sum lost" for name in subjects), files=[TOTALS], body=cited)
     before = tree(shop.root)
     assert 3500 < len(recall(shop, plan=source).text) <= 4000
-    assert 1000 < len(recall(shop, file=shop.root / TOTALS).text) <= 1500
+    on_file = recall(shop, file=shop.root / TOTALS)
+    assert 1000 < len(on_file.text) <= 1500
+    assert on_file.left_out > 0 and f"Left out: {on_file.left_out} or more" in on_file.text
     assert len(recall(shop, error="a.py:1:1: F401 unused").items) == 3
     assert tree(shop.root) == before
 
@@ -237,7 +240,9 @@ def test_the_command_prints_nothing_when_nothing_is_relevant(shop):
     assert (done.returncode, done.stdout) == (0, b"")
 
 
-@pytest.mark.parametrize("typed", [f"{TOTALS}:12", f"{TOTALS}:12:5", "totals.py", "billing/totals.py:3"])
+@pytest.mark.parametrize(
+    "typed", [f"{TOTALS}:12", f"{TOTALS}:12:5", f"{TOTALS}:2-9", f"{TOTALS}#L2-L9", "totals.py", "billing/totals.py:3"]
+)
 def test_a_file_may_be_named_as_for_why(shop, typed):
     shop.write(f"../{TOTALS}", "total = 0\n")
     shop.commit()
@@ -253,3 +258,93 @@ def test_a_name_that_several_files_have_is_an_error_and_not_silence(shop):
     with pytest.raises(UsageError, match="2 files have that name"):
         recall(shop, file="totals.py")
     assert "off by a cent" not in recall(shop, file="new/totals.py").text
+
+
+def test_a_second_file_is_refused_and_does_not_take_the_place_of_the_first(shop):
+    done = shop.run("recall", "--file", TOTALS, "--file", "src/new.py")
+    assert done.returncode == 2 and b"give --file once" in done.stderr
+
+
+def test_a_plan_is_told_its_files_rule_though_it_has_few_of_its_words(shop):
+    source = shop.plan("02-invoices", "Divide by a hundred", files=[TOTALS])
+    assert "whole cents" in section(recall(shop, plan=source).text, "Still stands")
+
+
+def test_what_replaced_a_files_decision_is_given_in_its_place(shop):
+    shop.phase("02-invoices", "Money is a Decimal. Supersedes phase 1 D-01.", date="2026-02-01")
+    cites = shop.plan("03-credits", "Add credits, per phase 1 D-01.", files=["src/credits.py"])
+    for found in (recall(shop, file=TOTALS), recall(shop, plan=cites)):
+        assert "Money is a Decimal" in section(found.text, "Still stands")
+        assert "whole cents" not in found.text
+        assert "it replaced" in "".join(found.reasons.values())
+
+
+def test_a_path_with_spaces_has_its_record(shop):
+    path = "src/old books/tax rules.py"
+    shop.phase("02-invoices", f"`{path}` never imports the database", date="2026-02-01")
+    shop.finish("02-invoices", problems=[("Wrong rate", "It was keyed by language", "Key by country", f"`{path}`")])
+    assert [item.kind for item in recall(shop, file=path).items] == ["problem", "decision"]
+    assert recall(shop, file="src/new books/tax rules.py").text == ""
+
+
+def test_a_fault_of_the_product_is_no_trap_of_the_tools(shop):
+    fault = ("Credits were lost", "The refund path skipped the totals", "Sum them", TOTALS)
+    shop.finish("01-billing", problems=[fault], date="2026-01-02")
+    shop.write(
+        "debug/empty.md",
+        "---\ncreated: 2026-01-03\ntrigger: Totals are empty after a fresh install\nstatus: resolved\n---\n"
+        f"## Resolution\nroot_cause: Nothing seeds them\nfix: Seed them\nfiles_changed: [{TOTALS}, src/seed.py]\n",
+    )
+    before = section(recall(shop, plan=invoice_plan(shop)).text, "Went wrong before")
+    assert "Credits were lost" in before and "fresh install" in before
+
+
+def test_a_count_of_tests_is_not_what_went_wrong(shop):
+    shop.finish("02-invoices", problems=[("Wrong count", "It said 1 failed, 129 passed, 3 skipped", "Count again")])
+    output = "=== FAILURES ===\nE   KeyError: 'zip'\n======== 1 failed, 129 passed, 3 skipped in 1.2s ========"
+    assert recall(shop, error=output).text == ""
+
+
+def test_a_rename_counts_before_it_is_committed(shop):
+    shop.write(f"../{TOTALS}", "total = 0\n")
+    shop.commit()
+    shop.git("mv", TOTALS, "src/sums.py")
+    assert "off by a cent" in recall(shop, file="src/sums.py").text
+    story = call(shop, "why", "src/sums.py")
+    assert story.former_paths == (TOTALS,)
+    assert "problem" in [event.kind for event in story.events]
+
+
+@pytest.mark.parametrize("place", ["../tree", ".trees/one"])
+def test_a_worktree_that_has_no_plans_is_asked_about_its_own_code(shop, place):
+    shop.write("../.gitignore", ".planning\n.trees\n")
+    for path in (TOTALS, "web/photos.ts"):
+        shop.write(f"../{path}", f"# {path}\n")
+    shop.commit()
+    shop.git("tag", "start")
+    shop.git("worktree", "add", place)
+    worktree = (shop.root / place).resolve()
+    shop.git("-C", worktree, "mv", TOTALS, "src/sums.py")
+    shop.git("-C", worktree, "commit", "-m", "Move")
+    shop.write("../web/photos.ts", "changed in the main checkout")
+
+    def asked(*arguments):
+        return shop.run(*arguments, cwd=worktree / "src").stdout.decode()
+
+    assert "src/sums.py: Totals were off by a cent" in asked("recall", "--diff", "start")
+    assert "Photos" not in asked("recall", "--diff", "start")
+    for typed in ("sums.py", worktree / "src/sums.py", shop.root / TOTALS):
+        assert "off by a cent" in asked("recall", "--file", typed)
+        assert asked("why", typed).startswith("src/sums.py (formerly")
+
+
+def test_a_worktree_takes_the_path_of_a_plan_in_the_main_checkout(shop):
+    shop.commit()
+    shop.git("worktree", "add", "../tree")
+    done = shop.run("recall", "--plan", shop.root / invoice_plan(shop), cwd=shop.root.parent / "tree")
+    assert b"off by a cent" in done.stdout
+
+
+def test_why_says_that_a_path_is_outside_the_project(shop):
+    with pytest.raises(NotFound, match="outside the project"):
+        call(shop, "why", str(shop.root.parent / "notes"))

@@ -1,8 +1,8 @@
 """What was put off, and how it is closed."""
 
 import pytest
-from kit import texts
-from palace_kit import call
+from kit import context, texts
+from palace_kit import call, section
 
 TODO = "---\ntitle: Cache the tariff table\n{}---\n\n## Problem\n\nEach ride reads it again.\n"
 
@@ -69,3 +69,36 @@ def test_search_still_gives_the_words_that_tell_of_a_kept_promise(shop):
     (shop.root / todo.source).unlink()
     [hit] = shop.json("search", "tariff table")["items"]
     assert "We now cache the tariff table" in hit["text"]
+
+
+@pytest.mark.parametrize("status", ["cancelled", "wontfix", "won't do", "obsolete"])
+def test_a_todo_that_was_called_off_is_closed(shop, status):
+    shop.write("todos/pending/2026-03-02-tariff.md", TODO.format(f"status: {status}\n"))
+    assert openings(shop) == ["Gift cards", "Student discounts"]
+
+
+def test_a_remark_that_nothing_was_put_off_and_a_report_on_matched_todos_are_no_promises(project):
+    remarks = [
+        "No new ideas came up — discussion stayed within phase scope.",
+        "None else — discussion stayed within it.",
+    ]
+    report = "### Reviewed Todos (not folded)\n- Night fares: a keyword match only, and for Phase 2.\n"
+    text = context("Rides are metered", deferred=["Keyword search — Phase 2", *remarks])
+    project.write("phases/01-rides/01-CONTEXT.md", text.replace("</deferred>", f"\n{report}</deferred>"))
+    project.phase("02-fares", "Fares are in cents", date="2026-03-05")
+    project.plan("02-fares", "Add keyword search.")
+    assert openings(project) == ["Keyword search — Phase 2"]
+    assert [item.text for item in call(project, "recall", 2).items if item.kind == "deferred"] == openings(project)
+    assert call(project, "check", 2) == []
+
+
+def test_a_todo_is_not_put_off_to_the_phases_that_it_depends_on(project):
+    todo = (
+        "---\ntitle: Raids\n---\n## Problem\n**Depends on:** Phase 2 (loot), Phase 3.1 (teams). Build it in Phase 4.\n"
+    )
+    project.write("todos/pending/2026-01-02-raids.md", todo)
+    for folder in ("02-loot", "03.1-teams", "04-bosses"):
+        project.phase(folder, f"Work on {folder}")
+    briefs = [call(project, "recall", number).text for number in (2, "3.1", 4)]
+    assert ["Deferred to this phase" in text for text in briefs] == [False, False, True]
+    assert "Raids" in section(briefs[2], "Deferred to this phase")

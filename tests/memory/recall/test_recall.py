@@ -264,3 +264,9 @@ class TestMemoryModes:
         shop.write("graphs/graph.json", "{")
         brief = recall(shop, 3).text
         assert "graph.json is not a JSON graph" in brief and self.PALACE in brief
+
+
+def test_why_says_what_an_entry_of_gsds_own_is(project):
+    project.write("STATE.md", "## Decisions\n\n- [Phase 01]: Invoice totals exclude shipping\n")
+    [entry] = recall(project, topic="invoice totals").items
+    assert b"GSD's own .planning/STATE.md" in project.run("why", entry.id).stderr

@@ -180,3 +180,9 @@ def test_a_clause_that_is_the_opening_is_quoted_once(project):
     project.phase("02-look", f"{opening}; the charts and the legends read them from there" + " and nowhere else" * 9)
     quoted = quoting.quote_against(call(project, "why", "2 D-01").item, "Period colours gain purple", 110)
     assert quoted == f"D-01: {opening}; …"
+
+
+@pytest.mark.parametrize("typed", ["260301-abc", "quick 260301-abc"])
+def test_a_quick_task_may_be_named_as_it_is_cited(project, typed):
+    project.write("quick/260301-abc-drop-redis/SUMMARY.md", "---\nkey-decisions: [Jobs run inline]\n---\n")
+    assert project.json("review", "--phase", typed) == project.json("review", "--phase", "260301-abc-drop-redis")

@@ -4,7 +4,7 @@ import argparse
 
 from phasemem.cli.call import Call
 from phasemem.cli.commands import Listing
-from phasemem.cli.options import optional_argument
+from phasemem.cli.options import Once, optional_argument
 
 LISTING = Listing(
     "write a phase's MEMORY-RECALL.md, or recall for a topic, plan, file, error or diff", place=10, hub="starts"
@@ -16,11 +16,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     about.add_argument("--phase", help="a number, a folder's name or a path; by default the phase in hand")
     about.add_argument("--topic", help="print a brief on these words, and write no file")
     about.add_argument(
-        "--plan", metavar="PLAN", help="for its executor: the trouble that it may meet, and what binds it"
+        "--plan", action=Once, metavar="PLAN", help="for its executor: the trouble that it may meet, and what binds it"
     )
-    about.add_argument("--file", metavar="PATH", help="what broke in this file, and what binds it")
-    about.add_argument("--error", metavar="TEXT", help="the same trouble before, with its fix; - reads standard input")
-    about.add_argument("--diff", metavar="REF", help="as --file, for the files changed since this commit or branch")
+    about.add_argument("--file", action=Once, metavar="PATH", help="what broke in this file, and what binds it")
+    about.add_argument(
+        "--error", action=Once, metavar="TEXT", help="the same trouble before, with its fix; - reads standard input"
+    )
+    about.add_argument(
+        "--diff", action=Once, metavar="REF", help="as --file, for the files changed since this commit or branch"
+    )
     parser.add_argument("--no-write", action="store_true", help="print the brief only")
 
 

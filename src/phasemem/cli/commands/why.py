@@ -10,6 +10,7 @@ from phasemem.cli.lines import brief_line, cited_with_place, code_lines
 from phasemem.cli.options import words_argument
 from phasemem.kinds import DrawerKind
 from phasemem.model import FileStory, Item, Replacement, Why
+from phasemem.text import quoting
 
 LISTING = Listing("tell a decision's story, or a file's", place=90, hub="starts")
 
@@ -33,6 +34,8 @@ def run(call: Call, options: argparse.Namespace) -> None:
 def report(story: Why) -> Iterator[str]:
     yield story.item.text
     yield f"\n{story.status} {cited_with_place(story.item)}"
+    if doubt := quoting.doubt_of(story.item):
+        yield f"Outcome: {doubt}"
     yield from code_lines(story.item)
     for link in story.replaces:
         yield from _step(_FROM_NEWER[link.relation], link.old, link)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from phasemem.kinds import ItemKind
 from phasemem.memory.checks.plans import Plan, cited
@@ -12,16 +11,18 @@ from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.links import Link
 from phasemem.model import Finding, Item, Phase
 from phasemem.patterns import regex
-from phasemem.planning.syntax import references
+from phasemem.planning.syntax import prose, references
 from phasemem.text import quoting
-from phasemem.text.clauses import content_words, phrases
+from phasemem.text.clauses import clauses, content_words, phrases
+from phasemem.text.labels import LABEL
 from phasemem.text.likeness import terms
 
 #: A plan that speaks of a dead decision in these words knows that it is dead, unless they are the decision's own.
-_KNOWS = regex(
-    r"superse|revers|revert|replac|retir|remov|delet|\bdrop|obsole|no longer|instead of|migrat|\b(?:old|former|legacy"
-    r"|not|never|was)\b|overrid|previous|amend"
-)
+_OF_AN_ENDING = regex(r"superse|revers|revert|retir|obsole|no longer|overrid|amend")
+#: These may say so too, but plans use them of much else.
+_OF_A_CHANGE = regex(r"replac|remov|delet|\bdrop|instead of|migrat|\b(?:old|former|legacy|not|never|was)\b|previous")
+_LABEL = regex(LABEL)
+_OBEYS = regex(rf"\b(?i:per|follow(?:s|ing)?|according to|honou?r(?:s|ing)?) (?:\S+ ){{0,3}}?\W*{LABEL}")
 _LEAST_WORDS_RESTATED = 3
 #: A plan restates a phrase when this share of its words stand within so many more words than it has.
 _PHRASE_SHARE = 0.75
@@ -63,26 +64,33 @@ def outdated(view: Knowledge, before: Before, phase: Phase, plans: list[Plan]) -
     amended = dict(_outdated_parts(view, before))
     for plan in plans if closed or amended else ():
         for line, passage in references.passages(plan.text):
-            hints = _hints(passage)
             cited_ids = _cited_in(view, phase, plan, passage)
             for old in list(closed.values()):
-                if hints - _hints(old.text):
-                    continue
                 new = view.latest(old)
-                if not (new and new.id in cited_ids) and (old.id in cited_ids or _restates(passage, old, new)):
+                leans = old.id in cited_ids or _restates(passage, old, new)
+                if leans and not (new and new.id in cited_ids) and not _knows_of_the_change(passage, old):
                     del closed[old.id]
                     yield _of_closed(view, old, new, plan, line)
             said = content_words(passage) if amended else []
             for old_id, part in list(amended.items()):
-                knows = part.new.id in cited_ids or hints - _hints(part.link.old.text)
-                if not knows and part.is_restated_in(said):
+                leans = part.new.id not in cited_ids and part.is_restated_in(said)
+                if leans and not _knows_of_the_change(passage, part.link.old):
                     del amended[old_id]
                     yield _of_amended(view, part, plan, line)
 
 
-@lru_cache(maxsize=1024)
-def _hints(text: str) -> frozenset[str]:
-    return frozenset(_KNOWS.findall(text.lower()))
+def _knows_of_the_change(passage: str, old: Item) -> bool:
+    """An everyday word counts only in a clause that is about the decision, and does not obey it."""
+    own = _hints(old.text)
+    if set(_OF_AN_ENDING.findall(passage.lower())) - own:
+        return True
+    subject = terms(old.text)
+    about_it = (clause for clause in clauses(passage) if _LABEL.search(clause) or subject & terms(clause))
+    return any(_hints(clause) - own and not _OBEYS.search(clause) for clause in about_it)
+
+
+def _hints(text: str) -> set[str]:
+    return {*_OF_AN_ENDING.findall(text.lower()), *_OF_A_CHANGE.findall(text.lower())}
 
 
 def _cited_in(view: Knowledge, phase: Phase, plan: Plan, passage: str) -> set[str]:
@@ -113,7 +121,7 @@ def _outdated_part(link: Link, new: Item) -> _OutdatedPart | None:
     of_new = frozenset(content_words(new.text))
     of_reason = frozenset(content_words(link.reason))
     of_old = frozenset(content_words(link.old.text))
-    parts = [frozenset(content_words(phrase)) for phrase in phrases(quoting.one_line(link.old.text))]
+    parts = [frozenset(content_words(phrase)) for phrase in phrases(_without_paths(link.old.text))]
 
     def spoken_of(part: frozenset[str]) -> float:
         # A reason names what has gone, as in "30 days becomes 90".
@@ -127,6 +135,14 @@ def _outdated_part(link: Link, new: Item) -> _OutdatedPart | None:
         return None
     gone = words - of_new
     return _OutdatedPart(link, new, words, gone=gone & of_reason or gone or words, fresh=of_new - of_old)
+
+
+def _without_paths(decision: str) -> str:
+    """A file's path says where a rule holds. Its many words would outweigh those of the rule."""
+    line = quoting.one_line(decision)
+    for path in prose.file_paths(line):
+        line = line.replace(path, "") if "/" in path else line
+    return line
 
 
 def _of_closed(view: Knowledge, old: Item, new: Item | None, plan: Plan, line: int) -> Finding:

@@ -15,7 +15,14 @@ _ASIDE_TAG = regex(rf"<(/?)(?:{_ASIDES})>|</?(?:tasks?|action|objective)\b[^<>\n
 _TAG = regex(r"</?[a-z_]+(?: [^<>\n]{0,200})?>")
 _BREAK = regex(r"\n[ \t]*+(?:\n|(?=[-*#] |\d+\. ))|(?<=[.!?])\s+(?=[A-Z`])")
 #: A heading, a comment in a code example, or a sentence about a test.
-_NO_INSTRUCTION = regex(r"^(?:#|//)|\b(?:test_\w|tests?/|asserts?\b|assertion|regression test|Test \d|grep\b)")
+_NO_INSTRUCTION = regex(
+    r"^(?:#|//)|\b(?:test_\w|tests?/|asserts?\b|assertion|(?:regression|[Tt]his) test\b|Test \d|grep\b)"
+)
+#: "Do NOT:", and the list under it up to the next empty line.
+_FORBIDDEN_LIST = regex(
+    r"(?i:\b(?:do not|don['’]t|never|must not|out of scope))[*_]{0,2}:[*_]{0,2}\s{1,200}+(?:[-*]|\d+\.) .*"
+    r"(?:\n[ \t]*+\S.*)*"
+)
 _STEP_CHARS = 450
 _STEP_SENTENCES = 3
 
@@ -51,6 +58,7 @@ def _instructions(plan: str) -> Iterator[tuple[int, str]]:
 
 
 def _sentences(text: str, line: int) -> Iterator[Sentence]:
+    text = _FORBIDDEN_LIST.sub(lambda listed: "\n" * listed[0].count("\n"), text)
     start = 0
     ends = [match.end() for match in _BREAK.finditer(text)]
     for end in [*ends, len(text)]:

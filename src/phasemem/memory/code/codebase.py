@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from phasemem import guard
 from phasemem.checkout.code_history import CodeHistory
+from phasemem.checkout.code_paths import code_checkout
 from phasemem.checkout.repository import Repository
 from phasemem.ledger.cache import Slot
 from phasemem.memory.code.answers import Answers
@@ -47,8 +48,8 @@ class Codebase:
     """Whatever has to ask git raises `GitFailed` when it gets no answer in time. Call `answers.save()` afterwards."""
 
     def __init__(self, space: Workspace, uses_git: bool = True) -> None:
-        self.project = space.project
-        self._repository = Repository(space.project)
+        self.project = code_checkout(space.project)
+        self._repository = Repository(self.project)
         #: The project's folder from the repository's top: empty, or with a slash at its end.
         self.inside = self._repository.from_top("")
         #: Empty with no git, or before the first commit.
@@ -56,7 +57,7 @@ class Codebase:
         self.answers = Answers(space.ledger)
         self._space = space
         self._uncommitted: Future[list[str]] | None = None
-        key = (space.project.root, self.head, self._repository.shallow_edge)
+        key = (self.project.root, self.head, self._repository.shallow_edge)
         self.kept = space.ledger.cache[_AT_HEAD]
         if self.kept.key != key:
             self.kept = AtHead(key)
@@ -127,8 +128,19 @@ class Codebase:
 
     def former_paths(self, path: str) -> list[str]:
         """From the project's root, the latest first."""
-        old_paths = (step.touch.old_path for step in reversed(self.log.life(path)))
+        committed = self.committed_path(path)
+        old_paths = [committed, *(step.touch.old_path for step in reversed(self.log.life(committed)))]
         return self.all_from_root(old for old in old_paths if old and old != path)
+
+    def committed_path(self, path: str) -> str:
+        """Where the last commit has the file that is at `path`. It differs after `git mv`."""
+        if not self.head or path in self.log.steps or not self.is_on_disk(self.from_root(path)):
+            return path
+        return self._staged_renames.get(path, path)
+
+    @cached_property
+    def _staged_renames(self) -> dict[str, str]:
+        return self.git.staged_renames()
 
     def all_from_root(self, paths: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(map(self.from_root, paths)))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from phasemem import guard
+from phasemem.checkout.code_paths import checkout_holding, leads_out
 from phasemem.errors import UsageError
 from phasemem.kinds import ItemKind, PhaseKind
 from phasemem.memory.code.codebase import Codebase
@@ -27,7 +28,8 @@ _CHANGES: dict[str, Literal["added", "changed", "moved", "deleted"]] = {
     "R": "moved",
     "D": "deleted",
 }
-_LINE = regex(r"(?::\d{1,9}){1,2}\Z")
+#: `:12`, `:12:5`, `:12-20` or `#L12-L20`.
+_LINE = regex(r"(?:(?::\d{1,9}){1,2}|#L\d{1,9})(?:-L?\d{1,9})?\Z")
 _MOST_CHOICES = 8
 
 
@@ -48,21 +50,21 @@ def story_of(code: Codebase, view: Knowledge, typed: str) -> FileStory | None:
     path = code.latest_path(code.from_top(source))
     former = code.former_paths(path)
     names = list(dict.fromkeys([code.from_root(path), *former, source]))
-    chapters = _Teller(code, view, names).chapters(code.log.life(path))
+    chapters = _Teller(code, view, names).chapters(code.log.life(code.committed_path(path)))
     chapters.sort(key=lambda chapter: (chapter.commit_index, chapter.place))
     return FileStory(names[0], tuple(event for chapter in chapters for event in chapter.events), tuple(former))
 
 
 def file_meant(code: Codebase, view: Knowledge, typed: str) -> str | None:
     """From the working folder, else from the project's root, else the one known file whose path ends so."""
-    project = code.project
     typed = _LINE.sub("", typed.strip())
     if not typed or "\0" in typed:
         return None
+    project = checkout_holding(code.project, typed)
     sources = [project.place_of(typed), project.source_of(typed)]
     if any(is_planning(f"{source}/") for source in sources):
         return None
-    sources = [source for source in sources if not f"{source}/".startswith("../")]
+    sources = [source for source in sources if not leads_out(source)]
     listed = {path for shelved in view.shelves.values() for path in shelved.outline.files}
     for source in sources:
         if code.from_top(source) in code.log.steps or os.path.isfile(project.absolute(source)):
@@ -79,7 +81,7 @@ def file_meant(code: Codebase, view: Knowledge, typed: str) -> str | None:
     files = view.derived(Files)
     # Without an extension, a word that is set as code may be anything, such as a decision's label.
     with_extension = filter(prose.file_paths, sources)
-    spoken_of = (source for source in with_extension if files.items_naming([source]))
+    spoken_of = (source for source in with_extension if files.items_naming([source]) or files.items_listing([source]))
     return meant[0] if meant else next(spoken_of, None)
 
 

@@ -56,7 +56,8 @@ class Files:
         for path in paths:
             name = posixpath.basename(path)
             for item in self._holding(name):
-                if any(self._means(named, path, item.phase_key) for named in paths_in(item.text, name)):
+                named = paths_in(item.text, name)
+                if has_spaced_path(item.text, path) or any(self._means(each, path, item.phase_key) for each in named):
                     found[item.id] = item
         return list(found.values())
 
@@ -89,6 +90,12 @@ def paths_in(text: str, name: str) -> list[str]:
         return paths
     # A name with no extension, such as Makefile, is a file's only where it is set as code.
     return [name] if f"`{name}`" in text else []
+
+
+def has_spaced_path(text: str, path: str) -> bool:
+    """Whether a text has a path with a space in it. Until the file is known, nothing tells where such a path starts."""
+    space = path.find(" ")
+    return space >= 0 and path[path.rfind("/", 0, space) + 1 :] in text
 
 
 def _is_one_file(one: str, other: str) -> bool:

@@ -50,7 +50,9 @@ def find(project: Project, view: Knowledge, typed: str) -> Named:
 
 def find_item(project: Project, view: Knowledge, typed: str) -> Item:
     shelved, item = find(project, view, typed)
-    if shelved is None or item is None:
+    if shelved is None and item:
+        raise UsageError(f"that is an entry of GSD's own {item.source}, which has no story; phasemem show prints it")
+    if item is None:
         raise UsageError(
             "that is not an item of the palace; give a decision's id, its FILE:LINE, "
             "or a phase and a label such as '3 D-02'"

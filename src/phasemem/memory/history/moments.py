@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from phasemem.checkout.project import Project
 from phasemem.errors import NotFound, UsageError
+from phasemem.kinds import PhaseKind
 from phasemem.memory.history.knowledge import Knowledge
 from phasemem.memory.history.links.finding import LEAST_OVERLAP_AFTER_EDIT
 from phasemem.model import Item, Phase
@@ -71,8 +72,19 @@ def moment(project: Project, view: Knowledge, typed: str | None) -> Moment:
         return Moment(view, view.position[found[0].key])
     if not names.is_number(number):
         raise UsageError(f"{typed[:40]} is neither a phase of this project nor a date such as 2026-03-01")
-    planned = Phase(name="", dir="", number=number, workstream=project.workstream)
-    return Moment(view, view.place_for(planned) - 1)
+    return Moment(view, _place_without_folder(view, Phase("", "", number=number, workstream=project.workstream)) - 1)
+
+
+def _place_without_folder(view: Knowledge, missing: Phase) -> int:
+    """It may be yet to come, or its folder may have been removed: then archived phases follow it too."""
+    place = view.place_for(missing)
+    for phase in reversed(view.phases[:place]):
+        is_a_peer = phase.kind == PhaseKind.PHASE and phase.workstream == missing.workstream
+        if is_a_peer and phase.number and not names.is_backlog(phase):
+            if names.rank_of(phase) < names.rank_of(missing):
+                break
+            place = view.position[phase.key]
+    return place
 
 
 def _phases_called(project: Project, view: Knowledge, typed: str, number: str) -> list[Phase]:

@@ -18,7 +18,9 @@ from phasemem.planning.syntax.references import mentioned_phases
 #: A phase named as the source of an idea, or as one that it will not be in, is not where it was put off to.
 _NOT_A_DESTINATION = regex(
     rf"\b(?:from|per|since|after|beyond|post|not(?: in| for| part of)?|unlike|like|as in|see)[ -]+"
-    rf"(?:phase[ -]?{ID}|\[?{BRACKETED})",
+    rf"(?:phase[ -]?{ID}|\[?{BRACKETED})"
+    # Nor are those that it waits for.
+    r"|\b(?:depends on|blocked (?:by|on)|builds on|prerequisites?)[*_: ]++(?=phase)(?:[^.;\n—]|\.\d){0,200}",
     re.I,
 )
 

@@ -199,7 +199,7 @@ class Offer:
             return
         told: list[Item] = []
         for idea in filter(self._before.holds, self._view.derived(relations.Deferrals).to(phase)):
-            if not any(_is_same_idea(idea, other) for other in told):
+            if not is_no_promise(idea) and not any(_is_same_idea(idea, other) for other in told):
                 worth = Worth.ADDRESSED if len(told) < _MOST_ADDRESSED_FIRST else Worth.ALSO_ADDRESSED
                 told.append(idea)
                 yield self._entry(Kept(worth, idea), f"it names {phase.short_name}")

@@ -37,7 +37,9 @@ _GLOSS = r"(?:\s*\((?:(?!only|except|\bfor\b|part)[^()§]){1,120}\))?+"
 _LIST = rf"{_ONE}{_GLOSS}(?:(?:[\s,/+&、]|and\b|e\b|和|(?:\.\.|–|through\b)(?= ?{ID}))*+{_ONE}{_GLOSS})*+"
 _IS = rf"(?:{_GAP}(?:(?:is|was|has|been|now|hereby|fully|entirely|partially|partly|foi|é)\b|[已被]))*+{_GAP}"
 _START = r"(?:^[\W\d]*|[;(\[—–…]|--|, and)[\s*_:…]*"
-_END = rf"{_GAP}(?:[.!;:)\]—–。…]|--|,? (?:because|since)\b|$)"
+#: A second change follows, which takes nothing back from the first.
+_AND_CHANGES = r"(?<=[ *)])and (?:supersedes|reverses|replaces|retires|amends|revises|narrows|relaxes)\b"
+_END = rf"{_GAP}(?:[.!;:)\]—–。…]|--|,? (?:because|since)\b|{_AND_CHANGES}|$)"
 _AGENT = (
     r"(?:here|(?:on )?[\d-]{10}|by this (?:decision|phase)"
     rf"|(?:by|in|pel[ao]|por|[:→] ?(?:see )?){_GAP}(?P<new>{_ONE}|{_PHASE}))"
@@ -49,7 +51,7 @@ _PORTION = r"(?P<portion>the [^.;,()§]{0,50}?\b(?:half|parts?|portion|clause|as
 #: What stands before the verb, and what after it, in "This supersedes D-01".
 _ACTOR = regex(
     rf"(?:{_START}|(?P<only>\bonly,) )(?:this(?: decision| phase)?|it|we|(?P<new>{_ONE})|{_PHASE})?"
-    rf"{_GAP}(?:(?:also|hereby|explicitly|fully|partially|partly|temporarily) )?{_GAP}$",
+    rf"{_GAP}(?:(?:also|hereby|explicitly|deliberately|intentionally|fully|partially|partly|temporarily) )?{_GAP}$",
     re.I,
 )
 _OBJECT = regex(rf"{_GAP}:?{_GAP}{_PORTION}(?P<old>{_LIST})(?:{_SCOPE}|{_END})", re.I)

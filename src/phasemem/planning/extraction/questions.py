@@ -27,7 +27,8 @@ _PUTS_OFF = regex(
     r"^\W*(?:defer|postpone|adiar)\b(?!\W+(?:\w+ ){0,3}(?:to|until) (?:the )?(?:plan|implement|execut|wave|CONTEXT))"
     r"|(?<!not )(?<!n't )\b(?:defer|leave|postpone|revisit|flag|track)\b[^.;]{0,60}"
     r" (?:to|for|in|until|as) (?:an? |the )?"
-    r"(?:(?:future|later|follow-up|next) (?:phase|milestone|release)|backlog|v\d)",
+    r"(?:(?:future|later|follow-up|next) (?:phase|milestone|release)|backlog|v\d)"
+    r"|^\W*(?:leave|keep) (?:it |this )?open\b",
     re.I,
 )
 _ADVISES = regex(r"\brecommend|\brecomend|建议", re.I)

@@ -10,10 +10,14 @@ from phasemem.planning.syntax import prose
 
 #: Its first paragraph.
 _OBJECTIVE = regex(r"^<objective>\s*+(?!</)(.+?)(?:\n[ \t]*\n|\n?</objective>|\Z)", re.I | re.M | re.S)
+#: The same in a plan that has headings for tags.
+_UNDER_A_HEADING = regex(
+    r"^#{2,3} (?:objective|goal|objetivo):?[ \t]*\n\s*+(?!#)(.+?)(?:\n[ \t]*\n|\n#|\n?\Z)", re.I | re.M | re.S
+)
 
 
 def read(source: Source) -> Cuttings:
-    objective = _OBJECTIVE.search(source.body)
+    objective = _OBJECTIVE.search(source.body) or _UNDER_A_HEADING.search(source.body)
     if not objective or prose.is_placeholder(objective[1]):
         return Cuttings()
     line = source.body.count("\n", 0, objective.start(1)) + 1

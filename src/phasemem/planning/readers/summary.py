@@ -24,7 +24,11 @@ _HEADINGS = {
     ItemKind.PATTERN: regex(r"^\W*(?:key |new )?(?:patterns|padrões)(?: established| used| introduced)?\W*$", re.I),
     ItemKind.DEFERRED: regex(r"^\W*deferred(?: issues| items| ideas| work)?\W*$", re.I),
 }
-_BUILT = regex(r"^\W*(?:accomplishments|what (?:was built|was done|shipped|changed)|o que foi construído)", re.I)
+_BUILT = regex(
+    r"^\W*(?:accomplishments|what (?:was built|was done|shipped|changed)|o que (?:foi construído|mudou)"
+    r"|(?:delivered|implemented|work completed|changes made)\W*$)",
+    re.I,
+)
 _ONE_LINER_HEADING = regex(r"\W*(?:one.liner|summary)\W*$", re.I)
 #: In an entry that is a map, the first of these holds what it says.
 _MAIN_FIELDS = "decision choice what title summary description text pattern name chosen".split()

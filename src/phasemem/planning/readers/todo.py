@@ -22,7 +22,11 @@ _LINK_TO_A_FILE = regex(r"\]\([^()\s]{1,200}\.md\)")
 #: What GSD writes into a seed that was planted in a hurry.
 _UNFILLED = regex(r"[\W_]*(?:to be filled in|tbd\W*$|trigger\W+when relevant|this seed will surface during)", re.I)
 _SEED_ID = regex(r"^(?:SEED-[\w-]{1,20}|todo) ?[:：—–] ?", re.I)
-_DONE = regex(r"\W*(?:completed?|done|closed|resolved|fixed|shipped|implemented|concluíd[oa]|已?完成)\b", re.I)
+_DONE = regex(
+    r"\W*(?:completed?|done|closed|resolved|fixed|shipped|implemented|concluíd[oa]|已?完成"
+    r"|cancell?ed|won['’]?t[ _-]?(?:fix|do)|obsolete)\b",
+    re.I,
+)
 _NOT_YET = regex(r"(?:false|no|null|none|pending|~)?", re.I)
 
 

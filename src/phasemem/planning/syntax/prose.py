@@ -194,5 +194,7 @@ def excerpt(kind: str, block: Block, heading: str = "", label: str = "", **detai
 def file_paths(text: str) -> list[str]:
     """The file names in a text, without line numbers."""
     found = _PATH.findall(text[:_PATHS_WITHIN_CHARS])
+    # A bracket may be part of a folder's name, as in `[id]/page.tsx`, or open a list or a link.
+    found = [path.removeprefix("[") if path.count("[") > path.count("]") else path for path in found]
     paths = (path.removeprefix("./") for path in found if len(path) >= _LEAST_PATH_CHARS)
     return list(dict.fromkeys(paths))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from phasemem.kinds import ItemKind
+from phasemem.kinds import ItemKind, PhaseKind
 from phasemem.memory.history.links.chains import Chains
 from phasemem.memory.history.links.choices import passed_over_for
 from phasemem.memory.history.links.echoes import echoes
@@ -80,7 +80,7 @@ def endings_of(view: View, settled: Settled) -> dict[str, Ending]:
         for echo in (*echoes(view, original, ending.link.new), *passed_over_for(view, original)):
             if echo.id not in endings and echo.id not in successor_ids:
                 place = max(ending.place, view.place_of(echo))
-                day = max(ending.day, view.day_of(echo))
+                day = max(ending.day, _day_begun(view, echo))
                 endings[echo.id] = Ending(ending.link, place, day)
     return endings
 
@@ -101,8 +101,14 @@ def _ending(view: View, links: list[Link], further: list[Link]) -> Ending:
     return Ending(
         link=first,
         place=max(first_place, view.place_of(old)),
-        day=max(first_day, view.day_of(old)) or day_part(first.learned_at),
+        day=max(first_day, _day_begun(view, old)) or day_part(first.learned_at),
     )
+
+
+def _day_begun(view: View, item: Item) -> str:
+    """An undated file of no phase, as PROJECT.md is, comes last in the order. That says nothing of its age."""
+    place = view.phase(item.phase_key)
+    return (item.valid_from or "") if place and place.kind == PhaseKind.FILE else view.day_of(item)
 
 
 def _moment_of(link: Link) -> Item:

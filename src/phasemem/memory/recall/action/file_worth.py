@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 
 from phasemem.kinds import DrawerKind, ItemKind
+from phasemem.memory.history.files import has_spaced_path
 from phasemem.memory.history.recurrence import what_went_wrong
 from phasemem.memory.ranking import worth
 from phasemem.memory.recall.action.record import is_of_surroundings
@@ -51,6 +52,9 @@ _LACK_RULE = "2"
 _OPENING_CHARS = 200
 #: The worth of a bug whose fix changed just this file.
 A_REAL_BUG = 1.8
+#: The worth of what a person decided on this file: as a rule to keep to, and in any other words.
+A_RULE = 2.0
+A_DECISION = 1.0
 
 
 def of_fault(fault: Item, path: str, names: Collection[str]) -> float:
@@ -59,6 +63,7 @@ def of_fault(fault: Item, path: str, names: Collection[str]) -> float:
     told = what_went_wrong(fault)
     is_named = any(name in told for name in names)
     is_listed = any(posixpath.basename(each) in names for each in detail.get("files", ()))
+    is_listed |= bool(detail.get("files")) and has_spaced_path(fault.text, path)
     code_files = [each for each in detail.get("files", ()) if not _TEST_FILE.search(each)]
     is_reported = fault.artifact != DrawerKind.SUMMARY or detail.get("is_task")
 

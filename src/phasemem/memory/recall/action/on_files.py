@@ -31,6 +31,8 @@ class _Found(NamedTuple):
     worth: float
     item: Item
     path: str
+    #: It is the successor of the decision that names the file.
+    is_heir: bool = False
 
 
 def on_file(space: Workspace, view: Knowledge, source: str) -> dict[str, Iterable[Entry]]:
@@ -73,7 +75,8 @@ def _of_faults(record: Record, faults: list[_Found]) -> Iterator[Entry]:
 
 
 def _of_decisions(record: Record, decisions: list[_Found]) -> Iterator[Entry]:
-    return (record.entry(found.item, f"it names {found.path}") for found in decisions)
+    for found in decisions:
+        yield record.entry(found.item, f"it {'replaced one that ' if found.is_heir else ''}names {found.path}")
 
 
 def _in_turn(of_files: list[list[_Found]]) -> list[_Found]:
@@ -97,8 +100,9 @@ def _found(view: Knowledge, paths: Paths) -> tuple[list[_Found], list[_Found]]:
         recency = view.place_of(item) / (len(view.phases) + 1) / 2
         if is_trouble(item) and not item.valid_to:
             faults.append(_Found(file_worth.of_fault(item, paths[0], names) + recency, item, paths[0]))
-        elif record.binds(item):
-            decisions.append(_Found(file_worth.of_decision(item, paths[0], names) + recency, item, paths[0]))
+        elif binding := record.in_force(item):
+            worth = file_worth.of_decision(item, paths[0], names) + recency
+            decisions.append(_Found(worth, binding, paths[0], is_heir=binding.id != item.id))
     return _worthiest(faults), _worthiest(decisions)
 
 

@@ -8,6 +8,7 @@ from phasemem.text import typography
 #: Of a longer output, the start and the end are read.
 MOST_CHARS = 200_000
 _LINE_CHARS = 400
+_FRAME_CHARS = 100
 _MOST_LINES = 12
 #: Up to this length a text is someone's own description, and all of it counts.
 _DESCRIPTION_CHARS = 400
@@ -24,10 +25,11 @@ _CHANGING = regex(
 )
 #: One message over three lines: what failed, the name of a field, and its indented fault.
 _NAME_ON_ITS_OWN_LINE = regex(r"\r?\n(?:E {3})?([A-Za-z_][\w.]{1,80})\r?\nE? {2,8}(?=\w)")
-#: A line of a stack, a ruler, or the host's own remark on the exit code.
+#: A line of a stack, a ruler, a count of tests, or the host's own remark on the exit code.
 _FRAME = regex(
     r"\s*(?:File \"|at \S|Traceback \(|\d+: +(?:0x|\w+::)|[\W\d_]*$|(?:Command exited with|Exit) code|note: run with"
-    r"|During handling|The above exception|Node\.js v|make(?:\[\d+\])?: \*\*\*)"
+    r"|During handling|The above exception|Node\.js v|make(?:\[\d+\])?: \*\*\*"
+    r"|[=\s]*(?:Tests?:?\s+)?\d+ (?:failed|passed)\b|=+ (?:FAILURES|ERRORS) =)"
 )
 _TELLS_OF_FAILURE = regex(
     r"(?i:error|exception|fail|fatal|panic|cannot|can't|couldn't|could not|unable|not found|no such|denied|refused"
@@ -43,7 +45,7 @@ def telling_lines(output: str) -> list[str]:
     text = _NAME_ON_ITS_OWN_LINE.sub(r" \1 ", typography.plain(_COLOUR.sub("", output)))
     lines = [line[:_LINE_CHARS] for line in text.splitlines() if line.strip()]
     if len(lines) > 2 or len(text) > _DESCRIPTION_CHARS:
-        said = [line for line in lines if not _FRAME.match(line[:40])]
+        said = [line for line in lines if not _FRAME.match(line[:_FRAME_CHARS])]
         lines = [line for line in said if _TELLS_OF_FAILURE.search(line)] or said
     distinct = list(dict.fromkeys(map(_lasting, _at_the_ends(lines, 10 * _MOST_LINES))))
     return _at_the_ends([line for line in distinct if line], _MOST_LINES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from enum import Enum
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from phasemem import guard
@@ -15,6 +15,7 @@ from phasemem.memory.wing.workspace import Workspace
 from phasemem.model import Recall
 from phasemem.text import quoting
 from phasemem.text.render import Renderer
+from phasemem.text.repeats import Said
 
 TROUBLE = "trouble"
 BINDING = "binding"
@@ -46,18 +47,19 @@ def as_recall(
     """`faults` are what kept the palace from catching up."""
     renderer = Renderer(space.project, "action.md.j2")
     heading = quoting.excerpt(guard.printable(title), _TITLE_CHARS)
+    room = occasion.value
+    marker = Marker(space, view)
+    most = room.chars // _SHORT_ENTRY_CHARS
+    marked = {name: marker.entries(list(islice(entries, most))) for name, entries in found.items()}
 
     def render(chosen: Sections) -> str:
         troubles = chosen.get(TROUBLE, [])
         traps = [entry for entry in troubles if occasion is Occasion.PLAN and is_a_trap(entry.item)]
         others = [entry for entry in troubles if entry not in traps]
-        return renderer(title=heading, trouble=others, traps=traps, binding=chosen.get(BINDING, []))
+        left_out = _left_out(marked, chosen) if occasion in (Occasion.FILE, Occasion.CHANGE) else 0
+        return renderer(title=heading, trouble=others, traps=traps, binding=chosen.get(BINDING, []), left_out=left_out)
 
-    room = occasion.value
     turns = [Turn(TROUBLE, room.share_of_trouble), Turn(BINDING, 1), Turn(TROUBLE, 1)]
-    marker = Marker(space, view)
-    most = room.chars // _SHORT_ENTRY_CHARS
-    marked = {name: marker.entries(list(islice(entries, most))) for name, entries in found.items()}
     chosen, text = packing.fill(marked, turns, room.chars, render)
     entries = [*chosen.get(TROUBLE, ()), *chosen.get(BINDING, ())]
     items = {item.id: item for entry in entries for item in (entry.item, *entry.also)}
@@ -68,6 +70,15 @@ def as_recall(
         items=tuple(items.values()),
         phases=(),
         wing=space.ledger.wing.name,
+        left_out=_left_out(marked, chosen),
         notes=(*faults, *marker.notes, *filter(None, [renderer.fault])),
         reasons={entry.item.id: entry.reason for entry in entries},
     )
+
+
+def _left_out(offered: Sections, chosen: Sections) -> int:
+    """How many had no room. One that repeats another is not missed."""
+    said = Said()
+    for entry in chain.from_iterable(chosen.values()):
+        said.add(entry.item)
+    return sum(said.is_new(entry.item) for entry in chain.from_iterable(offered.values()))

@@ -186,11 +186,18 @@ class _Plan:
             if item.kind in (ItemKind.DECISION, ItemKind.PATTERN, ItemKind.NOTE) and self._is_known(item):
                 scores[item.id] = _CITED if sureness.get(item.id, 0) >= LIKELY else self._bearing(item)
         best_first = sorted(filter(scores.get, scores), key=lambda key: (-round(scores[key], 4), key))
-        binding = [view.items[key] for key in best_first if self._record.binds(view.items[key])]
-        cited = sum(scores[item.id] == _CITED for item in binding)
-        for item in binding[: cited + _MOST_UNCITED]:
+        in_force = ((view.items[key], self._record.in_force(view.items[key])) for key in best_first)
+        binding = [(item, now) for item, now in in_force if now and self._is_known(now)]
+        cited = sum(scores[item.id] == _CITED for item, _ in binding)
+        for item, now in binding[: cited + _MOST_UNCITED]:
             reason = f"the plan cites it as {item.label}" if item.id in sureness else self._reason(item, [])
-            yield self._record.entry(item, reason)
+            yield self._record.entry(now, reason if now.id == item.id else f"it replaced {item.id}: {reason}")
+
+    def _rules(self, decision: Item, shares_a_name: bool) -> bool:
+        """Whether it is a rule for one of the plan's files. A plan that breaks one may have few of its words."""
+        path = self._on_files.get(decision.id)
+        least = file_worth.A_DECISION if shares_a_name else file_worth.A_RULE
+        return bool(path and file_worth.of_decision(decision, path, self._file_names) >= least)
 
     def _bearing(self, item: Item) -> float:
         """0 for one that does not bear on the plan."""
@@ -200,7 +207,7 @@ class _Plan:
             return 0
         words = terms(item.text)
         share = len(words & self._words) / (len(words) + 1)
-        if share < (_DECISION_ON_FILE if is_on_file else _DECISION_BY_NAME):
+        if share < (_DECISION_ON_FILE if is_on_file else _DECISION_BY_NAME) and not self._rules(item, bool(names)):
             return 0
         age = math.log1p(self._ages.get(item.phase_key, 0))
         return 2 * share + math.log1p(names + is_on_file) + worth.is_settled_by_a_person(item) + 1 / (1 + age)

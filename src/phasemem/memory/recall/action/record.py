@@ -25,7 +25,7 @@ from phasemem.text.likeness import Kin, terms
 #: Trouble with where the work is done, which any plan may meet.
 _SURROUNDINGS = regex(
     r"\b(?:worktree|pre-commit|hooks? (?:fail|reject|re)\w*|sandbox|shell|(?:re)?install\w*|venv|environment|env"
-    r"|node_modules|(?:PYTHON)?PATH|gitignore\w*|lint\w*)\b",
+    r"|node_modules|(?-i:(?:PYTHON)?PATH)|gitignore\w*|lint\w*)\b",
     re.I,
 )
 #: Where trouble is told that a reviewer or a verifier found in finished work. It held no executor up.
@@ -48,7 +48,9 @@ def is_of_surroundings(trouble: Item) -> bool:
 
 
 def is_a_trap(trouble: Item) -> bool:
-    """Whether it is with the project's tools, and not with its code."""
+    """Whether it is with the project's tools, and not with its code. What a user reported is with the product."""
+    if trouble.artifact in (DrawerKind.DEBUG, DrawerKind.UAT):
+        return False
     return worth.is_about_tooling(trouble) or is_of_surroundings(trouble)
 
 
@@ -114,6 +116,13 @@ class Record:
         if item.artifact == DrawerKind.INSTRUCTIONS or worth.is_a_tag(item) or worth.ended_with_its_phase(item):
             return False
         return not self._reversals.repeats_a_closed_one(item)
+
+    def in_force(self, item: Item) -> Item | None:
+        """Itself if it binds, or else the decision that stands in its place."""
+        if item.kind == ItemKind.DECISION and item.id in self._view.endings:
+            successor = self._view.latest(item)
+            return self._view.now(successor) if successor and self.binds(self._view.now(successor)) else None
+        return item if self.binds(item) else None
 
     def entry(self, item: Item, reason: str) -> Entry:
         """A decision comes with its amendments."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from phasemem.errors import ModelUnavailable
 from phasemem.kinds import ItemKind
 from phasemem.memory.history.moments import Moment
+from phasemem.memory.ranking.worth import is_no_promise
 from phasemem.memory.recall.search import query, ranking, subject
 from phasemem.memory.recall.search.candidates import Finder
 from phasemem.memory.recall.search.choosing import choose
@@ -82,4 +83,4 @@ def search(
 def _put_off(scope: Scope) -> list[Hit]:
     """Every deferred item, newest first."""
     wanted = [row.item for row, is_wanted in zip(scope.rows, scope.wanted_rows, strict=True) if is_wanted]
-    return [Hit(0, item) for item in reversed(wanted) if item.kind == ItemKind.DEFERRED]
+    return [Hit(0, item) for item in reversed(wanted) if item.kind == ItemKind.DEFERRED and not is_no_promise(item)]
