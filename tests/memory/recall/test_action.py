@@ -305,6 +305,13 @@ def test_a_count_of_tests_is_not_what_went_wrong(shop):
     assert recall(shop, error=output).text == ""
 
 
+@pytest.mark.parametrize("margin", [">       with", "    with", "  > 12 |", "   12 |"])
+def test_the_code_that_an_output_echoes_is_not_what_went_wrong(shop, margin):
+    output = f"{margin} raises(ValidationError, match='SECRET_KEY Field required'):\nE   Failed: no raise\n1 failed"
+    assert recall(shop, error=output).text == ""
+    assert recall(shop, error=output.replace(margin, "E  ")).text != ""
+
+
 def test_a_rename_counts_before_it_is_committed(shop):
     shop.write(f"../{TOTALS}", "total = 0\n")
     shop.commit()

@@ -31,6 +31,8 @@ _FRAME = regex(
     r"|During handling|The above exception|Node\.js v|make(?:\[\d+\])?: \*\*\*"
     r"|[=\s]*(?:Tests?:?\s+)?\d+ (?:failed|passed)\b|=+ (?:FAILURES|ERRORS) =)"
 )
+#: The code that failed, as pytest, Python, Jest and compilers echo it. It may name an error that did not happen.
+_ECHOED_CODE = regex(r"> {3}|\s+(?:raise|except|with|def|assert) |[>\s]*\d+ +\| ")
 _TELLS_OF_FAILURE = regex(
     r"(?i:error|exception|fail|fatal|panic|cannot|can't|couldn't|could not|unable|not found|no such|denied|refused"
     r"|invalid|missing|unexpected|undefined|unused|timed? ?out|required|not installed|modified by|warning"
@@ -45,7 +47,7 @@ def telling_lines(output: str) -> list[str]:
     text = _NAME_ON_ITS_OWN_LINE.sub(r" \1 ", typography.plain(_COLOUR.sub("", output)))
     lines = [line[:_LINE_CHARS] for line in text.splitlines() if line.strip()]
     if len(lines) > 2 or len(text) > _DESCRIPTION_CHARS:
-        said = [line for line in lines if not _FRAME.match(line[:_FRAME_CHARS])]
+        said = [line for line in lines if not _is_around_the_message(line[:_FRAME_CHARS])]
         lines = [line for line in said if _TELLS_OF_FAILURE.search(line)] or said
     distinct = list(dict.fromkeys(map(_lasting, _at_the_ends(lines, 10 * _MOST_LINES))))
     return _at_the_ends([line for line in distinct if line], _MOST_LINES)
@@ -57,6 +59,10 @@ def is_a_description(text: str) -> bool:
     if len(text) > _DESCRIPTION_CHARS or text.count("\n") > 1 or _OPENS_AS_A_MESSAGE.match(text):
         return False
     return len(text.split()) >= _LEAST_WORDS_OF_A_SENTENCE
+
+
+def _is_around_the_message(line: str) -> bool:
+    return bool(_FRAME.match(line) or _ECHOED_CODE.match(line))
 
 
 def _lasting(line: str) -> str:
