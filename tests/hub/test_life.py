@@ -67,6 +67,7 @@ def test_start_status_and_stop(shop, hub):
     assert not os.path.exists(hub.palace)
 
 
+@pytest.mark.real
 def test_it_leaves_when_idle_and_is_collected(shop, hub):
     pid = call(shop, "hub", "start", settings={"hub_idle_s": 2}).pid
     until(lambda: not is_alive(pid))
@@ -133,6 +134,7 @@ def test_on_a_build_machine_there_is_none(shop, hub, monkeypatch):
     assert not hub.folder.parent.exists()
 
 
+@pytest.mark.real
 def test_a_dead_hubs_port_gets_nothing_and_the_hub_is_replaced(shop, hub):
     call(shop, "hub", "start")
     dead, heard = hub.kill(), []
@@ -158,6 +160,7 @@ def test_a_dead_hubs_port_gets_nothing_and_the_hub_is_replaced(shop, hub):
     assert heard and os.fsencode(shop.root) not in b"".join(heard)
 
 
+@pytest.mark.real
 def test_a_killed_hub_and_a_garbled_registration_heal(shop, hub):
     call(shop, "hub", "start")
     whole = hub.registration
@@ -201,6 +204,7 @@ def test_two_installs_keep_a_hub_each_and_stop_ends_both(shop, hub, other_instal
     until(lambda: not (is_alive(theirs) or is_alive(ours)))
 
 
+@pytest.mark.real
 def test_a_hub_makes_way_once_its_install_is_upgraded(shop, hub, other_install):
     there = {"PYTHONPATH": str(other_install.parent)}
     old = shop.json("hub", "start", env=there)["pid"]

@@ -153,6 +153,7 @@ async def share_the_palace(call, project):
 
 
 @pytest.mark.parametrize("connect", [over_stdio, over_http])
+@pytest.mark.real
 def test_every_tool(bikes, home, tmp_path, connect):
     async def drive(errors):
         async with connect(bikes, errors) as client:
@@ -173,6 +174,7 @@ def test_every_tool(bikes, home, tmp_path, connect):
     assert processes_of(home) == []
 
 
+@pytest.mark.real
 def test_http_takes_only_the_token_and_only_on_loopback(bikes, monkeypatch):
     monkeypatch.setenv("PHASEMEM_MCP_TOKEN", "an-invented-token")
     accepted = {"Accept": "application/json, text/event-stream"}
@@ -190,6 +192,7 @@ def test_http_takes_only_the_token_and_only_on_loopback(bikes, monkeypatch):
         assert "another --port" in bikes.json("mcp", "--http", "--port", port, code=1)["error"]
 
 
+@pytest.mark.real
 def test_it_exits_when_its_input_closes(bikes):
     with subprocess.Popen([*PROGRAM, "mcp"], cwd=bikes.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         try:

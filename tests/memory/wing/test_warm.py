@@ -149,6 +149,7 @@ def answers(palace, query, last):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.real
 def test_a_warm_palace_answers_as_a_cold_one_after_any_change(project, seed, request):
     if seed % 2:
         request.getfixturevalue("model")
