@@ -21,7 +21,7 @@ _LITERAL = regex(
 )
 #: Emphasis needs a closing mark, and a link its `](`. Without those, all else may stay as it is.
 _CLOSER = regex(r"(?<=\S)(?:\*+|~+|_++(?![^\W_]))|(?<=\])(?:\(|:$)|(?<=!)\[|^(?:\*+|~+|_++(?![^\W_]))")
-#: Marks the ends of each code span while a line is worked on. No line holds it.
+#: Stands for a code span, or marks its ends, while a line is worked on. No line holds it.
 _SEAM = "\0"
 _TAG_OPENING = regex(r"<(?=\s*/|[A-Za-z!?|])")
 _BLOCK_OPENING = regex(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+=]+(?: |$)|-(?: ?-){2}))")

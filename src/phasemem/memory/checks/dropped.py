@@ -8,7 +8,6 @@ from phasemem.memory.checks.plans import Plan, cited
 from phasemem.memory.history import relations
 from phasemem.memory.history.earlier import Before
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.ranking.worth import is_no_promise
 from phasemem.model import Finding, Item, Phase
 from phasemem.patterns import regex
 from phasemem.planning.syntax import references
@@ -27,7 +26,6 @@ _SAME_IDEA = 0.75
 
 def dropped(view: Knowledge, before: Before, phase: Phase, plans: list[Plan]) -> Iterator[Finding]:
     ideas = [idea for idea in view.derived(relations.Deferrals).to(phase) if before.holds(idea)]
-    ideas = [idea for idea in ideas if not is_no_promise(idea)]
     ideas = [idea for idea in ideas if len(relations.deferred_to(view, idea)) == 1 and not _HEDGED.search(idea.text)]
     if not ideas:
         return

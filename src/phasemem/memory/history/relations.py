@@ -23,6 +23,17 @@ _NOT_A_DESTINATION = regex(
     r"|\b(?:depends on|blocked (?:by|on)|builds on|prerequisites?)[*_: ]++(?=phase)(?:[^.;\n—]|\.\d){0,200}",
     re.I,
 )
+_ALREADY_DONE = regex(
+    r"[—–:;(.-] ?(?:already (?:shipped|done|implemented|delivered|completed|resolved)|not deferred)\b", re.I
+)
+_NOTHING_PUT_OFF = regex(
+    r"^\W*(?:none|no (?:new |pending )?(?:\S+ )?(?:ideas|todos)|discussion)\b[^.;]{0,80}?"
+    r"\b(?:stayed within|matched|folded)\b",
+    re.I,
+)
+_OF_TODOS = regex(r"\breviewed todos\b", re.I)
+_OF_MATCHING = regex(r"\bkeyword|\bfalse.positive|\bscore\b|^\W*not folded\b", re.I)
+_IDEA_OPENING_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +117,13 @@ def _is_later(view: View, number: str, source: Phase) -> bool:
     return bool(typed_number(number)) and not split_code(number)[0]
 
 
+def is_no_promise(idea: Item) -> bool:
+    """Among its deferred ideas, a CONTEXT also tells what is done already, and which todos GSD matched by keyword."""
+    opening = idea.text[:_IDEA_OPENING_CHARS]
+    is_a_report = _OF_TODOS.search(idea.heading) and _OF_MATCHING.search(idea.text)
+    return bool(is_a_report or _ALREADY_DONE.search(opening) or _NOTHING_PUT_OFF.search(opening))
+
+
 class Deferrals:
     """The standing ideas that were put off to a phase. Get it with `view.derived(Deferrals)`."""
 
@@ -126,5 +144,5 @@ class Deferrals:
             for item in reversed(self._ideas.get(number_key(number), [])):
                 speaker = view.phases[view.position[item.phase_key]]
                 meant = view.meant(number, speaker, ahead=True)
-                if meant is None or meant.key == phase.key:
+                if (meant is None or meant.key == phase.key) and not is_no_promise(item):
                     yield item

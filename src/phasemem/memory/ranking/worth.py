@@ -36,17 +36,6 @@ _FOR_ONE_PHASE = regex(
     rf"|\b(?:no|not|nothing)\b[^.;:—]{{0,80}}\b{_THIS_PHASE}",
     re.I,
 )
-_ALREADY_DONE = regex(
-    r"[—–:;(.-] ?(?:already (?:shipped|done|implemented|delivered|completed|resolved)|not deferred)\b", re.I
-)
-_NOTHING_PUT_OFF = regex(
-    r"^\W*(?:none|no (?:new |pending )?(?:\S+ )?(?:ideas|todos)|discussion)\b[^.;]{0,80}?"
-    r"\b(?:stayed within|matched|folded)\b",
-    re.I,
-)
-_OF_TODOS = regex(r"\breviewed todos\b", re.I)
-_OF_MATCHING = regex(r"\bkeyword|\bfalse.positive|\bscore\b|^\W*not folded\b", re.I)
-_IDEA_OPENING_CHARS = 200
 _SENTENCE_END = regex(r"(?<=[.;!?。；])\s")
 _ORDER_OF_WORK = regex(
     r"\b(?:plan|wave|commit|task)s? (?:structure|order\w*|sequenc\w+|split|granularity|breakdown|decomposition)", re.I
@@ -68,13 +57,6 @@ def ended_with_its_phase(item: Item) -> bool:
         return False
     said = item.detail.get("title") or item.text.partition("\n")[0][:_HOW_IT_WAS_RUN_CHARS]
     return bool(_HOW_IT_WAS_RUN.search(said) or _FOR_ONE_PHASE.search(said) or item.detail.get("aside"))
-
-
-def is_no_promise(idea: Item) -> bool:
-    """Among its deferred ideas, a CONTEXT also tells what is done already, and which todos GSD matched by keyword."""
-    opening = idea.text[:_IDEA_OPENING_CHARS]
-    is_a_report = _OF_TODOS.search(idea.heading) and _OF_MATCHING.search(idea.text)
-    return bool(is_a_report or _ALREADY_DONE.search(opening) or _NOTHING_PUT_OFF.search(opening))
 
 
 def is_a_tag(item: Item) -> bool:

@@ -20,7 +20,6 @@ from phasemem.memory.ranking.question import Question
 from phasemem.memory.ranking.relevance import Weighed
 from phasemem.memory.ranking.sifting import Kept, Sieve
 from phasemem.memory.ranking.subject import Subject
-from phasemem.memory.ranking.worth import is_no_promise
 from phasemem.memory.recall import gaps, native
 from phasemem.memory.recall.entries import cited_briefly, tightly_quoted
 from phasemem.memory.recall.reversals import Reversals
@@ -136,7 +135,7 @@ class Offer:
 
     def _is_for_any_phase(self, idea: Item) -> bool:
         """An idea that was put off to a phase is that phase's; or was, if that phase is over."""
-        if is_no_promise(idea):
+        if relations.is_no_promise(idea):
             return False
         view = self._view
         speaker = view.phase(idea.phase_key)
@@ -199,7 +198,7 @@ class Offer:
             return
         told: list[Item] = []
         for idea in filter(self._before.holds, self._view.derived(relations.Deferrals).to(phase)):
-            if not is_no_promise(idea) and not any(_is_same_idea(idea, other) for other in told):
+            if not any(_is_same_idea(idea, other) for other in told):
                 worth = Worth.ADDRESSED if len(told) < _MOST_ADDRESSED_FIRST else Worth.ALSO_ADDRESSED
                 told.append(idea)
                 yield self._entry(Kept(worth, idea), f"it names {phase.short_name}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from phasemem import guard
 from phasemem.kinds import ItemKind
 from phasemem.memory.history.knowledge import Knowledge
-from phasemem.memory.ranking.worth import is_no_promise
+from phasemem.memory.history.relations import is_no_promise
 from phasemem.model import Item
 from phasemem.text.labels import wording
 

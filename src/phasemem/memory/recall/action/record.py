@@ -121,7 +121,9 @@ class Record:
         """Itself if it binds, or else the decision that stands in its place."""
         if item.kind == ItemKind.DECISION and item.id in self._view.endings:
             successor = self._view.latest(item)
-            return self._view.now(successor) if successor and self.binds(self._view.now(successor)) else None
+            if successor is None:
+                return None
+            item = self._view.now(successor)
         return item if self.binds(item) else None
 
     def entry(self, item: Item, reason: str) -> Entry:

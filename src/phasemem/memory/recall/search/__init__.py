@@ -11,7 +11,7 @@ from typing import NamedTuple
 from phasemem.errors import ModelUnavailable
 from phasemem.kinds import ItemKind
 from phasemem.memory.history.moments import Moment
-from phasemem.memory.ranking.worth import is_no_promise
+from phasemem.memory.history.relations import is_no_promise
 from phasemem.memory.recall.search import query, ranking, subject
 from phasemem.memory.recall.search.candidates import Finder
 from phasemem.memory.recall.search.choosing import choose
